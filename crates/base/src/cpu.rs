@@ -1,0 +1,81 @@
+//! The choice between portable and AVX2 kernels.
+
+/// The kernels that an operation runs on. Both give the same bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// Plain Rust, for every CPU.
+    Portable,
+    /// x86-64 vector code.
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    Avx2(Avx2),
+}
+
+/// Proof that the CPU and the system support AVX2, BMI1, BMI2 and POPCNT.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Avx2(());
+
+impl Backend {
+    /// The fastest back end that works here, unless `PETREL_BACKEND=portable` is set.
+    #[inline]
+    pub fn detect() -> Self {
+        #[cfg(feature = "testing")]
+        if let Some(backend) = FORCED.get() {
+            return backend;
+        }
+        if portable_requested() { Self::Portable } else { Self::fastest() }
+    }
+
+    /// `"portable"` or `"avx2"`.
+    pub fn name(self) -> &'static str {
+        if self == Self::Portable { "portable" } else { "avx2" }
+    }
+
+    #[inline]
+    fn fastest() -> Self {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        {
+            // This also asks whether the system saves the wide registers.
+            cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "popcnt");
+            if avx2::get() {
+                return Self::Avx2(Avx2(()));
+            }
+        }
+        Self::Portable
+    }
+}
+
+#[cfg(feature = "std")]
+#[inline]
+fn portable_requested() -> bool {
+    static REQUESTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        std::env::var_os("PETREL_BACKEND").is_some_and(|name| name == "portable")
+    });
+    *REQUESTED
+}
+
+#[cfg(not(feature = "std"))]
+fn portable_requested() -> bool {
+    false
+}
+
+#[cfg(feature = "testing")]
+std::thread_local! {
+    static FORCED: core::cell::Cell<Option<Backend>> = const { core::cell::Cell::new(None) };
+}
+
+/// Runs `test` once for each back end of this CPU, which [`Backend::detect`] then gives on this
+/// thread, and returns the results.
+#[cfg(feature = "testing")]
+#[doc(hidden)]
+pub fn on_each_backend<T>(mut test: impl FnMut(Backend) -> T) -> std::vec::Vec<T> {
+    let mut backends = std::vec![Backend::Portable, Backend::fastest()];
+    backends.dedup();
+    let run = |backend| {
+        let outer = FORCED.replace(Some(backend));
+        let result = test(backend);
+        FORCED.set(outer);
+        result
+    };
+    backends.into_iter().map(run).collect()
+}

@@ -1,0 +1,26 @@
+//! What Petrel's scheme crates share.
+//!
+//! Programs name `petrel-sig` or a scheme crate. The items that those re-export are stable; the
+//! modules here serve Petrel's own crates.
+//!
+//! ```
+//! use petrel_base::cpu::Backend;
+//!
+//! assert!(["avx2", "portable"].contains(&Backend::detect().name()));
+//! ```
+#![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+pub mod cpu;
+mod error;
+#[cfg(feature = "std")]
+pub mod parallel;
+#[cfg(feature = "std")]
+pub mod random;
+mod source;
+pub mod stream;
+
+pub use error::Error;
+pub use source::KeySource;

@@ -1,0 +1,38 @@
+//! Work spread over all cores.
+//!
+//! The threads are scoped, not pooled: a pool would not survive a fork of the caller.
+
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+/// Calls `work` on every item, in no fixed order, on up to one thread a core.
+///
+/// The caller's thread takes part, so the work is done even if no other can be started.
+pub fn for_each<I>(items: I, work: impl Fn(I::Item) + Sync)
+where
+    I: Iterator + Send,
+{
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let threads = cores.min(items.size_hint().1.unwrap_or(usize::MAX));
+    let items = Mutex::new(items);
+    let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let drain = || core::iter::from_fn(next).for_each(&work);
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            if thread::Builder::new().spawn_scoped(scope, drain).is_err() {
+                break;
+            }
+        }
+        drain();
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_item_is_visited_once() {
+        let mut visits = [0u8; 1000];
+        super::for_each(visits.iter_mut(), |count| *count += 1);
+        assert_eq!(visits, [1; 1000]);
+    }
+}

@@ -1,0 +1,74 @@
+//! Fresh entropy, and the fast stream that samplers stretch it into.
+
+use core::fmt;
+
+use aes::Aes256Enc;
+use ctr::Ctr64LE;
+use ctr::cipher::{InnerIvInit, KeyInit, StreamCipher};
+use rand_core::TryCryptoRng;
+use zeroize::Zeroizing;
+
+use crate::Error;
+
+/// The system's random source. It keeps no state, so a fork shares nothing.
+pub use getrandom::SysRng;
+
+/// Draws 32 bytes.
+///
+/// # Errors
+/// [`Error::RandomSource`] if `rng` fails.
+pub fn fresh_seed<R: TryCryptoRng + ?Sized>(rng: &mut R) -> Result<Zeroizing<[u8; 32]>, Error> {
+    let mut seed = Zeroizing::new([0; 32]);
+    rng.try_fill_bytes(&mut *seed).map_err(|_| Error::RandomSource)?;
+    Ok(seed)
+}
+
+/// The AES-256 key stream over a little-endian counter from 0. It is wiped on drop.
+///
+/// With AES instructions it is twice as fast as ChaCha20; without them it is bitsliced.
+pub struct Coins(Ctr64LE<Aes256Enc>);
+
+impl Coins {
+    /// Starts the stream of `key`, which must serve this one stream.
+    pub fn new(key: &[u8; 32]) -> Self {
+        let core = ctr::CtrCore::inner_iv_init(Aes256Enc::new(key.into()), &[0; 16].into());
+        Self(Ctr64LE::from_core(core))
+    }
+
+    /// Overwrites `bytes` with the next bytes of the stream.
+    pub fn fill(&mut self, bytes: &mut [u8]) {
+        self.0.write_keystream(bytes);
+    }
+}
+
+impl fmt::Debug for Coins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Coins").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn coins_start_with_aes_256_of_the_zero_block() {
+        let mut block = [0xff; 16];
+        Coins::new(&[0; 32]).fill(&mut block);
+        assert_eq!(hex::encode(block), "dc95c078a2408989ad48a21492842087");
+    }
+
+    #[test]
+    fn coins_are_the_same_however_reads_are_split() {
+        let mut whole = [0; 5000];
+        Coins::new(&[7; 32]).fill(&mut whole);
+        for piece in [1, 7, 16, 17, 40, 481, 4096] {
+            let mut coins = Coins::new(&[7; 32]);
+            let mut pieces = [0xaa; 5000];
+            pieces.chunks_mut(piece).for_each(|chunk| coins.fill(chunk));
+            assert_eq!(pieces, whole, "pieces of {piece}");
+        }
+        let blocks: std::collections::BTreeSet<_> = whole.chunks(16).collect();
+        assert_eq!(blocks.len(), whole.len().div_ceil(16), "a block repeats");
+    }
+}
