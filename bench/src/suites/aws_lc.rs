@@ -1,0 +1,57 @@
+//! Peers from AWS-LC: ML-DSA, Ed25519 and ECDSA on P-256.
+
+use aws_lc_rs::rand::SystemRandom;
+use aws_lc_rs::signature::{
+    self, EcdsaKeyPair, Ed25519KeyPair, KeyPair, ParsedPublicKey, PqdsaKeyPair,
+    VerificationAlgorithm,
+};
+
+use crate::{CYCLE, Suite, message};
+
+pub(super) fn register(suite: &mut Suite) {
+    for (name, signing, verifying) in [
+        ("ml-dsa-44", &signature::ML_DSA_44_SIGNING, &signature::ML_DSA_44),
+        ("ml-dsa-65", &signature::ML_DSA_65_SIGNING, &signature::ML_DSA_65),
+        ("ml-dsa-87", &signature::ML_DSA_87_SIGNING, &signature::ML_DSA_87),
+    ] {
+        let generate = move || PqdsaKeyPair::generate(signing).expect("keygen");
+        register_peer(suite, name, verifying, generate, |key, message| {
+            let mut signature = vec![0; key.algorithm().signature_len()];
+            key.sign(message, &mut signature).expect("signing");
+            signature
+        });
+    }
+
+    let generate = || Ed25519KeyPair::generate().expect("keygen");
+    register_peer(suite, "ed25519", &signature::ED25519, generate, |key, message| {
+        key.sign(message).as_ref().to_vec()
+    });
+
+    let p256 = &signature::ECDSA_P256_SHA256_FIXED;
+    let generate =
+        || EcdsaKeyPair::generate(&signature::ECDSA_P256_SHA256_FIXED_SIGNING).expect("keygen");
+    register_peer(suite, "ecdsa-p256", p256, generate, |key, message| {
+        key.sign(&SystemRandom::new(), message).expect("signing").as_ref().to_vec()
+    });
+}
+
+fn register_peer<K: KeyPair + 'static>(
+    suite: &mut Suite,
+    name: &str,
+    algorithm: &'static dyn VerificationAlgorithm,
+    generate: impl Fn() -> K + 'static,
+    sign: fn(&K, &[u8]) -> Vec<u8>,
+) {
+    let group = format!("peer/{name}/");
+    if !suite.wants(&group) {
+        return;
+    }
+    let key = generate();
+    let public = ParsedPublicKey::new(algorithm, key.public_key()).expect("a fresh key");
+    let signatures: Vec<_> = (0..CYCLE).map(|call| sign(&key, &message(call))).collect();
+    suite.median(&format!("{group}verify"), move |call| {
+        public.verify_sig(&message(call), &signatures[call % CYCLE]).expect("a valid signature");
+    });
+    suite.mean(&format!("{group}sign"), move |call| sign(&key, &message(call)));
+    suite.mean(&format!("{group}keygen"), move |_| generate());
+}

@@ -1,0 +1,14 @@
+//! What is timed, one file a family.
+
+#[cfg(feature = "c-peers")]
+mod aws_lc;
+mod falcon;
+
+use crate::Suite;
+
+/// Adds every selected benchmark.
+pub fn register_all(suite: &mut Suite) {
+    falcon::register(suite);
+    #[cfg(feature = "c-peers")]
+    aws_lc::register(suite);
+}
