@@ -10,7 +10,7 @@ pub enum Backend {
     Avx2(Avx2),
 }
 
-/// Proof that the CPU and the system support AVX2, BMI1, BMI2 and POPCNT.
+/// Proof that the CPU and the system support AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Avx2(());
@@ -36,7 +36,7 @@ impl Backend {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         {
             // This also asks whether the system saves the wide registers.
-            cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "popcnt");
+            cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
             if avx2::get() {
                 return Self::Avx2(Avx2(()));
             }

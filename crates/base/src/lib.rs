@@ -19,6 +19,7 @@ mod error;
 pub mod parallel;
 #[cfg(feature = "std")]
 pub mod random;
+pub mod secret;
 mod source;
 pub mod stream;
 

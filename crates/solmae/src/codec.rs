@@ -1,0 +1,167 @@
+//! The wire formats, which docs/solmae.md specifies. Bits fill bytes from the top.
+
+use petrel_base::Error;
+
+use crate::params::{Params, Q};
+
+const PUBLIC_BITS: u32 = 14;
+
+/// The consecutive fields of `width` bits in `bytes`.
+fn fields(bytes: &[u8], width: u32) -> impl Iterator<Item = u32> {
+    let (mut bytes, mut pending, mut count) = (bytes.iter(), 0u32, 0);
+    core::iter::from_fn(move || {
+        while count < width {
+            pending = pending << 8 | u32::from(*bytes.next()?);
+            count += 8;
+        }
+        count -= width;
+        Some(pending >> count & ((1 << width) - 1))
+    })
+}
+
+/// Reads h, with coefficients in 0..q.
+pub(crate) fn decode_public_key(params: &Params, bytes: &[u8], h: &mut [i16]) -> Result<(), Error> {
+    if bytes.len() != params.public_key_bytes {
+        return Err(Error::InvalidPublicKey("wrong length"));
+    }
+    if bytes[0] != params.public_key_header() {
+        return Err(Error::InvalidPublicKey("wrong header byte"));
+    }
+    for (coefficient, field) in h.iter_mut().zip(fields(&bytes[1..], PUBLIC_BITS)) {
+        *coefficient = field as i16;
+    }
+    if h.iter().any(|&coefficient| coefficient >= Q) {
+        return Err(Error::InvalidPublicKey("a coefficient is not below the modulus"));
+    }
+    Ok(())
+}
+
+#[cfg(feature = "std")]
+pub(crate) use signer::*;
+
+#[cfg(feature = "std")]
+mod signer {
+    use std::vec::Vec;
+
+    use zeroize::Zeroizing;
+
+    use super::*;
+    use crate::params::SALT_BYTES;
+
+    /// The width of a stored coefficient of F.
+    const BIG_BITS: u32 = 8;
+
+    /// The stored part of a secret basis: f, g and F.
+    pub(crate) type Basis = [Zeroizing<Vec<i16>>; 3];
+
+    struct BitWriter<'a> {
+        bytes: &'a mut Vec<u8>,
+        pending: u64,
+        count: u32,
+    }
+
+    impl<'a> BitWriter<'a> {
+        fn new(bytes: &'a mut Vec<u8>) -> Self {
+            Self { bytes, pending: 0, count: 0 }
+        }
+
+        /// Appends `value`, which fits `width` bits, at most 32.
+        fn push(&mut self, value: u32, width: u32) {
+            self.pending = self.pending << width | u64::from(value);
+            self.count += width;
+            if self.count >= 32 {
+                self.count -= 32;
+                self.bytes.extend(((self.pending >> self.count) as u32).to_be_bytes());
+            }
+        }
+
+        /// Fills the last byte with zeros.
+        fn finish(self) {
+            let last = ((self.pending << (32 - self.count)) as u32).to_be_bytes();
+            self.bytes.extend(&last[..self.count.div_ceil(8) as usize]);
+        }
+    }
+
+    /// Writes h, given by any representatives.
+    pub(crate) fn encode_public_key(params: &Params, h: &[i16]) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(params.public_key_bytes);
+        bytes.push(params.public_key_header());
+        let mut writer = BitWriter::new(&mut bytes);
+        h.iter().for_each(|x| writer.push(x.rem_euclid(Q) as u32, PUBLIC_BITS));
+        writer.finish();
+        bytes
+    }
+
+    fn secret_widths(params: &Params) -> [u32; 3] {
+        [params.secret.small_bits, params.secret.small_bits, BIG_BITS]
+    }
+
+    /// Whether `poly` fits signed fields of `width` bits without their most negative value.
+    pub(crate) fn fits(poly: &[i16], width: u32) -> bool {
+        poly.iter().fold(true, |all, x| all & (x.unsigned_abs() < 1 << (width - 1)))
+    }
+
+    /// Whether F, or G, is within ±127.
+    pub(crate) fn fits_big(poly: &[i16]) -> bool {
+        fits(poly, BIG_BITS)
+    }
+
+    /// Writes a basis whose coefficients fit.
+    pub(crate) fn encode_secret_key(params: &Params, basis: &Basis) -> Zeroizing<Vec<u8>> {
+        let mut bytes = Zeroizing::new(Vec::with_capacity(params.secret.key_bytes));
+        bytes.push(params.secret_key_header());
+        let mut writer = BitWriter::new(&mut bytes);
+        for (poly, width) in basis.iter().zip(secret_widths(params)) {
+            poly.iter().for_each(|&x| writer.push(x as u32 & ((1 << width) - 1), width));
+        }
+        writer.finish();
+        bytes
+    }
+
+    pub(crate) fn decode_secret_key(params: &Params, bytes: &[u8]) -> Result<Basis, Error> {
+        if bytes.len() != params.secret.key_bytes {
+            return Err(Error::InvalidSecretKey("wrong length"));
+        }
+        if bytes[0] != params.secret_key_header() {
+            return Err(Error::InvalidSecretKey("wrong header byte"));
+        }
+        let mut rest = &bytes[1..];
+        let mut all_fit = true;
+        let basis = secret_widths(params).map(|width| {
+            let signed = |field: u32| ((field << (32 - width)) as i32 >> (32 - width)) as i16;
+            let mut poly = Zeroizing::new(Vec::with_capacity(params.degree));
+            poly.extend(fields(rest, width).take(params.degree).map(signed));
+            rest = &rest[params.degree * width as usize / 8..];
+            all_fit &= fits(&poly, width);
+            poly
+        });
+        all_fit.then_some(basis).ok_or(Error::InvalidSecretKey("a coefficient is out of range"))
+    }
+
+    /// Whether the code of `s1` fits a signature. This does not branch on `s1`.
+    pub(crate) fn s1_fits(params: &Params, s1: &[i16]) -> bool {
+        let bits: u32 = s1.iter().map(|x| 9 + u32::from(x.unsigned_abs() >> 7)).sum();
+        bits as usize <= 8 * (params.signature_bytes - 1 - SALT_BYTES)
+    }
+
+    /// Writes a signature whose `s1` fits, and is public from here on.
+    pub(crate) fn encode_signature(params: &Params, salt: &[u8], s1: &[i16]) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(params.signature_bytes);
+        bytes.push(params.signature_header());
+        bytes.extend(salt);
+        let mut writer = BitWriter::new(&mut bytes);
+        for &x in s1 {
+            let size = u32::from(x.unsigned_abs());
+            let (head, zeros) = (u32::from(x < 0) << 7 | size & 0x7f, size >> 7);
+            if zeros < 24 {
+                writer.push(head << (zeros + 1) | 1, zeros + 9);
+            } else {
+                writer.push(head, 8);
+                (0..=zeros).for_each(|bit| writer.push(u32::from(bit == zeros), 1));
+            }
+        }
+        writer.finish();
+        bytes.resize(params.signature_bytes, 0);
+        bytes
+    }
+}

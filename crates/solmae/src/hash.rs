@@ -1,0 +1,54 @@
+//! Hash to point.
+
+use petrel_base::cpu::Backend;
+use petrel_base::stream::{XofReader, shake256};
+
+use crate::kernels;
+
+/// Fills `point` with the centred residues of the big-endian words under 5q in
+/// SHAKE256(salt ‖ message).
+pub(crate) fn hash_to_point(backend: Backend, salt: &[u8], message: &[u8], point: &mut [i16]) {
+    const SHAKE_RATE: usize = 136;
+    let mut stream = shake256(&[salt, message]);
+    let mut buffer = [0; 4 * SHAKE_RATE];
+    let mut filled = 0;
+    while filled < point.len() {
+        // Asking for no more than is missing never costs a needless permutation.
+        let wanted = buffer.len().min(2 * (point.len() - filled));
+        stream.read(&mut buffer[..wanted]);
+        filled += kernels::keep_uniform_words(backend, &buffer[..wanted], &mut point[filled..]);
+    }
+    kernels::centre_words(backend, point);
+}
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+
+    #[test]
+    fn the_point_of_a_zero_salt_starts_as_specified() {
+        petrel_testkit::on_each_backend(|backend| {
+            let mut point = [0; 512];
+            hash_to_point(backend, &[0; 40], b"", &mut point);
+            assert_eq!(point[..4], [6570 - 12289, 6201 - 12289, 10313 - 12289, 9613 - 12289]);
+        });
+    }
+
+    #[test]
+    fn points_match_a_word_by_word_reading() {
+        for message in 0..200u8 {
+            let mut bytes = [0; 4096];
+            shake256(&[&[1; 40], &[message]]).read(&mut bytes);
+            let words = bytes.as_chunks().0.iter().map(|&word| i32::from(u16::from_be_bytes(word)));
+            let centred = words.filter(|&w| w < 61445).map(|w| ((w + 6144) % 12289 - 6144) as i16);
+            let expected: Vec<_> = centred.take(1024).collect();
+            petrel_testkit::on_each_backend(|backend| {
+                let mut point = [0; 1024];
+                hash_to_point(backend, &[1; 40], &[message], &mut point);
+                assert_eq!(point[..], expected);
+            });
+        }
+    }
+}

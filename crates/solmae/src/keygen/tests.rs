@@ -1,0 +1,140 @@
+use std::vec::Vec;
+
+use super::*;
+use crate::fixtures::{frozen_basis, schoolbook};
+use crate::sign::ExpandedKey;
+use crate::spectrum::{Slot, energy};
+use crate::{ParameterSet, Solmae512, Solmae1024};
+
+fn spectra(pair: [&Poly; 2]) -> [Spectrum; 2] {
+    pair.map(|poly| Spectrum::of(Backend::detect(), poly))
+}
+
+/// G = (q + gF)/f.
+fn completion([f, g, big_f]: &Basis) -> Poly {
+    let backend = Backend::detect();
+    let [f, g, big_f] = [f, g, big_f].map(|poly| Spectrum::of(backend, poly));
+    let slot = |i| {
+        let numerator = Slot(12289.0, 0.0) + g.slot(i) * big_f.slot(i);
+        (numerator * f.slot(i).conjugate()).scale(1.0 / f.slot(i).energy())
+    };
+    Spectrum::from_slots(f.0.len(), slot).rounded(backend)
+}
+
+fn solutions_are_exact_and_reduced<P: ParameterSet>(pairs: usize) {
+    let (backend, mut coins) = (Backend::detect(), Coins::new(&[1; 32]));
+    let mut solved = 0;
+    for _ in 0..pairs {
+        let [f, g] = draw_pair(backend, P::params(), &mut coins);
+        let [f_hat, g_hat] = spectra([&f, &g]);
+        let big_f = ntru::solve(backend, [&f, &g], &[f_hat.clone(), g_hat.clone()]);
+        // A common odd factor of the resultants is rare, and this seed meets none.
+        let both_even = [&f, &g].iter().all(|poly| poly.iter().sum::<i16>() % 2 == 0);
+        assert_eq!(big_f.is_none(), both_even);
+        let Some(big_f) = big_f else { continue };
+        solved += 1;
+
+        let basis = [f, g, big_f];
+        let ([f, g, big_f], big_g) = (&basis, completion(&basis));
+        let terms = schoolbook(f, &big_g).into_iter().zip(schoolbook(g, big_f));
+        let determinant: Vec<_> = terms.map(|(a, b)| a - b).collect();
+        assert!(determinant[0] == 12289 && determinant[1..].iter().all(|&x| x == 0));
+
+        let [big_f, big_g] = spectra([big_f, &big_g]);
+        let mu = Spectrum::from_slots(P::DEGREE, |i| {
+            let sum = f_hat.slot(i).conjugate() * big_f.slot(i)
+                + g_hat.slot(i).conjugate() * big_g.slot(i);
+            sum.scale(1.0 / energy(&f_hat, &g_hat, i))
+        });
+        assert!(mu.coefficients(backend).iter().all(|x| x.abs() < 0.5 + 1e-9));
+    }
+    assert!(pairs / 2 < solved && solved < pairs);
+}
+
+#[test]
+fn the_solver_solves_every_pair_that_has_a_solution() {
+    solutions_are_exact_and_reduced::<Solmae512>(40);
+    solutions_are_exact_and_reduced::<Solmae1024>(16);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn long_run_of_the_solver() {
+    solutions_are_exact_and_reduced::<Solmae512>(600);
+    solutions_are_exact_and_reduced::<Solmae1024>(300);
+}
+
+/// The share of pairs that have the quality, and the mean square of a coefficient of f and of g.
+fn pair_statistics(params: &Params, pairs: usize) -> (f64, [f64; 2]) {
+    let mut coins = Coins::new(&[2; 32]);
+    let (mut good, mut squares) = (0.0, [0.0; 2]);
+    for _ in 0..pairs {
+        let pair = draw_pair(Backend::detect(), params, &mut coins);
+        let [f, g] = spectra([&pair[0], &pair[1]]);
+        good += f64::from(has_quality(&f, &g, params.secret.quality, 0.0));
+        for (sum, poly) in squares.iter_mut().zip(&pair) {
+            *sum += kernels::squared_norm(Backend::detect(), poly) as f64 / params.degree as f64;
+        }
+    }
+    (good / pairs as f64, squares.map(|sum| sum / pairs as f64))
+}
+
+#[test]
+fn pairs_fill_the_annulus() {
+    use crate::params::Sealed;
+    for (params, radii, share) in [
+        (Solmae512::params(), [101.9541f64, 122.4956], 0.043..0.059),
+        (Solmae1024::params(), [100.8517, 148.5467], 0.99..1.01),
+    ] {
+        let (good, squares) = pair_statistics(params, 10_000);
+        assert!(share.contains(&good), "{good} of the pairs have the quality");
+        // f and g share the mean energy, and rounding adds 1/12.
+        let expected =
+            (radii[0].powi(2) + radii[1].powi(2)) / (4 * params.degree) as f64 + 1.0 / 12.0;
+        assert!(
+            squares.iter().all(|square| (square / expected - 1.0).abs() < 0.002),
+            "{squares:?}"
+        );
+    }
+}
+
+#[test]
+fn quality_has_both_bounds() {
+    let flat = |energy: f64| {
+        Spectrum::from_slots(512, |i| Slot(if i == 255 { energy.sqrt() } else { 110.0 }, 0.0))
+    };
+    let (low, high) = (12289.0 / 1.17 / 1.17, 12289.0 * 1.17 * 1.17);
+    for (energy, good) in
+        [(low - 0.01, false), (low + 0.01, true), (high - 0.01, true), (high + 0.01, false)]
+    {
+        assert_eq!(has_quality(&flat(energy), &Spectrum::zero(512), 1.17, 0.0), good);
+    }
+}
+
+#[test]
+fn loading_names_each_flaw_of_a_basis() {
+    use crate::params::Sealed;
+    let (backend, params) = (Backend::detect(), Solmae512::params());
+    let flaw = |basis: &Basis| match ExpandedKey::new(backend, params, basis) {
+        Err(crate::Error::InvalidSecretKey(flaw)) => flaw,
+        _ => "none",
+    };
+    let changed = |change: fn(&mut Basis)| {
+        let mut basis = frozen_basis::<Solmae512>();
+        change(&mut basis);
+        flaw(&basis)
+    };
+    assert_eq!(changed(|_| ()), "none");
+    assert_eq!(changed(|[f, ..]| f.fill(0)), "f is not invertible");
+    assert_eq!(changed(|[.., big_f]| big_f[7] ^= 1), "F does not belong to f and g");
+    assert_eq!(changed(|[.., big_f]| big_f.iter_mut().for_each(|x| *x = -*x)), "fG - gF is not q");
+
+    let mut coins = Coins::new(&[3; 32]);
+    let skewed =
+        core::iter::repeat_with(|| draw_pair(backend, params, &mut coins)).find_map(|[f, g]| {
+            let spectra = spectra([&f, &g]);
+            let big_f = ntru::solve(backend, [&f, &g], &spectra)?;
+            (!has_quality(&spectra[0], &spectra[1], 1.17, 0.0)).then_some([f, g, big_f])
+        });
+    assert_eq!(flaw(&skewed.unwrap()), "the basis is too skewed to sign with safely");
+}

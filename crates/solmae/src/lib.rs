@@ -1,0 +1,47 @@
+//! SOLMAE, a post-quantum hash-and-sign scheme over NTRU lattices.
+//!
+//! It is a research scheme, not a standard, and this code is unaudited. Signing is constant-time
+//! and always randomised; key generation is variable-time. With default features off the crate
+//! only verifies, and needs no heap, floats or random source.
+//!
+//! ```
+//! use petrel_solmae::{SigningKey, Solmae512, SysRng, VerifyingKey};
+//!
+//! let key = SigningKey::<Solmae512>::generate(&mut SysRng)?;
+//! let signature = key.sign(b"release 1.0")?;
+//!
+//! let public = VerifyingKey::<Solmae512>::from_bytes(&key.verifying_key().to_bytes())?;
+//! public.verify(b"release 1.0", signature.as_ref())?;
+//! assert!(public.verify(b"release 1.1", signature.as_ref()).is_err());
+//! # Ok::<(), petrel_solmae::Error>(())
+//! ```
+#![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod codec;
+#[cfg(all(test, feature = "std"))]
+mod fixtures;
+mod hash;
+mod kernels;
+#[cfg(feature = "std")]
+mod keygen;
+mod params;
+#[cfg(feature = "std")]
+mod sign;
+mod signature;
+#[cfg(feature = "std")]
+mod signing_key;
+#[cfg(feature = "std")]
+mod spectrum;
+mod verify;
+
+pub use params::{MODULUS, ParameterSet, Solmae512, Solmae1024};
+pub use petrel_base::Error;
+#[cfg(feature = "std")]
+pub use petrel_base::random::SysRng;
+pub use signature::Signature;
+#[cfg(feature = "std")]
+pub use signing_key::SigningKey;
+pub use verify::VerifyingKey;

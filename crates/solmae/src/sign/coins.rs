@@ -1,0 +1,65 @@
+//! The signer's random bytes, made in bulk and handed out as fixed records.
+
+use petrel_base::random::Coins;
+use petrel_base::secret::wipe;
+
+use crate::params::Aligned;
+
+/// A multiple of the 8 and 30 blocks that AES encrypts at once with AES-NI and with VAES.
+const BUFFER_BYTES: usize = 3840;
+
+pub(super) struct CoinBuffer {
+    stream: Coins,
+    buffer: Aligned<[u8; BUFFER_BYTES]>,
+    used: usize,
+}
+
+impl CoinBuffer {
+    #[inline(always)]
+    pub(super) fn new(seed: &[u8; 32]) -> Self {
+        Self { stream: Coins::new(seed), buffer: Aligned([0; BUFFER_BYTES]), used: BUFFER_BYTES }
+    }
+
+    /// From one to `most` records that were never handed out before.
+    pub(super) fn take<const N: usize>(&mut self, most: usize) -> &[[u8; N]] {
+        if BUFFER_BYTES - self.used < N {
+            self.stream.fill(&mut self.buffer.0);
+            self.used = 0;
+        }
+        let records = self.buffer.0[self.used..].as_chunks().0;
+        let count = records.len().min(most);
+        self.used += count * N;
+        &records[..count]
+    }
+}
+
+impl Drop for CoinBuffer {
+    fn drop(&mut self) {
+        wipe(&mut self.buffer.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec;
+
+    use super::*;
+
+    #[test]
+    fn records_move_forward_through_the_stream() {
+        let mut stream = vec![0; 200_000];
+        Coins::new(&[3; 32]).fill(&mut stream);
+        let mut coins = CoinBuffer::new(&[3; 32]);
+        let mut position = 0;
+        let mut expect_next = |bytes: &[u8]| {
+            let skipped = (0..96).find(|skip| stream[position + skip..].starts_with(bytes));
+            position += skipped.expect("bytes out of order, or used twice") + bytes.len();
+        };
+        for most in 1..40 {
+            expect_next(coins.take::<40>(1).as_flattened());
+            expect_next(coins.take::<96>(most).as_flattened());
+            expect_next(coins.take::<72>(most).as_flattened());
+        }
+        assert!(position > 10 * BUFFER_BYTES);
+    }
+}

@@ -1,0 +1,81 @@
+//! Draws integers from Gaussians of width η, for all the centres of a polynomial at once.
+//!
+//! Each round makes one proposal for every centre still pending. A proposal is accepted with
+//! probability 0.76791 whatever its centre, to a relative 2^-48, so the rejections are public.
+
+use petrel_base::cpu::Backend;
+use petrel_base::secret::wipe;
+
+use super::coins::CoinBuffer;
+use crate::kernels;
+use crate::params::Aligned;
+
+/// How many proposals one call of the kernel makes at most.
+const BATCH: usize = 128;
+
+pub(super) struct IntegerSampler<const D: usize> {
+    /// Where each pending centre belongs.
+    places: [u16; D],
+    offsets: [i16; D],
+    proposals: Aligned<[u64; BATCH]>,
+}
+
+impl<const D: usize> IntegerSampler<D> {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { places: [0; D], offsets: [0; D], proposals: Aligned([0; BATCH]) }
+    }
+
+    /// Fills `z`, using up `centres`, and returns the number of proposals.
+    pub(super) fn sample(
+        &mut self,
+        backend: Backend,
+        coins: &mut CoinBuffer,
+        centres: &mut [f64; D],
+        z: &mut [i16; D],
+    ) -> usize {
+        kernels::split_centres(backend, centres, z);
+        self.places.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
+        let (mut pending, mut proposed) = (D, 0);
+        while pending > 0 {
+            proposed += pending;
+            pending = self.round(backend, coins, centres, pending);
+        }
+        z.iter_mut().zip(&self.offsets).for_each(|(z, &offset)| *z = z.wrapping_add(offset));
+        proposed
+    }
+
+    /// Proposes for the first `pending` fractions, and gathers the rejected ones at the front.
+    fn round(
+        &mut self,
+        backend: Backend,
+        coins: &mut CoinBuffer,
+        fractions: &mut [f64; D],
+        pending: usize,
+    ) -> usize {
+        let (mut done, mut rejected) = (0, 0);
+        while done < pending {
+            let records = coins.take((pending - done).min(BATCH).div_ceil(4));
+            let end = pending.min(done + 4 * records.len());
+            kernels::propose(backend, records, &fractions[done..], &mut self.proposals.0);
+            // Writing always and advancing on rejection avoids an unpredictable branch. The
+            // indices are under D, a power of two; saying so spares their checks.
+            for (index, &proposal) in (done..end).zip(&self.proposals.0) {
+                let place = self.places[index % D];
+                self.offsets[usize::from(place) % D] = proposal as i16;
+                self.places[rejected % D] = place;
+                fractions[rejected % D] = fractions[index % D];
+                rejected += (proposal >> 63) as usize;
+            }
+            done = end;
+        }
+        rejected
+    }
+}
+
+impl<const D: usize> Drop for IntegerSampler<D> {
+    fn drop(&mut self) {
+        wipe(&mut self.offsets);
+        wipe(&mut self.proposals.0);
+    }
+}

@@ -1,0 +1,155 @@
+//! Signing (Algorithm 3) with the hybrid sampler (Algorithms 4 and 5).
+//!
+//! Three things that derive from secrets decide a branch or an index, and all are public: whether
+//! a proposal of the integer sampler is accepted, whether an attempt is, and the signature.
+
+mod coins;
+mod expanded_key;
+mod integer;
+#[cfg(test)]
+mod leak_tests;
+#[cfg(test)]
+mod tests;
+
+use std::vec::Vec;
+
+use petrel_base::Error;
+use petrel_base::cpu::Backend;
+use petrel_base::secret::wipe;
+
+use self::coins::CoinBuffer;
+pub(crate) use self::expanded_key::ExpandedKey;
+use self::integer::IntegerSampler;
+use crate::hash::hash_to_point;
+use crate::params::{Aligned, SALT_BYTES};
+use crate::verify::is_short;
+use crate::{codec, kernels};
+
+/// A sound signer fails this many times in a row with probability under 2^-192.
+const MOST_ATTEMPTS: usize = 32;
+
+/// Signs with the coins of `seed`, which must be secret and differ for each message.
+pub(crate) fn sign(key: &ExpandedKey, seed: &[u8; 32], message: &[u8]) -> Result<Vec<u8>, Error> {
+    match key.params.degree {
+        512 => sign_at::<512>(key, seed, message),
+        _ => sign_at::<1024>(key, seed, message),
+    }
+}
+
+#[inline(never)]
+fn sign_at<const D: usize>(
+    key: &ExpandedKey,
+    seed: &[u8; 32],
+    message: &[u8],
+) -> Result<Vec<u8>, Error> {
+    let mut signer = Signer::<D>::new(key, seed);
+    (0..MOST_ATTEMPTS).find_map(|_| signer.attempt(message).ok()).ok_or(Error::SigningFault)
+}
+
+/// Why an attempt was discarded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Retry {
+    OverBound,
+    TooLong,
+}
+
+/// The working memory of one signature, wiped on drop.
+struct Signer<'a, const D: usize> {
+    key: &'a ExpandedKey,
+    backend: Backend,
+    coins: CoinBuffer,
+    sampler: IntegerSampler<D>,
+    point: Aligned<[i16; D]>,
+    z: Aligned<[[i16; D]; 2]>,
+    /// The spectrum of c, then of z2.
+    input: Aligned<[f64; D]>,
+    /// The centres of z1 and of z2.
+    centres: Aligned<[[f64; D]; 2]>,
+}
+
+impl<'a, const D: usize> Signer<'a, D> {
+    #[inline(always)]
+    fn new(key: &'a ExpandedKey, seed: &[u8; 32]) -> Self {
+        Self {
+            key,
+            backend: Backend::detect(),
+            coins: CoinBuffer::new(seed),
+            sampler: IntegerSampler::new(),
+            point: Aligned([0; D]),
+            z: Aligned([[0; D]; 2]),
+            input: Aligned([0.0; D]),
+            centres: Aligned([[0.0; D]; 2]),
+        }
+    }
+
+    /// One attempt, under a salt of its own.
+    fn attempt(&mut self, message: &[u8]) -> Result<Vec<u8>, Retry> {
+        let (backend, key, params) = (self.backend, self.key, self.key.params);
+        let salt: [u8; SALT_BYTES] = self.coins.take(1)[0];
+        hash_to_point(backend, &salt, message, &mut self.point.0);
+
+        self.draw_noise();
+        self.centre_z2();
+        self.sampler.sample(backend, &mut self.coins, &mut self.centres.0[1], &mut self.z.0[1]);
+        self.centre_z1();
+        self.sampler.sample(backend, &mut self.coins, &mut self.centres.0[0], &mut self.z.0[0]);
+
+        // s1 = -(z1·f + z2·F), exactly: it lies far inside ±q/2.
+        let [s1, scratch] = &mut self.z.0;
+        kernels::multiply(backend, &params.ntt, s1, &key.minus_f);
+        kernels::multiply(backend, &params.ntt, scratch, &key.minus_big_f);
+        kernels::add_centred(backend, s1, scratch);
+
+        // This is the verifier's own check, so it also stops the result of an arithmetic fault.
+        *scratch = *s1;
+        if !is_short(backend, params, &key.h, &self.point.0, scratch) {
+            return Err(Retry::OverBound);
+        }
+        if !codec::s1_fits(params, s1) {
+            return Err(Retry::TooLong);
+        }
+        Ok(codec::encode_signature(params, &salt, s1))
+    }
+
+    /// Starts both centres as continuous noise, drawn in the Fourier domain.
+    fn draw_noise(&mut self) {
+        for (centres, widths) in self.centres.0.iter_mut().zip(&self.key.noise_widths) {
+            let (re, im) = centres.split_at_mut(D / 2);
+            let mut done = 0;
+            while done < D / 2 {
+                let records = self.coins.take((D / 2 - done) / 4);
+                let scales = [&widths.0[done..], &widths.0[D / 2 + done..]];
+                let pairs = [&mut re[done..], &mut im[done..]];
+                kernels::scaled_normals(self.backend, records, scales, pairs);
+                done += 4 * records.len();
+            }
+        }
+    }
+
+    /// Adds the target's coordinates to the noise, which completes the centre of z2.
+    fn centre_z2(&mut self) {
+        kernels::fft(self.backend, &self.point.0, &mut self.input.0);
+        for (centres, factor) in self.centres.0.iter_mut().zip(&self.key.target_factors) {
+            kernels::add_product(self.backend, centres, &factor.0, &self.input.0);
+        }
+        kernels::inverse_fft(self.backend, &mut self.centres.0[1]);
+        #[cfg(test)]
+        self.centres.0[1].iter_mut().for_each(|centre| *centre += self.key.planted_bias);
+    }
+
+    /// Subtracts μ·z2, which completes the centre of z1.
+    fn centre_z1(&mut self) {
+        let centres = &mut self.centres.0[0];
+        kernels::fft(self.backend, &self.z.0[1], &mut self.input.0);
+        kernels::add_product(self.backend, centres, &self.key.minus_mu.0, &self.input.0);
+        kernels::inverse_fft(self.backend, centres);
+    }
+}
+
+impl<const D: usize> Drop for Signer<'_, D> {
+    fn drop(&mut self) {
+        wipe(self.z.0.as_flattened_mut());
+        wipe(&mut self.input.0);
+        wipe(self.centres.0.as_flattened_mut());
+    }
+}

@@ -1,0 +1,143 @@
+//! Secret keys.
+
+use core::fmt;
+use core::marker::PhantomData;
+use std::vec::Vec;
+
+use ::signature::rand_core::TryCryptoRng;
+use petrel_base::Error;
+use petrel_base::cpu::Backend;
+use petrel_base::random::{Coins, SysRng, fresh_seed};
+use petrel_base::stream::{XofReader, tagged_shake256};
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+use crate::params::{ParameterSet, Params};
+use crate::sign::{self, ExpandedKey};
+use crate::{Signature, VerifyingKey, codec, keygen};
+
+const KEY_DIGEST_TAG: u8 = 0;
+const COINS_TAG: u8 = 1;
+
+/// A checked secret key, expanded for signing. It is wiped on drop.
+#[derive(Clone)]
+pub struct SigningKey<P: ParameterSet> {
+    encoded: Zeroizing<Vec<u8>>,
+    /// Stands for the key when coins are derived.
+    digest: Zeroizing<[u8; 32]>,
+    expanded: ExpandedKey,
+    set: PhantomData<P>,
+}
+
+impl<P: ParameterSet> SigningKey<P> {
+    /// Makes a key from 32 bytes of `rng`, in time that depends on the key.
+    ///
+    /// Another version may make another key from the same bytes: store the key, not a seed.
+    ///
+    /// # Errors
+    /// [`Error::RandomSource`] if `rng` fails.
+    pub fn generate<R: TryCryptoRng + ?Sized>(rng: &mut R) -> Result<Self, Error> {
+        let (encoded, expanded) = generate(P::params(), &*fresh_seed(rng)?);
+        Ok(Self::new(encoded, expanded))
+    }
+
+    /// Parses, checks and expands a secret key.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSecretKey`] unless the bytes hold an NTRU basis of this set's quality.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let basis = codec::decode_secret_key(P::params(), bytes)?;
+        let expanded = ExpandedKey::new(Backend::detect(), P::params(), &basis)?;
+        Ok(Self::new(Zeroizing::new(bytes.to_vec()), expanded))
+    }
+
+    fn new(encoded: Zeroizing<Vec<u8>>, expanded: ExpandedKey) -> Self {
+        let digest = derive(P::NAME, KEY_DIGEST_TAG, &[&encoded]);
+        Self { encoded, digest, expanded, set: PhantomData }
+    }
+
+    /// The bytes that [`from_bytes`](Self::from_bytes) takes.
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        self.encoded.clone()
+    }
+
+    /// The public key.
+    pub fn verifying_key(&self) -> VerifyingKey<P> {
+        let mut h = P::ZERO;
+        h.0.as_mut().copy_from_slice(&self.expanded.h);
+        VerifyingKey { h }
+    }
+
+    /// Signs `message` with fresh entropy from the system.
+    ///
+    /// # Errors
+    /// As [`sign_with_rng`](Self::sign_with_rng).
+    pub fn sign(&self, message: &[u8]) -> Result<Signature<P>, Error> {
+        self.sign_with_rng(&mut SysRng, message)
+    }
+
+    /// Signs `message` with coins derived from 32 bytes of `rng`, the key and the message.
+    ///
+    /// Do not fix `rng` to get deterministic signatures: two runs on the same coins that differ by
+    /// one faulty bit can reveal the key.
+    ///
+    /// # Errors
+    /// [`Error::RandomSource`] if `rng` fails, and [`Error::SigningFault`] if the key was corrupted
+    /// in memory.
+    pub fn sign_with_rng<R: TryCryptoRng + ?Sized>(
+        &self,
+        rng: &mut R,
+        message: &[u8],
+    ) -> Result<Signature<P>, Error> {
+        let seed = derive(P::NAME, COINS_TAG, &[&*self.digest, &*fresh_seed(rng)?, message]);
+        Signature::try_from(&sign::sign(&self.expanded, &seed, message)?[..])
+    }
+}
+
+fn generate(params: &'static Params, seed: &[u8; 32]) -> (Zeroizing<Vec<u8>>, ExpandedKey) {
+    let (backend, mut coins) = (Backend::detect(), Coins::new(seed));
+    loop {
+        if let Some(basis) = keygen::try_basis(backend, params, &mut coins)
+            && let Ok(expanded) = ExpandedKey::new(backend, params, &basis)
+        {
+            return (codec::encode_secret_key(params, &basis), expanded);
+        }
+    }
+}
+
+fn derive(name: &str, tag: u8, parts: &[&[u8]]) -> Zeroizing<[u8; 32]> {
+    let mut bytes = Zeroizing::new([0; 32]);
+    tagged_shake256(name, tag, parts).read(&mut *bytes);
+    bytes
+}
+
+impl<P: ParameterSet> fmt::Debug for SigningKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SigningKey").field("scheme", &P::NAME).finish_non_exhaustive()
+    }
+}
+
+impl<P: ParameterSet> ZeroizeOnDrop for SigningKey<P> {}
+
+impl<P: ParameterSet> ::signature::Keypair for SigningKey<P> {
+    type VerifyingKey = VerifyingKey<P>;
+
+    fn verifying_key(&self) -> VerifyingKey<P> {
+        Self::verifying_key(self)
+    }
+}
+
+impl<P: ParameterSet> ::signature::Signer<Signature<P>> for SigningKey<P> {
+    fn try_sign(&self, message: &[u8]) -> ::signature::Result<Signature<P>> {
+        Ok(Self::sign(self, message)?)
+    }
+}
+
+impl<P: ParameterSet> ::signature::RandomizedSigner<Signature<P>> for SigningKey<P> {
+    fn try_sign_with_rng<R: TryCryptoRng + ?Sized>(
+        &self,
+        rng: &mut R,
+        message: &[u8],
+    ) -> ::signature::Result<Signature<P>> {
+        Ok(Self::sign_with_rng(self, rng, message)?)
+    }
+}

@@ -1,0 +1,95 @@
+//! Public keys and verification.
+
+use core::fmt;
+
+use petrel_base::Error;
+use petrel_base::cpu::Backend;
+
+use crate::hash::hash_to_point;
+use crate::params::{Aligned, ParameterSet, Params, SALT_BYTES};
+use crate::{Signature, codec, kernels};
+
+/// A checked public key, prepared for verification. It holds 2d bytes, and nothing on the heap.
+#[derive(Clone, PartialEq, Eq)]
+pub struct VerifyingKey<P: ParameterSet> {
+    /// h, as a factor for `kernels::multiply`.
+    pub(crate) h: Aligned<P::Poly>,
+}
+
+impl<P: ParameterSet> VerifyingKey<P> {
+    /// Parses and prepares a public key.
+    ///
+    /// # Errors
+    /// [`Error::InvalidPublicKey`] for a wrong length or header, or a coefficient of q or more.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let mut h = P::ZERO;
+        codec::decode_public_key(P::params(), bytes, h.0.as_mut())?;
+        kernels::prepare(Backend::detect(), &P::params().ntt, h.0.as_mut());
+        Ok(Self { h })
+    }
+
+    /// The bytes that [`from_bytes`](Self::from_bytes) takes.
+    #[cfg(feature = "std")]
+    pub fn to_bytes(&self) -> std::vec::Vec<u8> {
+        let mut one = P::ZERO;
+        let product = one.0.as_mut();
+        product[0] = 1;
+        kernels::multiply(Backend::detect(), &P::params().ntt, product, self.h.0.as_ref());
+        codec::encode_public_key(P::params(), product)
+    }
+
+    /// Checks that `signature` is this key's signature on `message`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSignature`] if it is not, whatever the reason.
+    pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
+        let (mut s1, mut point) = (P::ZERO, P::ZERO);
+        let scratch = [s1.0.as_mut(), point.0.as_mut()];
+        verify(P::params(), self.h.0.as_ref(), message, signature, scratch)
+            .ok_or(Error::InvalidSignature)
+    }
+}
+
+fn verify(
+    params: &Params,
+    h: &[i16],
+    message: &[u8],
+    signature: &[u8],
+    [s1, point]: [&mut [i16]; 2],
+) -> Option<()> {
+    if signature.len() != params.signature_bytes || signature[0] != params.signature_header() {
+        return None;
+    }
+    let backend = Backend::detect();
+    let (salt, body) = signature[1..].split_at(SALT_BYTES);
+    kernels::unpack_s1(backend, body, s1)?;
+    hash_to_point(backend, salt, message, point);
+    is_short(backend, params, h, point, s1).then_some(())
+}
+
+/// Whether ‖s1‖² + ‖s2‖² is within the bound, for s2 = c + h·s1 mod q. `s1` is within ±11647, and
+/// is replaced by s2. This does not branch on its inputs, as the signer relies on.
+pub(crate) fn is_short(
+    backend: Backend,
+    params: &Params,
+    h: &[i16],
+    point: &[i16],
+    s1: &mut [i16],
+) -> bool {
+    let s1_norm = kernels::squared_norm(backend, s1);
+    kernels::multiply(backend, &params.ntt, s1, h);
+    kernels::add_centred(backend, s1, point);
+    s1_norm + kernels::squared_norm(backend, s1) <= params.norm_bound
+}
+
+impl<P: ParameterSet> fmt::Debug for VerifyingKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("VerifyingKey").field("scheme", &P::NAME).finish_non_exhaustive()
+    }
+}
+
+impl<P: ParameterSet> ::signature::Verifier<Signature<P>> for VerifyingKey<P> {
+    fn verify(&self, message: &[u8], signature: &Signature<P>) -> ::signature::Result<()> {
+        Ok(Self::verify(self, message, signature.as_ref())?)
+    }
+}
