@@ -1,11 +1,12 @@
 //! Fresh entropy, and the fast stream that samplers stretch it into.
 
+use core::convert::Infallible;
 use core::fmt;
 
 use aes::Aes256Enc;
 use ctr::Ctr64LE;
 use ctr::cipher::{InnerIvInit, KeyInit, StreamCipher};
-use rand_core::TryCryptoRng;
+use rand_core::{TryCryptoRng, TryRng, utils};
 use zeroize::Zeroizing;
 
 use crate::Error;
@@ -40,6 +41,25 @@ impl Coins {
         self.0.write_keystream(bytes);
     }
 }
+
+impl TryRng for Coins {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        utils::next_word_via_fill(self)
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        utils::next_word_via_fill(self)
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        self.fill(bytes);
+        Ok(())
+    }
+}
+
+impl TryCryptoRng for Coins {}
 
 impl fmt::Debug for Coins {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

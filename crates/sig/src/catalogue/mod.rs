@@ -1,0 +1,173 @@
+//! The schemes by name.
+
+mod entries;
+pub(crate) mod erased;
+
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::str::FromStr;
+
+use self::entries::{ENTRIES, Entry};
+use crate::{Digest, Error, hybrid};
+
+/// How far a scheme can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// A published standard.
+    Standard,
+    /// From the literature or our own, with no known break and little review.
+    Research,
+    /// Broken or too small, and here for study.
+    Insecure,
+}
+
+/// Whether the keys of an insecure scheme may be made or trusted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Insecure {
+    /// Give [`Error::Insecure`].
+    #[default]
+    Refuse,
+    /// Treat them like any other, although their signatures can be forged.
+    Allow,
+}
+
+/// A signature scheme with its parameters. Parse one from its name.
+///
+/// The default is `solmae-512+ed25519`, which is never weaker than Ed25519.
+#[derive(Clone, Copy)]
+pub struct Scheme {
+    entry: &'static Entry,
+    hybrid: bool,
+}
+
+impl Scheme {
+    /// Every scheme, with each hybrid after its post-quantum half.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let both =
+            ENTRIES.iter().flat_map(|entry| [false, true].map(|hybrid| Self { entry, hybrid }));
+        both.filter(|scheme| {
+            !(scheme.hybrid && (scheme.is_stateful() || scheme.entry.status == Status::Insecure))
+        })
+    }
+
+    /// Such as `solmae-512+ed25519`.
+    pub fn name(self) -> &'static str {
+        self.entry.names[usize::from(self.hybrid)]
+    }
+
+    /// A hybrid is research whatever its halves are, since the construction is ours.
+    pub fn status(self) -> Status {
+        if self.hybrid { Status::Research } else { self.entry.status }
+    }
+
+    /// A line on what the scheme is, or on what is wrong with it.
+    pub fn note(self) -> &'static str {
+        self.entry.note
+    }
+
+    /// Whether Ed25519 signs beside the post-quantum scheme.
+    pub fn is_hybrid(self) -> bool {
+        self.hybrid
+    }
+
+    /// Whether each signature uses up an index of the key.
+    pub fn is_stateful(self) -> bool {
+        self.signatures_per_key().is_some()
+    }
+
+    /// How many signatures a stateful key can make.
+    pub fn signatures_per_key(self) -> Option<u64> {
+        None
+    }
+
+    /// The length of a raw public key.
+    pub fn public_key_bytes(self) -> usize {
+        self.entry.sizes.public_key + usize::from(self.hybrid) * hybrid::KEY_BYTES
+    }
+
+    /// The length of a raw signature; the greatest, where it varies.
+    pub fn signature_bytes(self) -> usize {
+        self.entry.sizes.signature + usize::from(self.hybrid) * hybrid::SIGNATURE_BYTES
+    }
+
+    /// The file digest that matches the scheme's strength.
+    pub fn digest(self) -> Digest {
+        self.entry.digest
+    }
+
+    /// The one gate for insecure schemes. Every way to make or trust a key passes through it.
+    ///
+    /// # Errors
+    /// [`Error::Insecure`] if the scheme is insecure and that is refused.
+    pub fn permit(self, insecure: Insecure) -> Result<Self, Error> {
+        match (self.status(), insecure) {
+            (Status::Insecure, Insecure::Refuse) => Err(Error::Insecure(self)),
+            _ => Ok(self),
+        }
+    }
+
+    /// The Ed25519 part of a raw key, and the rest. From too short a hybrid key neither is left.
+    pub(crate) fn split_key(self, raw: &[u8]) -> (Option<&[u8; hybrid::KEY_BYTES]>, &[u8]) {
+        if !self.hybrid {
+            return (None, raw);
+        }
+        raw.split_first_chunk().map_or((None, &[]), |(first, rest)| (Some(first), rest))
+    }
+
+    pub(crate) fn operations(self) -> &'static erased::Operations {
+        &self.entry.operations
+    }
+}
+
+impl Default for Scheme {
+    fn default() -> Self {
+        Self { entry: &ENTRIES[0], hybrid: true }
+    }
+}
+
+impl FromStr for Scheme {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::all()
+            .find(|scheme| scheme.name() == name)
+            .ok_or_else(|| Error::UnknownScheme(name.into()))
+    }
+}
+
+impl PartialEq for Scheme {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Scheme {}
+
+impl Hash for Scheme {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name().hash(state);
+    }
+}
+
+impl fmt::Display for Scheme {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Scheme {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Scheme({self})")
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Standard => "standard",
+            Self::Research => "research",
+            Self::Insecure => "insecure",
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! A trusted key for a verifier without a heap.
+
+use core::fmt;
+
+use crate::identity::{Identity, Sealed};
+use crate::{Fingerprint, SchemeError, hybrid};
+
+/// Joins a scheme crate's verifier to a [`Policy`](crate::Policy), without the catalogue, so that
+/// firmware links only the scheme that it uses.
+///
+/// ```
+/// # use petrel_sig::*;
+/// # let signer = SigningKey::generate("solmae-512+ed25519".parse()?, Insecure::Refuse)?;
+/// # let public = signer.public_key()?;
+/// # let content = Content::of(b"image", &[Digest::Sha256]);
+/// # let signed = signer.sign(&content, &Claims::new().purpose("firmware").counter(3))?;
+/// # let (raw_key, slot) = (public.as_raw(), SignatureFile::encode([signed.as_statement()])?);
+/// use petrel_solmae::{Solmae512, VerifyingKey};
+/// use sha2::{Digest as _, Sha256};
+///
+/// let (ed25519, solmae) = raw_key.split_first_chunk().unwrap();
+/// let verifier = VerifyingKey::<Solmae512>::from_bytes(solmae)?;
+/// let verify = |message: &[u8], signature: &[u8]| verifier.verify(message, signature);
+/// let key = DeviceKey::new("solmae-512+ed25519", Some(ed25519), Sha256::digest(solmae).into(), verify)?;
+///
+/// let policy = Policy::new().purpose("firmware").min_counter(3);
+/// let keys = [key];
+/// let pending = policy.check(SignatureFile::parse_prefix(&slot)?, &keys)?;
+/// let mut hasher = pending.hasher();
+/// hasher.update(b"image");
+/// pending.finish(&hasher.finish())?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct DeviceKey<F> {
+    identity: Identity,
+    ed25519: Option<ed25519_dalek::VerifyingKey>,
+    post_quantum: F,
+}
+
+impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> DeviceKey<F> {
+    /// `scheme` is the name in the catalogue, and `ed25519` a hybrid's first half. `key_sha256` is
+    /// SHA-256 of the raw post-quantum key, under which `verify` checks a message and a signature.
+    ///
+    /// # Errors
+    /// If `ed25519` is unsound, or is missing from a hybrid, or is given for another scheme.
+    pub fn new(
+        scheme: &'static str,
+        ed25519: Option<&[u8; 32]>,
+        key_sha256: [u8; 32],
+        verify: F,
+    ) -> Result<Self, SchemeError> {
+        if scheme.ends_with(hybrid::SUFFIX) != ed25519.is_some() {
+            return Err(SchemeError::InvalidPublicKey(
+                "hybrids, and only they, have an Ed25519 half",
+            ));
+        }
+        Ok(Self {
+            identity: Identity::new(scheme, ed25519.copied(), key_sha256),
+            ed25519: ed25519.map(hybrid::parse_key).transpose()?,
+            post_quantum: verify,
+        })
+    }
+
+    /// The key's fingerprint.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.identity.fingerprint
+    }
+}
+
+impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> Sealed for DeviceKey<F> {
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    fn verify_message(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError> {
+        hybrid::verify(
+            &self.identity,
+            self.ed25519.as_ref(),
+            &self.post_quantum,
+            message,
+            signature,
+        )
+    }
+}
+
+impl<F> fmt::Debug for DeviceKey<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeviceKey")
+            .field("fingerprint", &self.identity.fingerprint)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,72 @@
+//! The frame of every binary file: magic, kind, version, length, body and checksum.
+
+use sha2::{Digest, Sha256};
+
+use super::fields::Reader;
+use super::{FileKind, FormatError};
+
+pub(crate) const MAGIC: [u8; 7] = *b"\x89Petrel";
+pub(crate) const VERSION: u8 = 1;
+pub(crate) const HEADER_BYTES: usize = MAGIC.len() + 6;
+const CHECKSUM_BYTES: usize = 8;
+
+/// It tells damage from forgery, and is no defence against the latter.
+fn checksum(framed: &[u8]) -> [u8; CHECKSUM_BYTES] {
+    let digest = Sha256::digest(framed);
+    core::array::from_fn(|i| digest[i])
+}
+
+/// The kind and the whole length of the file that starts with `bytes`.
+pub(crate) fn read_header(bytes: &[u8]) -> Result<(FileKind, usize), FormatError> {
+    let after_magic =
+        bytes.strip_prefix(&MAGIC).ok_or(FormatError::Foreign("not in Petrel's binary form"))?;
+    let mut header = Reader::new(after_magic);
+    let [kind, version] = *header.array()?;
+    if version != VERSION {
+        return Err(FormatError::UnknownVersion(version));
+    }
+    let kind = FileKind::ALL.into_iter().find(|known| known.byte() == kind);
+    let length = (header.u32()? as usize).saturating_add(HEADER_BYTES + CHECKSUM_BYTES);
+    Ok((kind.ok_or(FormatError::Unsupported("kind of file"))?, length))
+}
+
+pub(crate) fn open_any(bytes: &[u8]) -> Result<(FileKind, Reader<'_>), FormatError> {
+    let (kind, length) = read_header(bytes)?;
+    if bytes.len() < length {
+        return Err(FormatError::Damaged("it is shorter than its header says"));
+    }
+    if bytes.len() > length {
+        return Err(FormatError::Damaged("it is longer than its header says"));
+    }
+    let (framed, stored) = bytes.split_at(length - CHECKSUM_BYTES);
+    if checksum(framed) != stored {
+        return Err(FormatError::Damaged("its checksum does not match"));
+    }
+    Ok((kind, Reader::new(&framed[HEADER_BYTES..])))
+}
+
+/// The body of a file of the `expected` kind.
+pub(crate) fn open(bytes: &[u8], expected: FileKind) -> Result<Reader<'_>, FormatError> {
+    match open_any(bytes)? {
+        (found, body) if found == expected => Ok(body),
+        (found, _) => Err(FormatError::WrongKind { expected, found }),
+    }
+}
+
+/// The first bytes of a file, which do not depend on its body.
+#[cfg(feature = "std")]
+pub(crate) fn preamble(kind: FileKind) -> std::vec::Vec<u8> {
+    [&MAGIC[..], &[kind.byte(), VERSION]].concat()
+}
+
+/// Frames the concatenated `parts`. It allocates once, so that no copy of a secret is left behind.
+#[cfg(feature = "std")]
+pub(crate) fn seal(kind: FileKind, parts: &[&[u8]]) -> std::vec::Vec<u8> {
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    let mut file = std::vec::Vec::with_capacity(HEADER_BYTES + length + CHECKSUM_BYTES);
+    file.extend(preamble(kind));
+    file.extend((length as u32).to_le_bytes());
+    parts.iter().for_each(|part| file.extend_from_slice(part));
+    file.extend(checksum(&file));
+    file
+}

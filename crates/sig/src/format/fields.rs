@@ -1,0 +1,78 @@
+//! Little-endian integers, and strings that follow their length.
+
+use super::FormatError;
+
+const LONGEST_SCHEME_NAME: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    fn take(&mut self, length: usize) -> Result<&'a [u8], FormatError> {
+        self.0.split_off(..length).ok_or(Self::CUT_SHORT)
+    }
+
+    const CUT_SHORT: FormatError = FormatError::Damaged("a field is cut short");
+
+    pub(crate) fn array<const N: usize>(&mut self) -> Result<&'a [u8; N], FormatError> {
+        self.take(N)?.try_into().map_err(|_| Self::CUT_SHORT)
+    }
+
+    pub(crate) fn u8(&mut self) -> Result<u8, FormatError> {
+        self.array().map(|&[byte]| byte)
+    }
+
+    pub(crate) fn u32(&mut self) -> Result<u32, FormatError> {
+        self.array().copied().map(u32::from_le_bytes)
+    }
+
+    pub(crate) fn u64(&mut self) -> Result<u64, FormatError> {
+        self.array().copied().map(u64::from_le_bytes)
+    }
+
+    /// A string after a length of `WIDTH` bytes, at most four.
+    pub(crate) fn string<const WIDTH: usize>(&mut self) -> Result<&'a [u8], FormatError> {
+        let bytes = self.array::<WIDTH>()?;
+        self.take(bytes.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte)))
+    }
+
+    pub(crate) fn text<const WIDTH: usize>(&mut self) -> Result<&'a str, FormatError> {
+        str::from_utf8(self.string::<WIDTH>()?)
+            .map_err(|_| FormatError::BadField("a text is not UTF-8"))
+    }
+
+    /// A name that is safe to print, whether or not this release knows the scheme.
+    pub(crate) fn scheme_name(&mut self) -> Result<&'a str, FormatError> {
+        let name = self.text::<1>()?;
+        let plain =
+            name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'+'));
+        let valid = plain && (1..=LONGEST_SCHEME_NAME).contains(&name.len());
+        valid.then_some(name).ok_or(FormatError::BadField("a scheme's name is malformed"))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn finish(self) -> Result<(), FormatError> {
+        self.is_empty().then_some(()).ok_or(FormatError::Damaged("bytes follow the last field"))
+    }
+}
+
+/// The length of `string` in `WIDTH` bytes, which the caller knows it to fit.
+#[cfg(feature = "std")]
+pub(crate) fn length<const WIDTH: usize>(string: &[u8]) -> [u8; WIDTH] {
+    debug_assert!((string.len() as u64) >> (8 * WIDTH) == 0);
+    core::array::from_fn(|i| (string.len() >> (8 * i)) as u8)
+}
+
+/// Appends what [`Reader::string`] reads.
+#[cfg(feature = "std")]
+pub(crate) fn push_string<const WIDTH: usize>(bytes: &mut std::vec::Vec<u8>, string: &[u8]) {
+    bytes.extend(length::<WIDTH>(string));
+    bytes.extend_from_slice(string);
+}

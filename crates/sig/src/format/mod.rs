@@ -1,0 +1,112 @@
+//! The stored formats, which docs/formats.md specifies byte by byte.
+
+#[cfg(feature = "std")]
+pub mod armour;
+pub(crate) mod container;
+pub(crate) mod fields;
+pub(crate) mod signature_file;
+pub(crate) mod statement;
+
+use core::fmt;
+
+/// The start of everything that Petrel itself has a key sign. A raw message may not start with it,
+/// so a raw signature can never pass for a statement, nor the reverse.
+pub const RESERVED_PREFIX: [u8; 16] = *b"\xffPetrel signed\n\0";
+
+/// The byte after [`RESERVED_PREFIX`].
+#[derive(Clone, Copy)]
+pub(crate) enum MessageKind {
+    Statement = 1,
+    HybridHalf = 2,
+}
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// `NAME.pub`
+    PublicKey,
+    /// `NAME.key`
+    SecretKey,
+    /// `NAME.vk`, a secret stand-in for a large public key.
+    VerificationKey,
+    /// `FILE.pqsig`
+    Signature,
+}
+
+impl FileKind {
+    const ALL: [Self; 4] =
+        [Self::PublicKey, Self::SecretKey, Self::VerificationKey, Self::Signature];
+
+    const fn byte(self) -> u8 {
+        match self {
+            Self::PublicKey => b'P',
+            Self::SecretKey => b'K',
+            Self::VerificationKey => b'V',
+            Self::Signature => b'S',
+        }
+    }
+
+    /// The kind of a binary file, once its length and checksum have been checked.
+    ///
+    /// # Errors
+    /// If `binary` is not a whole, undamaged Petrel file of a known version.
+    pub fn of(binary: &[u8]) -> Result<Self, FormatError> {
+        container::open_any(binary).map(|(kind, _)| kind)
+    }
+
+    const fn name(self) -> &'static str {
+        match self {
+            Self::PublicKey => "public key",
+            Self::SecretKey => "secret key",
+            Self::VerificationKey => "secret verification key",
+            Self::Signature => "signature",
+        }
+    }
+}
+
+impl fmt::Display for FileKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Why bytes are not the file that was expected. A text in a variant is for people, and may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FormatError {
+    /// The file is not Petrel's. The text says what it seems to be.
+    Foreign(&'static str),
+    /// The file is Petrel's, but of another kind.
+    WrongKind {
+        /// What the caller asked for.
+        expected: FileKind,
+        /// What the file holds.
+        found: FileKind,
+    },
+    /// The file has a version that this release does not know.
+    UnknownVersion(u8),
+    /// The file uses a kind or an algorithm that this release does not know.
+    Unsupported(&'static str),
+    /// The file was changed or cut.
+    Damaged(&'static str),
+    /// A field is outside its limits.
+    BadField(&'static str),
+}
+
+impl fmt::Display for FormatError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Foreign(what) => write!(f, "it is {what}"),
+            Self::WrongKind { expected, found } => write!(f, "it is a {found}, not a {expected}"),
+            Self::UnknownVersion(version) => {
+                write!(f, "it has the unknown format version {version}")
+            }
+            Self::Unsupported(what) => write!(f, "it has an unknown {what}"),
+            Self::Damaged(how) => write!(f, "it is damaged: {how}"),
+            Self::BadField(rule) => f.write_str(rule),
+        }
+    }
+}
+
+impl core::error::Error for FormatError {}

@@ -1,0 +1,231 @@
+//! What a key signs about a file.
+
+use super::fields::Reader;
+use super::{FormatError, MessageKind, RESERVED_PREFIX, container};
+use crate::{Digest, Fingerprint};
+
+pub(crate) const DEFAULT_PURPOSE: &str = "file";
+const LONGEST_PURPOSE: usize = 64;
+const LONGEST_TEXT: usize = 4096;
+
+/// What a signer says about a file, besides its digest and length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Claims<'a> {
+    name: &'a [u8],
+    purpose: &'a str,
+    comment: &'a str,
+    counter: u64,
+    time: u64,
+}
+
+impl Default for Claims<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Claims<'a> {
+    /// No name or comment, the purpose `file`, and a counter and time of 0.
+    pub const fn new() -> Self {
+        Self { name: b"", purpose: DEFAULT_PURPOSE, comment: "", counter: 0, time: 0 }
+    }
+
+    /// The file's name: any bytes, up to 4096.
+    pub const fn name(self, name: &'a [u8]) -> Self {
+        Self { name, ..self }
+    }
+
+    /// What the signature is for, such as `firmware`: 1 to 64 visible ASCII characters.
+    pub const fn purpose(self, purpose: &'a str) -> Self {
+        Self { purpose, ..self }
+    }
+
+    /// Up to 4096 bytes of text, without control characters.
+    pub const fn comment(self, comment: &'a str) -> Self {
+        Self { comment, ..self }
+    }
+
+    /// A number that rises with each release, so that a verifier can refuse older ones.
+    pub const fn counter(self, counter: u64) -> Self {
+        Self { counter, ..self }
+    }
+
+    /// The time of signing, in seconds since 1970 UTC.
+    pub const fn time(self, time: u64) -> Self {
+        Self { time, ..self }
+    }
+
+    /// Checks the limits above, as signing does.
+    ///
+    /// # Errors
+    /// [`FormatError::BadField`], with the rule that is broken.
+    pub fn check(&self) -> Result<(), FormatError> {
+        let visible = self.purpose.bytes().all(|byte| byte.is_ascii_graphic());
+        Err(FormatError::BadField(if self.name.len() > LONGEST_TEXT {
+            "a name may have at most 4096 bytes"
+        } else if !visible || !(1..=LONGEST_PURPOSE).contains(&self.purpose.len()) {
+            "a purpose must be 1 to 64 ASCII characters, without spaces or control characters"
+        } else if self.comment.len() > LONGEST_TEXT {
+            "a comment may have at most 4096 bytes"
+        } else if self.comment.contains(char::is_control) {
+            "a comment may not hold control characters, such as line breaks or tabs"
+        } else {
+            return Ok(());
+        }))
+    }
+}
+
+/// One signer's statement and signature. Its fields mean nothing until a
+/// [`Policy`](crate::Policy) has accepted it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Statement<'a> {
+    /// The bytes that the key signed, which the fields below are read from.
+    pub(crate) message: &'a [u8],
+    pub(crate) signature: &'a [u8],
+    scheme: &'a str,
+    signer: Fingerprint,
+    algorithm: Option<Digest>,
+    digest: &'a [u8],
+    length: u64,
+    claims: Claims<'a>,
+}
+
+impl<'a> Statement<'a> {
+    pub(crate) fn parse(message: &'a [u8], signature: &'a [u8]) -> Result<Self, FormatError> {
+        let mut fields = Reader::new(message);
+        if fields.array()? != &RESERVED_PREFIX || fields.u8()? != MessageKind::Statement as u8 {
+            return Err(FormatError::BadField("a signed message is not a statement"));
+        }
+        match fields.u8()? {
+            container::VERSION => {}
+            other => return Err(FormatError::UnknownVersion(other)),
+        }
+        let (scheme, signer) = (fields.scheme_name()?, Fingerprint(*fields.array()?));
+        // A co-signer's digest may be unknown here without spoiling the other statements.
+        let (algorithm, digest) = (Digest::from_byte(fields.u8()?), fields.string::<1>()?);
+        if algorithm.is_some_and(|algorithm| algorithm.output_bytes() != digest.len()) {
+            return Err(FormatError::BadField("a digest has the wrong length"));
+        }
+        let (length, counter, time) = (fields.u64()?, fields.u64()?, fields.u64()?);
+        let (purpose, name) = (fields.text::<1>()?, fields.string::<2>()?);
+        let claims = Claims { name, purpose, comment: fields.text::<2>()?, counter, time };
+        fields.finish()?;
+        claims.check()?;
+        Ok(Self { message, signature, scheme, signer, algorithm, digest, length, claims })
+    }
+
+    /// The name of the signer's scheme, which this release need not know.
+    pub fn scheme_name(&self) -> &'a str {
+        self.scheme
+    }
+
+    /// The fingerprint of the signer's key.
+    pub fn signer(&self) -> Fingerprint {
+        self.signer
+    }
+
+    /// The digest's algorithm, if this release knows it.
+    pub fn digest_algorithm(&self) -> Option<Digest> {
+        self.algorithm
+    }
+
+    /// The file's digest.
+    pub fn digest(&self) -> &'a [u8] {
+        self.digest
+    }
+
+    /// The file's length in bytes.
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    /// See [`Claims::name`]. Escape it before showing it.
+    pub fn name(&self) -> &'a [u8] {
+        self.claims.name
+    }
+
+    /// See [`Claims::purpose`].
+    pub fn purpose(&self) -> &'a str {
+        self.claims.purpose
+    }
+
+    /// See [`Claims::comment`].
+    pub fn comment(&self) -> &'a str {
+        self.claims.comment
+    }
+
+    /// See [`Claims::counter`].
+    pub fn counter(&self) -> u64 {
+        self.claims.counter
+    }
+
+    /// See [`Claims::time`].
+    pub fn time(&self) -> u64 {
+        self.claims.time
+    }
+
+    /// The scheme's own signature.
+    pub fn signature(&self) -> &'a [u8] {
+        self.signature
+    }
+}
+
+#[cfg(feature = "std")]
+pub use writing::SignedStatement;
+
+#[cfg(feature = "std")]
+mod writing {
+    use std::vec::Vec;
+
+    use super::super::fields::push_string;
+    use super::*;
+    use crate::{Content, Error, Scheme};
+
+    /// A statement that was just signed. [`SignatureFile::encode`](crate::SignatureFile::encode)
+    /// makes a file of one or more.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub struct SignedStatement {
+        message: Vec<u8>,
+        signature: Vec<u8>,
+    }
+
+    impl SignedStatement {
+        /// Writes the statement, and has `sign` sign it only if it is well formed.
+        pub(crate) fn new(
+            (scheme, signer): (Scheme, Fingerprint),
+            content: &Content,
+            claims: &Claims<'_>,
+            sign: impl FnOnce(&[u8]) -> Result<Vec<u8>, Error>,
+        ) -> Result<Self, Error> {
+            claims.check()?;
+            let mut choices = [scheme.digest()].into_iter().chain(Digest::ALL.iter().copied());
+            let digest =
+                choices.find_map(|algorithm| Some((algorithm, content.digest(algorithm)?)));
+            let (algorithm, digest) =
+                digest.ok_or(FormatError::BadField("the content has no digest"))?;
+
+            let mut message = Vec::with_capacity(256);
+            message.extend(RESERVED_PREFIX);
+            message.extend([MessageKind::Statement as u8, container::VERSION]);
+            push_string::<1>(&mut message, scheme.name().as_bytes());
+            message.extend(signer.0);
+            message.push(algorithm.byte());
+            push_string::<1>(&mut message, digest);
+            message.extend(
+                [content.length(), claims.counter, claims.time]
+                    .map(u64::to_le_bytes)
+                    .as_flattened(),
+            );
+            push_string::<1>(&mut message, claims.purpose.as_bytes());
+            push_string::<2>(&mut message, claims.name);
+            push_string::<2>(&mut message, claims.comment.as_bytes());
+            Ok(Self { signature: sign(&message)?, message })
+        }
+
+        /// The statement's fields.
+        pub fn as_statement(&self) -> Statement<'_> {
+            Statement::parse(&self.message, &self.signature).expect("it was written well formed")
+        }
+    }
+}

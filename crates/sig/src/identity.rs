@@ -1,0 +1,81 @@
+//! How keys are told apart.
+
+use core::fmt;
+
+use sha2::{Digest, Sha256};
+
+use crate::SchemeError;
+
+/// A hash of a public key and its scheme's name. It displays as 64 hexadecimal digits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Fingerprint(pub(crate) [u8; 32]);
+
+impl Fingerprint {
+    /// The hash itself.
+    pub const fn as_bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+impl fmt::Debug for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Fingerprint({self})")
+    }
+}
+
+/// All that a policy needs to know of a key, however large the key is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity {
+    pub(crate) scheme: &'static str,
+    /// A hybrid's first half.
+    pub(crate) ed25519: Option<[u8; 32]>,
+    /// SHA-256 of the post-quantum key, which is the same under any scheme's name.
+    pub(crate) material: [u8; 32],
+    pub(crate) fingerprint: Fingerprint,
+}
+
+impl Identity {
+    pub(crate) fn new(scheme: &'static str, ed25519: Option<[u8; 32]>, material: [u8; 32]) -> Self {
+        let hash = Sha256::new_with_prefix(b"Petrel fingerprint")
+            .chain_update([scheme.len() as u8])
+            .chain_update(scheme)
+            .chain_update(ed25519.as_slice().as_flattened())
+            .chain_update(material);
+        Self { scheme, ed25519, material, fingerprint: Fingerprint(hash.finalize().into()) }
+    }
+
+    /// Whether the two keys have a half in common, and so count as one signer.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.material == other.material || (self.ed25519.is_some() && self.ed25519 == other.ed25519)
+    }
+}
+
+/// A key that a [`Policy`](crate::Policy) can trust: a `VerifyingKey`, a
+/// [`DeviceKey`](crate::DeviceKey), or a reference to one.
+pub trait TrustedKey: Sealed {}
+
+impl<K: Sealed + ?Sized> TrustedKey for K {}
+
+/// The part of [`TrustedKey`] that callers can neither name nor implement.
+pub trait Sealed {
+    #[doc(hidden)]
+    fn identity(&self) -> &Identity;
+    #[doc(hidden)]
+    fn verify_message(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError>;
+}
+
+impl<K: Sealed + ?Sized> Sealed for &K {
+    fn identity(&self) -> &Identity {
+        K::identity(self)
+    }
+
+    fn verify_message(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError> {
+        K::verify_message(self, message, signature)
+    }
+}

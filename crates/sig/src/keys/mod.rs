@@ -1,0 +1,31 @@
+//! Keys of any scheme, and their files.
+
+mod protection;
+mod public_file;
+mod raw;
+mod secret_file;
+mod signing;
+mod verifying;
+
+pub use public_file::PublicKeyFile;
+pub use raw::RawSignature;
+pub use secret_file::SecretKeyFile;
+pub use signing::SigningKey;
+pub use verifying::VerifyingKey;
+
+use core::fmt;
+
+use crate::{Fingerprint, Scheme};
+
+/// The `Debug` form of every key: nothing secret, and nothing long.
+pub(crate) fn describe(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    scheme: Scheme,
+    fingerprint: Fingerprint,
+) -> fmt::Result {
+    f.debug_struct(name)
+        .field("scheme", &scheme)
+        .field("fingerprint", &fingerprint)
+        .finish_non_exhaustive()
+}

@@ -1,0 +1,91 @@
+//! A `.pub` file.
+
+use core::fmt;
+use std::string::String;
+use std::sync::Arc;
+use std::vec::Vec;
+
+use sha2::{Digest, Sha256};
+
+use crate::format::{container, fields};
+use crate::identity::Identity;
+use crate::{Error, FileKind, Fingerprint, Scheme, SchemeError, armour};
+
+/// A public key as it is stored and sent. [`VerifyingKey::new`](crate::VerifyingKey::new) checks
+/// it and prepares it for use.
+#[derive(Clone)]
+pub struct PublicKeyFile {
+    scheme: Scheme,
+    pub(super) identity: Identity,
+    raw: Arc<[u8]>,
+}
+
+impl PublicKeyFile {
+    /// Parses the text or the binary form.
+    ///
+    /// # Errors
+    /// If the file is damaged, of another kind, or of an unknown scheme.
+    pub fn parse(file: &[u8]) -> Result<Self, Error> {
+        let binary = armour::decode(file)?;
+        let mut body = container::open(&binary, FileKind::PublicKey)?;
+        let (scheme, raw) = (body.scheme_name()?, body.string::<4>()?);
+        body.finish()?;
+        Self::from_raw(scheme.parse()?, raw)
+    }
+
+    /// Takes the scheme's bare bytes, which for a hybrid follow those of Ed25519.
+    ///
+    /// # Errors
+    /// If their length is not the scheme's.
+    pub fn from_raw(scheme: Scheme, raw: &[u8]) -> Result<Self, Error> {
+        if raw.len() != scheme.public_key_bytes() {
+            return Err(SchemeError::InvalidPublicKey("wrong length").into());
+        }
+        let (ed25519, post_quantum) = scheme.split_key(raw);
+        let identity =
+            Identity::new(scheme.name(), ed25519.copied(), Sha256::digest(post_quantum).into());
+        Ok(Self { scheme, identity, raw: raw.into() })
+    }
+
+    /// The key's scheme.
+    pub fn scheme(&self) -> Scheme {
+        self.scheme
+    }
+
+    /// The key's fingerprint.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.identity.fingerprint
+    }
+
+    /// The bytes that [`from_raw`](Self::from_raw) takes.
+    pub fn as_raw(&self) -> &[u8] {
+        &self.raw
+    }
+
+    /// The binary form.
+    pub fn to_binary(&self) -> Vec<u8> {
+        let name = self.scheme.name().as_bytes();
+        let parts =
+            [&fields::length::<1>(name)[..], name, &fields::length::<4>(&self.raw), &self.raw];
+        container::seal(FileKind::PublicKey, &parts)
+    }
+
+    /// The text form.
+    pub fn to_text(&self) -> String {
+        core::mem::take(&mut armour::encode_as(FileKind::PublicKey, &self.to_binary()))
+    }
+}
+
+impl PartialEq for PublicKeyFile {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity
+    }
+}
+
+impl Eq for PublicKeyFile {}
+
+impl fmt::Debug for PublicKeyFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        super::describe(f, "PublicKeyFile", self.scheme, self.fingerprint())
+    }
+}

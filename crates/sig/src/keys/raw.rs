@@ -1,0 +1,61 @@
+//! Raw signatures: a scheme's bare bytes on the message itself, also through the `signature` traits.
+
+use std::vec::Vec;
+
+use signature::rand_core::TryCryptoRng;
+
+use crate::{Error, RESERVED_PREFIX, SigningKey, VerifyingKey};
+
+/// Lets a raw message through unless it could pass for something that Petrel itself has keys sign.
+pub(crate) fn admit(message: &[u8]) -> Result<&[u8], Error> {
+    if message.starts_with(&RESERVED_PREFIX) { Err(Error::ReservedPrefix) } else { Ok(message) }
+}
+
+/// Any bytes, as the signature type of the `signature` traits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RawSignature(Vec<u8>);
+
+impl AsRef<[u8]> for RawSignature {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl From<&[u8]> for RawSignature {
+    fn from(bytes: &[u8]) -> Self {
+        Self(bytes.to_vec())
+    }
+}
+
+impl From<RawSignature> for Vec<u8> {
+    fn from(signature: RawSignature) -> Self {
+        signature.0
+    }
+}
+
+impl signature::SignatureEncoding for RawSignature {
+    type Repr = Vec<u8>;
+}
+
+impl signature::Signer<RawSignature> for SigningKey {
+    fn try_sign(&self, message: &[u8]) -> signature::Result<RawSignature> {
+        self.sign_raw(message).map(RawSignature).map_err(signature::Error::from_source)
+    }
+}
+
+impl signature::RandomizedSigner<RawSignature> for SigningKey {
+    fn try_sign_with_rng<R: TryCryptoRng + ?Sized>(
+        &self,
+        rng: &mut R,
+        message: &[u8],
+    ) -> signature::Result<RawSignature> {
+        let signature = admit(message).and_then(|message| self.sign_message(rng, message));
+        signature.map(RawSignature).map_err(signature::Error::from_source)
+    }
+}
+
+impl signature::Verifier<RawSignature> for VerifyingKey {
+    fn verify(&self, message: &[u8], signature: &RawSignature) -> signature::Result<()> {
+        self.verify_raw(message, &signature.0).map_err(signature::Error::from_source)
+    }
+}

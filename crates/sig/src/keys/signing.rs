@@ -1,0 +1,195 @@
+//! A secret key of any stateless scheme.
+
+use core::fmt;
+use std::boxed::Box;
+use std::sync::OnceLock;
+use std::vec::Vec;
+
+use ed25519_dalek::Signer as _;
+use petrel_base::random::{SysRng, fresh_seed};
+use petrel_base::stream::{XofReader, tagged_shake256};
+use signature::rand_core::TryCryptoRng;
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+use crate::catalogue::erased::Signer;
+use crate::{
+    Claims, Content, Error, FileKind, Fingerprint, FormatError, Insecure, PublicKeyFile, Scheme,
+    SecretKeyFile, SignedStatement, VerifyingKey, hybrid,
+};
+
+/// A key that signs. It is wiped on drop, and threads may share it.
+pub struct SigningKey {
+    scheme: Scheme,
+    fingerprint: Fingerprint,
+    halves: Halves,
+    /// Signing does not need it, and it can take megabytes and a fraction of a second.
+    public: OnceLock<PublicKeyFile>,
+}
+
+struct Halves {
+    ed25519: Option<Box<ed25519_dalek::SigningKey>>,
+    post_quantum: Box<dyn Signer>,
+}
+
+impl Halves {
+    fn generate(scheme: Scheme, seed: &[u8; 32]) -> Result<Self, Error> {
+        let generate = scheme.operations().generate;
+        if !scheme.is_hybrid() {
+            return Ok(Self { ed25519: None, post_quantum: generate(seed)? });
+        }
+        let mut seeds = Zeroizing::new([[0; 32]; 2]);
+        tagged_shake256(scheme.name(), 0, &[seed]).read(seeds.as_flattened_mut());
+        Ok(Self { ed25519: Some(Box::new((&seeds[0]).into())), post_quantum: generate(&seeds[1])? })
+    }
+
+    fn parse(scheme: Scheme, raw: &[u8]) -> Result<Self, Error> {
+        let (ed25519, post_quantum) = scheme.split_key(raw);
+        let post_quantum = (scheme.operations().parse_secret)(post_quantum)?;
+        Ok(Self { ed25519: ed25519.map(|seed| Box::new(seed.into())), post_quantum })
+    }
+
+    fn public_key(&self, scheme: Scheme) -> Result<PublicKeyFile, Error> {
+        let ed25519 = self.ed25519.as_ref().map(|key| key.verifying_key().to_bytes());
+        let raw = [ed25519.as_slice().as_flattened(), &self.post_quantum.public_key()].concat();
+        PublicKeyFile::from_raw(scheme, &raw)
+    }
+}
+
+impl SigningKey {
+    /// Makes a key from the system's random source.
+    ///
+    /// # Errors
+    /// If that source fails, or the scheme is insecure and that is refused.
+    pub fn generate(scheme: Scheme, insecure: Insecure) -> Result<Self, Error> {
+        Self::new(scheme, Halves::generate(scheme.permit(insecure)?, &*fresh_seed(&mut SysRng)?)?)
+    }
+
+    /// Makes the key that every release makes from `seed`.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for SOLMAE, which promises no such key; or as [`generate`](Self::generate).
+    pub fn from_seed(scheme: Scheme, seed: &[u8; 32], insecure: Insecure) -> Result<Self, Error> {
+        if !scheme.permit(insecure)?.operations().seed_fixes_key {
+            return Err(Error::Unsupported(scheme, "does not promise the same key from a seed"));
+        }
+        Self::new(scheme, Halves::generate(scheme, seed)?)
+    }
+
+    /// Takes the scheme's bare bytes, which for a hybrid follow the 32-byte seed of Ed25519.
+    ///
+    /// # Errors
+    /// If the scheme refuses the key, or is insecure and that is refused.
+    pub fn from_raw(scheme: Scheme, raw: &[u8], insecure: Insecure) -> Result<Self, Error> {
+        Self::new(scheme, Halves::parse(scheme.permit(insecure)?, raw)?)
+    }
+
+    fn new(scheme: Scheme, halves: Halves) -> Result<Self, Error> {
+        let public = halves.public_key(scheme)?;
+        Ok(Self { scheme, fingerprint: public.fingerprint(), halves, public: public.into() })
+    }
+
+    /// Opens a key file. A passphrase is ignored if the file needs none.
+    ///
+    /// # Errors
+    /// If the passphrase is missing or wrong, the file holds no sound signing key, or the scheme is
+    /// insecure and that is refused.
+    pub fn unlock(
+        file: &SecretKeyFile,
+        passphrase: Option<&[u8]>,
+        insecure: Insecure,
+    ) -> Result<Self, Error> {
+        let scheme = file.scheme().permit(insecure)?;
+        let halves = Halves::parse(scheme, &file.open(FileKind::SecretKey, passphrase)?)?;
+        Ok(Self { scheme, fingerprint: file.fingerprint(), halves, public: OnceLock::new() })
+    }
+
+    /// The key's file, encrypted unless `passphrase` is `None`.
+    ///
+    /// # Errors
+    /// If the passphrase is empty, or memory or the random source fails.
+    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
+        SecretKeyFile::seal(
+            FileKind::SecretKey,
+            self.scheme,
+            self.fingerprint,
+            &self.to_raw(),
+            passphrase,
+        )
+    }
+
+    /// The bytes that [`from_raw`](Self::from_raw) takes. A hybrid's halves only leave together.
+    pub fn to_raw(&self) -> Zeroizing<Vec<u8>> {
+        let ed25519 = self.halves.ed25519.as_ref().map_or(&[][..], |key| key.as_bytes());
+        Zeroizing::new([ed25519, &self.halves.post_quantum.secret_key()].concat())
+    }
+
+    /// The key's scheme.
+    pub fn scheme(&self) -> Scheme {
+        self.scheme
+    }
+
+    /// The fingerprint of the public key.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    /// The public key, to store or send.
+    ///
+    /// # Errors
+    /// If the key came from a file whose fingerprint is another key's.
+    pub fn public_key(&self) -> Result<&PublicKeyFile, Error> {
+        if let Some(public) = self.public.get() {
+            return Ok(public);
+        }
+        let public = self.halves.public_key(self.scheme)?;
+        if public.fingerprint() != self.fingerprint {
+            return Err(FormatError::Damaged("its fingerprint is another key's").into());
+        }
+        Ok(self.public.get_or_init(|| public))
+    }
+
+    /// The public key, prepared for use.
+    ///
+    /// # Errors
+    /// As [`public_key`](Self::public_key).
+    pub fn verifying_key(&self) -> Result<VerifyingKey, Error> {
+        // This key has passed the gate already.
+        VerifyingKey::new(self.public_key()?, Insecure::Allow)
+    }
+
+    /// Signs a statement about `content`. If that has several digests, the scheme's own is used.
+    ///
+    /// # Errors
+    /// If a claim is outside its limits, `content` has no digest, or the random source fails.
+    pub fn sign(&self, content: &Content, claims: &Claims<'_>) -> Result<SignedStatement, Error> {
+        let sign = |message: &[u8]| self.sign_message(&mut SysRng, message);
+        SignedStatement::new((self.scheme, self.fingerprint), content, claims, sign)
+    }
+
+    /// The scheme's bare signature on `message` itself.
+    ///
+    /// # Errors
+    /// [`Error::ReservedPrefix`], or if the random source fails.
+    pub fn sign_raw(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
+        self.sign_message(&mut SysRng, super::raw::admit(message)?)
+    }
+
+    pub(super) fn sign_message<R: TryCryptoRng + ?Sized>(
+        &self,
+        rng: &mut R,
+        message: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        let (entropy, Halves { ed25519, post_quantum }) = (fresh_seed(rng)?, &self.halves);
+        let Some(ed25519) = ed25519 else { return Ok(post_quantum.sign(&entropy, message)?) };
+        let bound = hybrid::bound_message(self.scheme.name(), &self.fingerprint, message);
+        Ok([&ed25519.sign(&bound).to_bytes()[..], &post_quantum.sign(&entropy, &bound)?].concat())
+    }
+}
+
+impl ZeroizeOnDrop for SigningKey {}
+
+impl fmt::Debug for SigningKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        super::describe(f, "SigningKey", self.scheme, self.fingerprint)
+    }
+}

@@ -1,0 +1,240 @@
+//! Decides whether a signature file vouches for a file. It needs no heap.
+//!
+//! Signatures and rules come first and the content second, so that a bad signature costs no
+//! hashing, and only a trusted signer chooses the digest.
+
+use core::fmt;
+use core::num::NonZeroUsize;
+
+use crate::format::statement::DEFAULT_PURPOSE;
+use crate::{Content, Hasher, SchemeError, SignatureFile, Statement, TrustedKey};
+
+/// What a verifier requires of the statements about a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Policy<'a> {
+    name: Option<&'a [u8]>,
+    purpose: &'a str,
+    min_counter: u64,
+    threshold: NonZeroUsize,
+}
+
+/// Why a file is refused. A `statement` is a position in the [`SignatureFile`]; from `WrongPurpose`
+/// on, its signature is valid, so its fields may be shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are described above")]
+pub enum Rejection {
+    /// No statement names a trusted key.
+    UnknownSigner,
+    /// A trusted key could not be read from its source.
+    KeyUnreadable { statement: usize },
+    /// A statement names a trusted key that did not sign it.
+    InvalidSignature { statement: usize },
+    /// The statement is for another purpose.
+    WrongPurpose { statement: usize },
+    /// The statement is for a file of another name.
+    WrongName { statement: usize },
+    /// The statement's counter is below the minimum.
+    CounterTooLow { statement: usize },
+    /// The statement's digest algorithm is unknown, or the content was not hashed with it.
+    DigestUnavailable { statement: usize },
+    /// The file is not the one that was signed.
+    ContentChanged { statement: usize },
+    /// Every trusted statement passes, but they come from only `signers` distinct keys.
+    TooFewSigners { signers: usize },
+}
+
+impl Default for Policy<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Policy<'a> {
+    /// One trusted signer, the purpose `file`, and any name and counter.
+    pub const fn new() -> Self {
+        Self { name: None, purpose: DEFAULT_PURPOSE, min_counter: 0, threshold: NonZeroUsize::MIN }
+    }
+
+    /// Requires this signed name.
+    pub const fn name(self, name: &'a [u8]) -> Self {
+        Self { name: Some(name), ..self }
+    }
+
+    /// Requires this purpose.
+    pub const fn purpose(self, purpose: &'a str) -> Self {
+        Self { purpose, ..self }
+    }
+
+    /// Requires a counter of at least this.
+    pub const fn min_counter(self, min_counter: u64) -> Self {
+        Self { min_counter, ..self }
+    }
+
+    /// Requires this many signers whose statements pass every rule. Keys that share a half, or
+    /// differ only in their scheme's name, are one signer.
+    pub const fn threshold(self, threshold: NonZeroUsize) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Checks all but the content, which [`Pending::finish`] takes.
+    ///
+    /// # Errors
+    /// If too few statements pass. The first fault of a trusted key's statement is reported.
+    pub fn check<'f, 'k, K: TrustedKey>(
+        &self,
+        file: SignatureFile<'f>,
+        keys: &'k [K],
+    ) -> Result<Pending<'f, 'k, K>, Rejection> {
+        let mut pending = Pending { file, keys, threshold: self.threshold, passed: 0, fault: None };
+        for (position, statement) in file.statements().enumerate() {
+            let Some(key) = key_of(keys, &statement) else { continue };
+            match self.judge(key, position, &statement) {
+                Ok(()) => pending.passed |= 1 << position,
+                Err(fault) => _ = pending.fault.get_or_insert(fault),
+            }
+        }
+        // Which of two overlapping keys counts depends on the content, so `finish` counts signers.
+        if (pending.passed.count_ones() as usize) < self.threshold.get() {
+            return Err(pending.shortfall());
+        }
+        Ok(pending)
+    }
+
+    fn judge(
+        &self,
+        key: &impl TrustedKey,
+        statement: usize,
+        signed: &Statement<'_>,
+    ) -> Result<(), Rejection> {
+        key.verify_message(signed.message, signed.signature).map_err(|error| match error {
+            SchemeError::KeySource => Rejection::KeyUnreadable { statement },
+            _ => Rejection::InvalidSignature { statement },
+        })?;
+        if signed.purpose() != self.purpose {
+            Err(Rejection::WrongPurpose { statement })
+        } else if self.name.is_some_and(|name| name != signed.name()) {
+            Err(Rejection::WrongName { statement })
+        } else if signed.counter() < self.min_counter {
+            Err(Rejection::CounterTooLow { statement })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn key_of<'k, K: TrustedKey>(keys: &'k [K], statement: &Statement<'_>) -> Option<&'k K> {
+    keys.iter().find(|key| {
+        let identity = key.identity();
+        identity.fingerprint == statement.signer() && identity.scheme == statement.scheme_name()
+    })
+}
+
+/// One bit for each statement of a file.
+type Positions = u64;
+const _: () = assert!(SignatureFile::MOST_STATEMENTS <= Positions::BITS as usize);
+
+fn select<'f>(
+    file: &SignatureFile<'f>,
+    positions: Positions,
+) -> impl Iterator<Item = (usize, Statement<'f>)> + use<'f> {
+    file.statements().enumerate().filter(move |(position, _)| positions >> position & 1 == 1)
+}
+
+/// Statements that are signed and pass the rules, but may be about other bytes.
+#[derive(Debug)]
+#[must_use = "nothing is verified until `finish` has seen the content"]
+pub struct Pending<'f, 'k, K> {
+    file: SignatureFile<'f>,
+    keys: &'k [K],
+    threshold: NonZeroUsize,
+    passed: Positions,
+    fault: Option<Rejection>,
+}
+
+impl<'f, K: TrustedKey> Pending<'f, '_, K> {
+    /// A hasher for the digests that these statements use.
+    pub fn hasher(&self) -> Hasher {
+        Hasher::of_those(|algorithm| {
+            select(&self.file, self.passed)
+                .any(|(_, signed)| signed.digest_algorithm() == Some(algorithm))
+        })
+    }
+
+    /// Gives the verdict on `content`.
+    ///
+    /// # Errors
+    /// If too few signers' statements are about it.
+    pub fn finish(mut self, content: &Content) -> Result<Verified<'f>, Rejection> {
+        for (statement, signed) in select(&self.file, self.passed) {
+            let fault =
+                match signed.digest_algorithm().and_then(|algorithm| content.digest(algorithm)) {
+                    Some(digest)
+                        if digest == signed.digest() && content.length() == signed.length() =>
+                    {
+                        continue;
+                    }
+                    Some(_) => Rejection::ContentChanged { statement },
+                    None => Rejection::DigestUnavailable { statement },
+                };
+            self.passed &= !(1 << statement);
+            self.fault.get_or_insert(fault);
+        }
+        let counted = self.distinct_signers();
+        if (counted.count_ones() as usize) < self.threshold.get() {
+            return Err(self.shortfall());
+        }
+        Ok(Verified { file: self.file, counted })
+    }
+
+    /// The statements that passed, less those whose key overlaps that of an earlier one.
+    fn distinct_signers(&self) -> Positions {
+        let identity = |signed: &Statement<'_>| key_of(self.keys, signed).map(K::identity);
+        select(&self.file, self.passed).fold(0, |counted, (position, signed)| {
+            let mut earlier = select(&self.file, counted).filter_map(|(_, other)| identity(&other));
+            let is_new =
+                identity(&signed).is_some_and(|key| !earlier.any(|other| key.overlaps(other)));
+            counted | Positions::from(is_new) << position
+        })
+    }
+
+    fn shortfall(&self) -> Rejection {
+        self.fault.unwrap_or(match self.distinct_signers().count_ones() as usize {
+            0 => Rejection::UnknownSigner,
+            signers => Rejection::TooFewSigners { signers },
+        })
+    }
+}
+
+/// The proof that a file passed a policy.
+#[derive(Clone, Copy, Debug)]
+pub struct Verified<'f> {
+    file: SignatureFile<'f>,
+    counted: Positions,
+}
+
+impl<'f> Verified<'f> {
+    /// The statements that counted, one a signer.
+    pub fn statements(&self) -> impl Iterator<Item = Statement<'f>> + use<'f> {
+        select(&self.file, self.counted).map(|(_, statement)| statement)
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::UnknownSigner => "no trusted key signed it",
+            Self::KeyUnreadable { .. } => "a trusted key could not be read",
+            Self::InvalidSignature { .. } => "the signature is invalid",
+            Self::WrongPurpose { .. } => "it was signed for another purpose",
+            Self::WrongName { .. } => "it was signed under another name",
+            Self::CounterTooLow { .. } => "its counter is too low",
+            Self::DigestUnavailable { .. } => "its digest algorithm is not available",
+            Self::ContentChanged { .. } => "the content is not what was signed",
+            Self::TooFewSigners { .. } => "too few distinct keys signed it",
+        })
+    }
+}
+
+impl core::error::Error for Rejection {}

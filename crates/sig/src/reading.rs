@@ -1,0 +1,127 @@
+//! Hashes files and streams in bounded memory.
+//!
+//! Files are read, never mapped: a mapped file that shrinks kills the process.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek};
+use std::vec;
+use std::vec::Vec;
+
+use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
+
+use crate::{Content, Digest, Hasher};
+
+/// Small enough to stay in a core's cache between the read and the hash.
+const BUFFER_BYTES: usize = 128 << 10;
+/// The least that a thread takes at a time.
+const SMALLEST_PIECE: u64 = 2 << 20;
+/// Larger files have larger pieces.
+const MOST_PIECES: u64 = 4096;
+
+impl Hasher {
+    /// Takes all that `reader` gives, and ends the file. `progress` hears the size of each piece.
+    ///
+    /// # Errors
+    /// Those of `reader`.
+    pub fn read(mut self, mut reader: impl Read, progress: impl Fn(u64)) -> io::Result<Content> {
+        let mut buffer = vec![0; BUFFER_BYTES];
+        loop {
+            match reader.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(length) => {
+                    self.update(&buffer[..length]);
+                    progress(length as u64);
+                }
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(self.finish())
+    }
+
+    /// As [`read`](Self::read), from the file's position on. BLAKE3 of a large file runs on all cores.
+    ///
+    /// # Errors
+    /// Those of reading, and one if the file's length changes meanwhile.
+    pub fn read_file(self, mut file: &File, progress: impl Fn(u64) + Sync) -> io::Result<Content> {
+        let before = file.metadata()?;
+        let content = if before.is_file()
+            && before.len() > SMALLEST_PIECE
+            && self.is_fresh_blake3()
+            && cfg!(any(unix, windows))
+            && file.stream_position()? == 0
+        {
+            blake3_in_pieces(file, before.len(), &progress)?
+        } else {
+            self.read(file, progress)?
+        };
+        if before.is_file() && file.metadata()?.len() != before.len() {
+            return Err(changed());
+        }
+        Ok(content)
+    }
+}
+
+fn changed() -> io::Error {
+    io::Error::other("its length changed while it was being read")
+}
+
+/// Each piece is a subtree of BLAKE3's tree, so threads can read and hash them apart.
+fn blake3_in_pieces(
+    file: &File,
+    length: u64,
+    progress: &(impl Fn(u64) + Sync),
+) -> io::Result<Content> {
+    let piece_bytes = (length / MOST_PIECES).next_power_of_two().max(SMALLEST_PIECE);
+    let mut pieces: Vec<_> = (0..length.div_ceil(piece_bytes)).map(|_| Ok([0; 32])).collect();
+    petrel_base::parallel::for_each(pieces.iter_mut().zip(0..), |(piece, number): (_, u64)| {
+        let start = number * piece_bytes;
+        let bytes = piece_bytes.min(length - start);
+        *piece = hash_piece(file, start, start + bytes);
+        progress(bytes);
+    });
+    let pieces = pieces.into_iter().collect::<io::Result<Vec<_>>>()?;
+    let [left, right] = children(&pieces);
+    let root = hazmat::merge_subtrees_root(&left, &right, Mode::Hash);
+    Ok(Content::from_digest(Digest::Blake3, root.as_bytes(), length).expect("32 bytes"))
+}
+
+fn hash_piece(file: &File, mut offset: u64, end: u64) -> io::Result<ChainingValue> {
+    let mut buffer = vec![0; BUFFER_BYTES];
+    let mut hasher = blake3::Hasher::new();
+    hasher.set_input_offset(offset);
+    while offset < end {
+        let wanted = (end - offset).min(BUFFER_BYTES as u64) as usize;
+        match read_at(file, &mut buffer[..wanted], offset) {
+            Ok(0) => return Err(changed()),
+            Ok(length) => {
+                hasher.update(&buffer[..length]);
+                offset += length as u64;
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(hasher.finalize_non_root())
+}
+
+/// The two subtrees over two or more pieces. The left one is full.
+fn children(pieces: &[ChainingValue]) -> [ChainingValue; 2] {
+    let halves: [_; 2] = pieces.split_at(pieces.len().next_power_of_two() / 2).into();
+    halves.map(|half| match half {
+        [piece] => *piece,
+        _ => {
+            let [left, right] = children(half);
+            hazmat::merge_subtrees_non_root(&left, &right, Mode::Hash)
+        }
+    })
+}
+
+fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
+    #[cfg(not(any(unix, windows)))]
+    Err(ErrorKind::Unsupported.into())
+}
