@@ -1,0 +1,161 @@
+//! `petrel compare`
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use petrel_sig::{
+    Claims, Content, Error, Hasher, Policy, Scheme, SignatureFile, SigningKey, Status,
+};
+use serde_json::Value;
+
+use super::schemes;
+use crate::arguments::{self, Global};
+use crate::console::{self, shown};
+use crate::failure::{Code, Failure, Outcome};
+use crate::input;
+
+/// Each operation repeats for this long, at most [`MOST_RUNS`] times, and gives its median.
+const BUDGET: Duration = Duration::from_millis(30);
+const MOST_RUNS: usize = 200;
+/// Taller trees take long to make, and run only when named.
+const MOST_LEAVES: u64 = 1 << 10;
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  petrel compare app.tar.gz --scheme solmae-512 --scheme solmae-1024"
+)]
+pub(crate) struct Arguments {
+    /// The file to sign, or - for standard input
+    file: PathBuf,
+    /// A scheme to try; repeat it for each [default: all but insecure ones, other hybrids and tall trees]
+    #[arg(long = "scheme", value_name = "SCHEME", value_parser = arguments::scheme)]
+    schemes: Vec<Scheme>,
+    /// Print a JSON array
+    #[arg(long)]
+    json: bool,
+}
+
+struct Trial {
+    scheme: Scheme,
+    /// Of key generation, signing and verification.
+    times: [Duration; 3],
+    /// Whether the file verified, and a changed one and a changed statement did not.
+    is_sound: bool,
+}
+
+pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
+    let path = &arguments.file;
+    let failure = |error| Failure::of(path, error);
+    let named = arguments.schemes.iter().map(|scheme| scheme.permit(global.insecure()));
+    let mut schemes = named.collect::<Result<Vec<_>, _>>().map_err(failure)?;
+    if schemes.is_empty() {
+        schemes.extend(Scheme::all().filter(runs_unnamed));
+    }
+
+    let digests: Vec<_> = schemes.iter().map(|scheme| scheme.digest()).collect();
+    let content = input::hash(global, path, &input::open(path)?, Hasher::new(&digests))?;
+    let bar = console::progress(global, Some(schemes.len() as u64), "{wide_bar} {pos}/{len}");
+    let trials =
+        bar.wrap_iter(schemes.into_iter()).map(|scheme| try_scheme(global, scheme, &content));
+    let trials = trials.collect::<Result<Vec<_>, _>>().map_err(failure)?;
+    bar.finish_and_clear();
+
+    if arguments.json {
+        console::print_json(&trials.iter().map(Trial::facts).collect())?;
+    } else {
+        let heading = [
+            "scheme",
+            "status",
+            "public key",
+            "signature",
+            "keygen",
+            "sign",
+            "verify",
+            "changed file",
+        ];
+        let rows =
+            [heading.map(String::from).to_vec()].into_iter().chain(trials.iter().map(Trial::row));
+        console::print(format_args!(
+            "{}: {} bytes, on the {} back end\n\n{}\n\nSizes are raw bytes, at most. Times are medians, and leave out hashing the file.",
+            shown(path),
+            content.length(),
+            petrel_sig::backend(),
+            console::table("<<>>>>><", &rows.collect::<Vec<_>>()),
+        ))?;
+    }
+    match trials.iter().find(|trial| !trial.is_sound) {
+        None => Ok(()),
+        Some(Trial { scheme, .. }) => Err(Failure::at(
+            Code::Invalid,
+            path,
+            format_args!("{scheme} gave a wrong verdict"),
+            "report this as a bug",
+        )),
+    }
+}
+
+fn runs_unnamed(scheme: &Scheme) -> bool {
+    scheme.status() != Status::Insecure
+        && (!scheme.is_hybrid() || *scheme == Scheme::default())
+        && scheme.signatures_per_key().is_none_or(|leaves| leaves <= MOST_LEAVES)
+}
+
+/// The median time of `operation`, and its last result.
+fn timed<T>(mut operation: impl FnMut() -> Result<T, Error>) -> Result<(Duration, T), Error> {
+    let (first_start, mut times) = (Instant::now(), Vec::new());
+    loop {
+        let start = Instant::now();
+        let result = operation()?;
+        times.push(start.elapsed());
+        if first_start.elapsed() >= BUDGET || times.len() == MOST_RUNS {
+            times.sort();
+            return Ok((times[times.len() / 2], result));
+        }
+    }
+}
+
+fn try_scheme(global: &Global, scheme: Scheme, content: &Content) -> Result<Trial, Error> {
+    let (keygen, key) = timed(|| SigningKey::generate(scheme, global.insecure()))?;
+    let (sign, signed) = timed(|| key.sign(content, &Claims::new()))?;
+    let keys = [key.verifying_key()?];
+    let bytes = SignatureFile::encode([signed.as_statement()])?;
+    let file = SignatureFile::parse(&bytes)?;
+    let passes = |content| {
+        Policy::new().check(file, &keys).and_then(|pending| pending.finish(content)).is_ok()
+    };
+    let (verify, verifies) = timed(|| Ok(passes(content)))?;
+
+    // A changed file has another digest. The policy must refuse that, and so must the scheme itself.
+    let digest = signed.as_statement().digest();
+    let mut other_digest = digest.to_vec();
+    other_digest[0] ^= 1;
+    let changed = Content::from_digest(scheme.digest(), &other_digest, content.length());
+    let raw = key.sign_raw(digest)?;
+    let is_sound = verifies
+        && changed.as_ref().is_some_and(|changed| !passes(changed))
+        && keys[0].verify_raw(digest, &raw).is_ok()
+        && keys[0].verify_raw(&other_digest, &raw).is_err();
+    Ok(Trial { scheme, times: [keygen, sign, verify], is_sound })
+}
+
+impl Trial {
+    fn row(&self) -> Vec<String> {
+        let times = self.times.map(|time| match time.as_secs_f64() {
+            seconds @ ..1e-3 => format!("{:.1} µs", seconds * 1e6),
+            seconds @ ..1.0 => format!("{:.1} ms", seconds * 1e3),
+            seconds => format!("{seconds:.1} s"),
+        });
+        let verdict = if self.is_sound { "refused" } else { "WRONG VERDICT" };
+        [&schemes::cells(self.scheme)[..], &times, &[verdict.to_owned()]].concat()
+    }
+
+    fn facts(&self) -> Value {
+        let mut facts = schemes::facts(self.scheme);
+        for (name, time) in ["keygen_us", "sign_us", "verify_us"].into_iter().zip(self.times) {
+            facts[name] = (time.as_nanos() as f64 / 1e3).into();
+        }
+        facts["sound"] = self.is_sound.into();
+        facts
+    }
+}

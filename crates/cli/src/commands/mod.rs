@@ -1,0 +1,9 @@
+//! One file a command.
+
+pub(crate) mod compare;
+pub(crate) mod inspect;
+pub(crate) mod key;
+pub(crate) mod keygen;
+pub(crate) mod schemes;
+pub(crate) mod sign;
+pub(crate) mod verify;

@@ -1,0 +1,132 @@
+//! Reading files, keys and standard input.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use petrel_sig::{
+    Content, FileKind, Hasher, PublicKeyFile, SecretKeyFile, SigningKey, VerifyingKey, Zeroizing,
+    armour, files,
+};
+
+use crate::arguments::Global;
+use crate::console::{self, shown};
+use crate::failure::{Failure, Outcome};
+use crate::passphrase::Existing;
+
+const LARGEST_RAW_MESSAGE: u64 = 1 << 30;
+/// Smaller files are hashed before a bar could be read.
+const SMALLEST_WITH_PROGRESS: u64 = 64 << 20;
+
+/// Whether `path` stands for standard input or output.
+pub(crate) fn is_dash(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Refuses to read standard input for more than one purpose.
+pub(crate) fn stdin_at_most_once(paths: &[&Path]) -> Outcome {
+    match paths.iter().filter(|path| is_dash(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Failure::usage(
+            "- is given more than once",
+            "standard input can stand for only one file",
+        )),
+    }
+}
+
+/// `path` with `.suffix` added to its name.
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(format!(".{suffix}"));
+    name.into()
+}
+
+/// Where the signature of `file` is unless another path is given.
+pub(crate) fn signature_path(file: &Path, raw: bool) -> PathBuf {
+    with_suffix(file, if raw { "sig" } else { "pqsig" })
+}
+
+pub(crate) fn open(path: &Path) -> Outcome<File> {
+    let file = if is_dash(path) { stdin() } else { File::open(path) };
+    file.map_err(|error| Failure::reading(path, &error))
+}
+
+/// Standard input without its buffer, so that a redirected file is hashed as fast as a named one.
+fn stdin() -> io::Result<File> {
+    #[cfg(not(windows))]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+    handle.map(File::from)
+}
+
+pub(crate) fn read_limited(path: &Path, limit: u64) -> Outcome<Vec<u8>> {
+    files::read_limited(&open(path)?, limit).map_err(|error| Failure::reading(path, &error))
+}
+
+/// A key or signature file.
+pub(crate) fn read(path: &Path) -> Outcome<Zeroizing<Vec<u8>>> {
+    read_limited(path, files::LARGEST_FILE).map(Zeroizing::new)
+}
+
+pub(crate) fn raw_message(path: &Path) -> Outcome<Vec<u8>> {
+    read_limited(path, LARGEST_RAW_MESSAGE)
+}
+
+/// The binary form of a file in either form.
+pub(crate) fn binary(path: &Path, expected: impl std::fmt::Display) -> Outcome<Zeroizing<Vec<u8>>> {
+    armour::decode(&read(path)?).map_err(|error| Failure::malformed(path, expected, error))
+}
+
+pub(crate) fn hash(global: &Global, path: &Path, file: &File, hasher: Hasher) -> Outcome<Content> {
+    let length = file.metadata().map_or(0, |data| data.len());
+    let bar = (length >= SMALLEST_WITH_PROGRESS).then(|| {
+        console::progress(global, Some(length), "hashing {wide_bar} {bytes}/{total_bytes}")
+    });
+    let content = hasher.read_file(file, |bytes| bar.iter().for_each(|bar| bar.inc(bytes)));
+    content.map_err(|error| Failure::reading(path, &error))
+}
+
+pub(crate) fn public_key_file(path: &Path) -> Outcome<PublicKeyFile> {
+    PublicKeyFile::parse(&read(path)?)
+        .map_err(|error| Failure::parsing(path, FileKind::PublicKey, error))
+}
+
+pub(crate) fn verifying_key(global: &Global, path: &Path) -> Outcome<VerifyingKey> {
+    VerifyingKey::new(&public_key_file(path)?, global.insecure())
+        .map_err(|error| Failure::of(path, error))
+}
+
+pub(crate) fn secret_key_file(path: &Path) -> Outcome<SecretKeyFile> {
+    let file = SecretKeyFile::parse(&read(path)?);
+    let file = file.map_err(|error| Failure::parsing(path, FileKind::SecretKey, error))?;
+    if !file.is_encrypted() && others_can_read(path) {
+        let path = shown(path);
+        console::to_stderr(format_args!(
+            "warning: other users can read the secret key {path}; run chmod 600 on it"
+        ));
+    }
+    Ok(file)
+}
+
+fn others_can_read(path: &Path) -> bool {
+    #[cfg(unix)]
+    let is_open = |data: std::fs::Metadata| {
+        data.is_file() && std::os::unix::fs::MetadataExt::mode(&data) & 0o044 != 0
+    };
+    #[cfg(not(unix))]
+    let is_open = |_| false;
+    path.metadata().is_ok_and(is_open)
+}
+
+pub(crate) fn signing_key(
+    global: &Global,
+    path: &Path,
+    passphrase: &Existing,
+) -> Outcome<SigningKey> {
+    let file = secret_key_file(path)?;
+    file.scheme().permit(global.insecure()).map_err(|error| Failure::of(path, error))?;
+    let passphrase = passphrase.read(path, &file)?;
+    SigningKey::unlock(&file, passphrase.bytes(), global.insecure())
+        .map_err(|error| Failure::of(path, error))
+}

@@ -1,0 +1,42 @@
+//! The `petrel` command: arguments, prompts and messages. All cryptography is in `petrel-sig`.
+
+mod arguments;
+mod commands;
+mod console;
+mod failure;
+mod input;
+mod output;
+mod passphrase;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command, KeyCommand};
+use crate::commands::{compare, inspect, key, keygen, schemes, sign, verify};
+use crate::failure::Outcome;
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.report();
+            ExitCode::from(failure.code as u8)
+        }
+    }
+}
+
+fn run(Arguments { global, command }: Arguments) -> Outcome {
+    match command {
+        Command::Keygen(arguments) => keygen::run(&global, &arguments),
+        Command::Sign(arguments) => sign::run(&global, &arguments),
+        Command::Verify(arguments) => verify::run(&global, &arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Schemes(arguments) => schemes::run(&arguments),
+        Command::Compare(arguments) => compare::run(&global, &arguments),
+        Command::Key(KeyCommand::Import(arguments)) => key::import(&global, &arguments),
+        Command::Key(KeyCommand::Export(arguments)) => key::export(&global, &arguments),
+        Command::Key(KeyCommand::Passphrase(arguments)) => key::passphrase(&global, &arguments),
+        Command::Key(KeyCommand::Public(arguments)) => key::public(&global, &arguments),
+    }
+}
