@@ -80,7 +80,11 @@ impl Failure {
             }
             _ => "get a fresh copy from its source or a backup",
         };
-        Self::at(Code::File, path, format_args!("expected a {expected}, but {error}"), next_step)
+        let cause = match error {
+            FormatError::WrongKind { found, .. } => format!("it is a {found}"),
+            error => error.to_string(),
+        };
+        Self::at(Code::File, path, format_args!("expected a {expected}, but {cause}"), next_step)
     }
 
     /// The library could not parse the file at `path` as the `expected` kind.

@@ -1,0 +1,124 @@
+//! A folder to run the command in.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) const PETREL: &str = env!("CARGO_BIN_EXE_petrel");
+
+pub(crate) struct Sandbox {
+    folder: TempDir,
+    home: TempDir,
+}
+
+pub(crate) struct Ran(pub(crate) Output);
+
+impl Sandbox {
+    /// Holds `file` and the key pair `a`.
+    pub(crate) fn new() -> Self {
+        let sandbox = Self { folder: TempDir::new().unwrap(), home: TempDir::new().unwrap() };
+        sandbox.write("file", "a release\n");
+        sandbox.run("keygen -o a --no-passphrase").exits(0);
+        sandbox
+    }
+
+    /// Also holds `file.pqsig`.
+    pub(crate) fn signed() -> Self {
+        let sandbox = Self::new();
+        sandbox.run("sign -k a.key file").exits(0);
+        sandbox
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Every file, by name, with its bytes.
+    pub(crate) fn snapshot(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        let paths = fs::read_dir(self.folder.path()).unwrap().map(|entry| entry.unwrap().path());
+        let mut files: Vec<_> =
+            paths.map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect();
+        files.sort();
+        files
+    }
+
+    pub(crate) fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.folder.path()).env("XDG_STATE_HOME", self.home.path());
+        command.env_remove("PETREL_PASSPHRASE").env_remove("PETREL_NEW_PASSPHRASE");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// The command with the words of `line` as its arguments.
+    pub(crate) fn command(&self, line: &str) -> Command {
+        let mut command = self.program(PETREL);
+        command.args(line.split_whitespace());
+        command
+    }
+
+    pub(crate) fn run(&self, line: &str) -> Ran {
+        self.command(line).ran()
+    }
+
+    pub(crate) fn pipe(&self, input: &[u8], line: &str) -> Ran {
+        let mut child = self.command(line).stdin(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        Ran(child.wait_with_output().unwrap())
+    }
+}
+
+pub(crate) trait Run {
+    fn ran(&mut self) -> Ran;
+}
+
+impl Run for Command {
+    fn ran(&mut self) -> Ran {
+        Ran(self.output().unwrap())
+    }
+}
+
+impl Ran {
+    /// All that it printed.
+    pub(crate) fn text(&self) -> String {
+        String::from_utf8_lossy(&[&self.0.stdout[..], &self.0.stderr].concat()).into_owned()
+    }
+
+    #[track_caller]
+    pub(crate) fn exits(self, code: i32) -> Self {
+        assert_eq!(self.0.status.code(), Some(code), "{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn says(self, words: &str) -> Self {
+        assert!(self.text().contains(words), "{words:?} is not in:\n{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn omits(self, words: &str) -> Self {
+        assert!(!self.text().contains(words), "{words:?} is in:\n{}", self.text());
+        self
+    }
+
+    pub(crate) fn json(self) -> Value {
+        serde_json::from_slice(&self.0.stdout).unwrap()
+    }
+}

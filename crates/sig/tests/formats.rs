@@ -1,0 +1,241 @@
+//! The bytes are those of docs/formats.md, and all damage to them is noticed.
+
+mod common;
+
+use common::{PREFIX, framed, frozen, frozen_key, string, with_checksum};
+use petrel_sig::{
+    Claims, Content, Digest, Error, FileKind, FormatError, Insecure, PublicKeyFile, SecretKeyFile,
+    SignatureFile, SigningKey, armour,
+};
+use petrel_testkit::SeededRng;
+use sha2::{Digest as _, Sha256};
+
+fn binary(name: &str) -> Vec<u8> {
+    armour::decode(&frozen(name)).unwrap().to_vec()
+}
+
+#[test]
+fn key_files_and_fingerprints_are_as_documented() {
+    let key = frozen_key("solmae-1024+ed25519");
+    let (name, raw) = (string(1, b"solmae-1024+ed25519"), key.public_key().unwrap().as_raw());
+    let material = Sha256::digest(&raw[32..]);
+    let fingerprint =
+        Sha256::digest([b"Petrel fingerprint", &name[..], &raw[..32], &material].concat());
+    assert_eq!(key.fingerprint().to_string(), hex::encode(fingerprint));
+    assert_eq!(
+        binary("solmae-1024+ed25519.pub"),
+        framed(b'P', &[&name[..], &string(4, raw)].concat())
+    );
+    let body = [&name[..], &fingerprint, &[0], &string(4, &key.to_raw()), &string(4, b"")].concat();
+    assert_eq!(binary("solmae-1024+ed25519.key"), framed(b'K', &body));
+}
+
+/// A statement about "abc", with the given digest field and texts.
+fn statement(key: &SigningKey, digest: &[u8], [purpose, name, comment]: [&[u8]; 3]) -> Vec<u8> {
+    let numbers = [3u64, 7, 9].map(u64::to_le_bytes);
+    let texts = [string(1, purpose), string(2, name), string(2, comment)].concat();
+    [
+        PREFIX,
+        &[1, 1],
+        &string(1, b"solmae-512"),
+        key.fingerprint().as_bytes(),
+        digest,
+        numbers.as_flattened(),
+        &texts,
+    ]
+    .concat()
+}
+
+fn entry(message: &[u8], signature: &[u8]) -> Vec<u8> {
+    [string(2, message), string(4, signature)].concat()
+}
+
+#[test]
+fn signature_files_are_as_documented() {
+    let key = frozen_key("solmae-512");
+    let claims = Claims::new().purpose("p").name(b"n\xff").comment("c").counter(7).time(9);
+    let signed = key.sign(&Content::of(b"abc", &[Digest::Sha256]), &claims).unwrap();
+    let message =
+        statement(&key, &[&[3, 32], &Sha256::digest(b"abc")[..]].concat(), [b"p", b"n\xff", b"c"]);
+    let signature = signed.as_statement().signature();
+    assert_eq!(
+        SignatureFile::encode([signed.as_statement()]).unwrap(),
+        framed(b'S', &entry(&message, signature))
+    );
+    let bare = petrel_solmae::VerifyingKey::<petrel_solmae::Solmae512>::from_bytes(
+        key.public_key().unwrap().as_raw(),
+    );
+    assert_eq!(bare.unwrap().verify(&message, signature), Ok(()));
+}
+
+#[test]
+fn each_limit_of_a_statement_holds_on_both_sides() {
+    let key = frozen_key("solmae-512");
+    let parses = |message: &[u8]| SignatureFile::parse(&framed(b'S', &entry(message, b""))).is_ok();
+    let blake3 = [&[1, 32][..], &[0; 32]].concat();
+    let long = [b'a'; 4097];
+    for (texts, valid) in [
+        ([&long[..64], &long[..4096], &long[..4096]], true),
+        ([&long[..65], b"", b""], false),
+        ([&b""[..], b"", b""], false),
+        ([&b"a b"[..], b"", b""], false),
+        ([&b"a"[..], &long, b""], false),
+        ([&b"a"[..], b"", &long], false),
+        ([&b"a"[..], b"\n\x1b\xff", b""], true),
+        ([&b"a"[..], b"", b"\x1b"], false),
+        ([&b"a"[..], b"", "\u{9b}".as_bytes()], false),
+    ] {
+        assert_eq!(parses(&statement(&key, &blake3, texts)), valid, "{texts:?}");
+        let [purpose, _, comment] = texts.map(|text| str::from_utf8(text).unwrap_or(""));
+        let claims = Claims::new().purpose(purpose).name(texts[1]).comment(comment);
+        assert_eq!(key.sign(&Content::of(b"", Digest::ALL), &claims).is_ok(), valid);
+    }
+    let texts = [&b"a"[..], b"", b""];
+    assert!(!parses(&statement(&key, &blake3, [b"a", b"", b"\xff"])));
+    assert!(!parses(&statement(&key, &[1, 1, 0], texts)), "a short digest");
+    assert!(parses(&statement(&key, &[200, 1, 0], texts)), "a later release's digest");
+    let good = statement(&key, &blake3, texts);
+    assert!(!parses(&[&good[..], &[0]].concat()));
+    // The prefix, the kind, the version and a letter of the scheme.
+    for place in [0, 15, 16, 17, 19] {
+        let mut changed = good.clone();
+        changed[place] ^= 0x20;
+        assert!(!parses(&changed), "byte {place}");
+    }
+    assert!(key.sign(&Content::of(b"", &[]), &Claims::new()).is_err());
+}
+
+#[test]
+fn a_file_holds_one_to_64_statements() {
+    let file = binary("solmae-512.pqsig");
+    let signed = SignatureFile::parse(&file).unwrap().statements().next().unwrap();
+    for (count, valid) in [(0, false), (1, true), (64, true), (65, false)] {
+        assert_eq!(SignatureFile::encode(vec![signed; count]).is_ok(), valid);
+        let by_hand = framed(b'S', &file[13..file.len() - 8].repeat(count));
+        let parsed = SignatureFile::parse(&by_hand).map(|file| file.statements().count());
+        assert_eq!(parsed.ok(), valid.then_some(count));
+    }
+}
+
+#[test]
+fn every_changed_bit_and_length_is_noticed() {
+    for name in ["solmae-512.pub", "solmae-512.key", "solmae-512+ed25519.key", "solmae-512.pqsig"] {
+        let file = binary(name);
+        for bit in 0..8 * file.len() {
+            let mut changed = file.clone();
+            changed[bit / 8] ^= 1 << (bit % 8);
+            assert!(FileKind::of(&changed).is_err(), "{name}, bit {bit}");
+        }
+        assert!((0..file.len()).all(|length| FileKind::of(&file[..length]).is_err()));
+        assert!(FileKind::of(&[&file[..], &[0]].concat()).is_err());
+    }
+}
+
+#[test]
+fn every_changed_character_of_the_armour_is_noticed() {
+    for name in ["solmae-512.pub", "solmae-512.key"] {
+        let text = frozen(name);
+        for place in (0..text.len()).filter(|&place| !text[place].is_ascii_whitespace()) {
+            let (mut changed, mut cut) = (text.clone(), text.clone());
+            changed[place] = if text[place] == b'A' { b'B' } else { b'A' };
+            cut.remove(place);
+            for damaged in [changed, cut] {
+                assert!(
+                    armour::decode(&damaged).and_then(|bytes| FileKind::of(&bytes)).is_err(),
+                    "{name} at {place}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_later_version_or_scheme_is_reported_as_such() {
+    let mut file = binary("solmae-512.pub");
+    file[8] = 2;
+    assert_eq!(FileKind::of(&with_checksum(file)), Err(FormatError::UnknownVersion(2)));
+    let later = framed(b'P', &[string(1, b"later-1"), string(4, b"key")].concat());
+    assert!(
+        matches!(PublicKeyFile::parse(&later), Err(Error::UnknownScheme(name)) if name == "later-1")
+    );
+}
+
+#[test]
+fn a_signature_is_found_at_the_start_of_erased_flash() {
+    let file = binary("solmae-512.pqsig");
+    let slot = [&[0][..], &file, &[0xff; 100]].concat();
+    assert!(SignatureFile::parse(&slot[1..]).is_err());
+    assert_eq!(SignatureFile::parse_prefix(&slot[1..]).unwrap().statements().count(), 1);
+    assert!(SignatureFile::parse_prefix(&slot[1..file.len()]).is_err());
+}
+
+#[test]
+fn the_cost_of_a_passphrase_is_capped_before_any_work() {
+    let file = binary("solmae-512+ed25519.key");
+    let costs = 13 + 19 + 32 + 1;
+    assert_eq!(file[costs..costs + 12], *[65536u32, 3, 4].map(u32::to_le_bytes).as_flattened());
+    for (field, value, valid) in [
+        (0, 1 << 20, true),
+        (0, (1 << 20) + 1, false),
+        (0, 31, false),
+        (1, 16, true),
+        (1, 17, false),
+        (1, 0, false),
+        (2, 16, true),
+        (2, 17, false),
+        (2, 0u32, false),
+    ] {
+        let mut changed = file.clone();
+        changed[costs + 4 * field..][..4].copy_from_slice(&value.to_le_bytes());
+        assert_eq!(
+            SecretKeyFile::parse(&with_checksum(changed)).is_ok(),
+            valid,
+            "{field}: {value}"
+        );
+    }
+}
+
+#[test]
+fn a_secret_key_under_another_fingerprint_is_refused() {
+    let changed = |name: &str| {
+        let mut file = binary(name);
+        file[13 + 19 + 5] ^= 1;
+        SigningKey::unlock(
+            &SecretKeyFile::parse(&with_checksum(file)).unwrap(),
+            Some(b"frozen"),
+            Insecure::Refuse,
+        )
+    };
+    assert!(matches!(changed("solmae-512+ed25519.key"), Err(Error::WrongPassphrase)));
+    assert!(changed("solmae-512.key").unwrap().public_key().is_err());
+}
+
+#[test]
+fn changed_bodies_with_sound_checksums_parse_to_themselves_or_not_at_all() {
+    let mut rng = SeededRng::new(1);
+    let files =
+        ["solmae-512.pub", "solmae-512.key", "solmae-512+ed25519.key", "cosigned.bin"].map(binary);
+    let mut parsed = 0;
+    for original in files.iter().cycle().take(20_000) {
+        let mut body = original[13..original.len() - 8].to_vec();
+        let place = rng.below(160);
+        match rng.below(3) {
+            0 => body[place] = rng.array::<1>()[0],
+            1 => body.insert(place, rng.array::<1>()[0]),
+            _ => body.truncate(place * 4),
+        }
+        let file = framed(original[7], &body);
+        let again = match original[7] {
+            b'P' => PublicKeyFile::parse(&file).ok().map(|key| key.to_binary()),
+            b'K' => SecretKeyFile::parse(&file)
+                .ok()
+                .map(|key| armour::decode(key.to_text().as_bytes()).unwrap().to_vec()),
+            _ => SignatureFile::parse(&file)
+                .ok()
+                .map(|file| SignatureFile::encode(file.statements()).unwrap()),
+        };
+        parsed += usize::from(again.is_some());
+        assert!(again.is_none_or(|again| again == file));
+    }
+    assert!((2000..10_000).contains(&parsed), "{parsed}");
+}

@@ -1,0 +1,58 @@
+//! Files that a release wrote must open in every later one. Never change those in tests/frozen.
+
+mod common;
+
+use std::num::NonZeroUsize;
+
+use common::{frozen, frozen_key};
+use petrel_sig::{
+    Content, Digest, Insecure, Policy, PublicKeyFile, Scheme, SignatureFile, VerifyingKey, armour,
+};
+use petrel_testkit::on_each_backend;
+
+#[test]
+fn every_stateless_scheme_opens_its_key_and_verifies_its_signatures() {
+    let message = frozen("message");
+    for scheme in Scheme::all().filter(|scheme| !scheme.is_stateful()) {
+        // Large public keys are not stored. The key file's fingerprint pins their bytes.
+        let key = frozen_key(scheme.name());
+        let public = key.public_key().unwrap();
+        assert_eq!(public.scheme(), scheme);
+        if scheme.public_key_bytes() < 10_000 {
+            let stored = frozen(&format!("{scheme}.pub"));
+            assert_eq!(&PublicKeyFile::parse(&stored).unwrap(), public);
+            assert_eq!(public.to_text().as_bytes(), stored);
+        }
+        let keys = [VerifyingKey::new(public, Insecure::Allow).unwrap()];
+        let signatures = armour::decode(&frozen(&format!("{scheme}.pqsig"))).unwrap();
+        on_each_backend(|_| {
+            let pending =
+                Policy::new().check(SignatureFile::parse(&signatures).unwrap(), &keys).unwrap();
+            let verified = pending.finish(&Content::of(&message, &[scheme.digest()])).unwrap();
+            let signed = verified.statements().next().unwrap();
+            assert_eq!(
+                (signed.name(), signed.comment(), signed.counter()),
+                (&b"message"[..], "frozen ✓", 1)
+            );
+            keys[0].verify_raw(&message, &frozen(&format!("{scheme}.sig"))).unwrap();
+        });
+        let fresh = key.sign_raw(&message).unwrap();
+        assert!(fresh.len() <= scheme.signature_bytes());
+        keys[0].verify_raw(&message, &fresh).unwrap();
+        assert!(keys[0].verify_raw(b"another message", &fresh).is_err());
+    }
+}
+
+#[test]
+fn a_binary_file_of_two_signers_and_digests_verifies() {
+    let keys = ["solmae-512", "solmae-1024"].map(|name| frozen_key(name).verifying_key().unwrap());
+    let policy = Policy::new().purpose("firmware").threshold(NonZeroUsize::new(2).unwrap());
+    let bytes = frozen("cosigned.bin");
+    let pending = policy.check(SignatureFile::parse(&bytes).unwrap(), &keys).unwrap();
+    let mut hasher = pending.hasher();
+    hasher.update(&frozen("message"));
+    let verified = pending.finish(&hasher.finish()).unwrap();
+    let digests: Vec<_> =
+        verified.statements().map(|signed| signed.digest_algorithm().unwrap()).collect();
+    assert_eq!(digests, [Digest::Sha256, Digest::Sha512]);
+}

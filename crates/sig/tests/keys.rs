@@ -1,0 +1,169 @@
+//! Hybrids, raw signatures and passphrases.
+
+mod common;
+
+use common::{PREFIX, frozen, frozen_key, string};
+use ed25519_dalek::Verifier as _;
+use petrel_sig::{
+    Claims, Content, Digest, Error, Insecure, PublicKeyFile, RawSignature, Scheme, SecretKeyFile,
+    SignatureFile, SigningKey, VerifyingKey,
+};
+use petrel_testkit::{FailingRng, on_small_stack};
+use sha2::{Digest as _, Sha512};
+
+const HYBRID: &str = "solmae-1024+ed25519";
+
+fn prepared(scheme: &str, raw: &[u8]) -> Result<VerifyingKey, Error> {
+    VerifyingKey::new(&PublicKeyFile::from_raw(scheme.parse()?, raw)?, Insecure::Refuse)
+}
+
+fn bound_message(key: &SigningKey, message: &[u8]) -> Vec<u8> {
+    let hashed =
+        [&string(1, HYBRID.as_bytes())[..], key.fingerprint().as_bytes(), message].concat();
+    [PREFIX, &[2], &Sha512::digest(hashed)].concat()
+}
+
+#[test]
+fn both_halves_of_a_hybrid_sign_the_documented_string() {
+    let key = frozen_key(HYBRID);
+    let (signature, bound) = (key.sign_raw(b"m").unwrap(), bound_message(&key, b"m"));
+    let (ed25519, solmae) = key.public_key().unwrap().as_raw().split_first_chunk().unwrap();
+    let ed25519 = ed25519_dalek::VerifyingKey::from_bytes(ed25519).unwrap();
+    ed25519.verify_strict(&bound, &signature[..64].try_into().unwrap()).unwrap();
+    let solmae =
+        petrel_solmae::VerifyingKey::<petrel_solmae::Solmae1024>::from_bytes(solmae).unwrap();
+    solmae.verify(&bound, &signature[64..]).unwrap();
+}
+
+#[test]
+fn a_half_is_of_no_use_alone_or_beside_another() {
+    let key = frozen_key(HYBRID);
+    let (public, raw) = (key.verifying_key().unwrap(), key.public_key().unwrap().as_raw());
+    let [good, other] = [b"m", b"n"].map(|message| key.sign_raw(message).unwrap());
+    public.verify_raw(b"m", &good).unwrap();
+    let mixed = [[&good[..64], &other[64..]].concat(), [&other[..64], &good[64..]].concat()];
+    for bad in [&mixed[0], &mixed[1], &good[..64], &good[64..], &good[..63], &[]] {
+        assert!(public.verify_raw(b"m", bad).is_err());
+    }
+
+    let alone = prepared("solmae-1024", &raw[32..]).unwrap();
+    assert!(alone.verify_raw(b"m", &good[64..]).is_err());
+    assert!(matches!(
+        alone.verify_raw(&bound_message(&key, b"m"), &good[64..]),
+        Err(Error::ReservedPrefix)
+    ));
+
+    let thief = SigningKey::from_raw(
+        key.scheme(),
+        &[&[1; 32], &key.to_raw()[32..]].concat(),
+        Insecure::Refuse,
+    )
+    .unwrap();
+    let grafted = [&thief.sign_raw(b"m").unwrap()[..64], &good[64..]].concat();
+    assert!(thief.verifying_key().unwrap().verify_raw(b"m", &grafted).is_err());
+}
+
+#[test]
+fn ed25519_is_strict() {
+    let key = frozen_key(HYBRID);
+    let raw = key.public_key().unwrap().as_raw();
+    let point = |first: u8, middle: u8, last: u8| {
+        [&[first][..], &[middle; 30], &[last], &raw[32..]].concat()
+    };
+    assert!(prepared(HYBRID, &point(3, 0, 0)).is_ok());
+    assert!(prepared(HYBRID, &point(0xf0, 0xff, 0x7f)).is_err(), "y = p + 3");
+    assert!(prepared(HYBRID, &point(1, 0, 0)).is_err(), "the neutral point");
+    assert!(prepared(HYBRID, &point(2, 0, 0)).is_err(), "not on the curve");
+
+    // With R the neutral point and S = ka, the lenient equation holds.
+    let secret = ed25519_dalek::SigningKey::from_bytes(key.to_raw().first_chunk().unwrap());
+    let (r, bound) = (&point(1, 0, 0)[..32], bound_message(&key, b"m"));
+    let k = curve25519_dalek::Scalar::from_bytes_mod_order_wide(
+        &Sha512::digest([r, &raw[..32], &bound].concat()).into(),
+    );
+    let lenient = [r, (k * secret.to_scalar()).as_bytes()].concat();
+    secret.verifying_key().verify(&bound, &lenient[..].try_into().unwrap()).unwrap();
+    let signature = [&lenient, &key.sign_raw(b"m").unwrap()[64..]].concat();
+    assert!(key.verifying_key().unwrap().verify_raw(b"m", &signature).is_err());
+}
+
+#[test]
+fn raw_signing_cannot_yield_a_statement() {
+    use signature::RandomizedSigner;
+    let key = frozen_key("solmae-512");
+    let signed = key.sign(&Content::of(b"", Digest::ALL), &Claims::new()).unwrap();
+    let file = SignatureFile::encode([signed.as_statement()]).unwrap();
+    let statement = &file[15..file.len() - 8 - 666 - 4];
+    assert!(matches!(key.sign_raw(statement), Err(Error::ReservedPrefix)));
+    assert!(key.try_sign_with_rng(&mut petrel_testkit::SeededRng::new(0), statement).is_err());
+    assert!(
+        key.verifying_key()
+            .unwrap()
+            .verify_raw(statement, signed.as_statement().signature())
+            .is_err()
+    );
+    assert!(key.sign_raw(&PREFIX[..15]).is_ok());
+    assert!(key.sign_raw(&file).is_ok());
+}
+
+#[test]
+fn keys_implement_the_signature_traits() {
+    use signature::{RandomizedSigner, Signer};
+    fn shareable<T: Send + Sync>(value: T) -> T {
+        value
+    }
+    let key = shareable(frozen_key(HYBRID));
+    let (public, signature): (_, RawSignature) =
+        (shareable(key.verifying_key().unwrap()), Signer::sign(&key, b"m"));
+    assert!(public.verify(b"m", &signature).is_ok() && public.verify(b"n", &signature).is_err());
+    assert!(key.try_sign_with_rng(&mut FailingRng, b"m").is_err());
+    let expected = format!(
+        "SigningKey {{ scheme: Scheme({HYBRID}), fingerprint: Fingerprint({}), .. }}",
+        key.fingerprint()
+    );
+    assert_eq!(format!("{key:?}"), expected);
+}
+
+#[test]
+fn a_passphrase_hides_the_key_and_can_be_changed() {
+    let clear = SecretKeyFile::parse(&frozen("solmae-512.key")).unwrap();
+    let secret = frozen_key("solmae-512").to_raw();
+    let shows_secret = |file: &SecretKeyFile| {
+        let binary = petrel_sig::armour::decode(file.to_text().as_bytes()).unwrap();
+        binary.windows(16).any(|window| window == &secret[100..116])
+    };
+    let [locked, again] = [(); 2].map(|()| clear.with_passphrase(None, Some(b"one")).unwrap());
+    assert!(shows_secret(&clear) && !shows_secret(&locked));
+    assert_ne!(locked.to_text(), again.to_text());
+
+    assert!(matches!(
+        SigningKey::unlock(&locked, None, Insecure::Refuse),
+        Err(Error::PassphraseRequired)
+    ));
+    assert!(matches!(locked.with_passphrase(Some(b"two"), None), Err(Error::WrongPassphrase)));
+    assert!(matches!(clear.with_passphrase(None, Some(b"")), Err(Error::PassphraseRequired)));
+    assert_eq!(locked.with_passphrase(Some(b"one"), None).unwrap().to_text(), clear.to_text());
+}
+
+#[test]
+fn solmae_takes_no_seed_and_short_keys_are_errors() {
+    assert!(matches!(
+        SigningKey::from_seed(Scheme::default(), &[0; 32], Insecure::Refuse),
+        Err(Error::Unsupported(..))
+    ));
+    for scheme in Scheme::all() {
+        assert!(SigningKey::from_raw(scheme, &[0; 31], Insecure::Allow).is_err());
+        assert!(PublicKeyFile::from_raw(scheme, &[0; 31]).is_err());
+    }
+}
+
+#[test]
+fn a_key_is_made_stored_and_used_on_a_small_thread() {
+    on_small_stack(256, || {
+        let key = SigningKey::generate(HYBRID.parse().unwrap(), Insecure::Refuse).unwrap();
+        let opened =
+            SigningKey::unlock(&key.to_file(Some(b"p")).unwrap(), Some(b"p"), Insecure::Refuse)
+                .unwrap();
+        key.verifying_key().unwrap().verify_raw(b"", &opened.sign_raw(b"").unwrap()).unwrap();
+    });
+}

@@ -1,0 +1,166 @@
+//! Each rule of a policy, on both sides.
+
+mod common;
+
+use std::num::NonZeroUsize;
+
+use common::{frozen_key, with_checksum};
+use petrel_sig::{
+    Claims, Content, DeviceKey, Digest, Insecure, Policy, Rejection, SchemeError, SignatureFile,
+    SignedStatement, SigningKey, TrustedKey,
+};
+use sha2::{Digest as _, Sha256};
+
+fn content() -> Content {
+    Content::of(b"release", Digest::ALL)
+}
+
+fn file_of(statements: &[&SignedStatement]) -> Vec<u8> {
+    SignatureFile::encode(statements.iter().map(|signed| signed.as_statement())).unwrap()
+}
+
+fn verdict(
+    policy: Policy,
+    file: &[u8],
+    keys: &[impl TrustedKey],
+    content: &Content,
+) -> Result<usize, Rejection> {
+    let pending = policy.check(SignatureFile::parse(file).unwrap(), keys)?;
+    Ok(pending.finish(content)?.statements().count())
+}
+
+fn threshold(count: usize) -> Policy<'static> {
+    Policy::new().threshold(NonZeroUsize::new(count).unwrap())
+}
+
+#[test]
+fn name_purpose_and_counter_are_enforced() {
+    let key = frozen_key("solmae-512");
+    let claims = Claims::new().name(b"app").purpose("firmware").counter(5);
+    let (file, keys) =
+        (file_of(&[&key.sign(&content(), &claims).unwrap()]), [key.verifying_key().unwrap()]);
+    let check = |policy| verdict(policy, &file, &keys, &content());
+    let firmware = Policy::new().purpose("firmware");
+    assert_eq!(check(firmware), Ok(1));
+    assert_eq!(check(firmware.name(b"app").min_counter(5)), Ok(1));
+    assert_eq!(check(Policy::new()), Err(Rejection::WrongPurpose { statement: 0 }));
+    assert_eq!(check(firmware.name(b"ap")), Err(Rejection::WrongName { statement: 0 }));
+    assert_eq!(check(firmware.min_counter(6)), Err(Rejection::CounterTooLow { statement: 0 }));
+}
+
+#[test]
+fn both_digest_and_length_must_match() {
+    let key = frozen_key("solmae-512");
+    let (file, keys) = (
+        file_of(&[&key.sign(&content(), &Claims::new()).unwrap()]),
+        [key.verifying_key().unwrap()],
+    );
+    let check = |content: &Content| verdict(Policy::new(), &file, &keys, content);
+    let with_length = |length| {
+        Content::from_digest(Digest::Blake3, content().digest(Digest::Blake3).unwrap(), length)
+            .unwrap()
+    };
+    assert_eq!(check(&with_length(7)), Ok(1));
+    assert_eq!(check(&with_length(7 + (1 << 32))), Err(Rejection::ContentChanged { statement: 0 }));
+    assert_eq!(
+        check(&Content::of(b"rulease", Digest::ALL)),
+        Err(Rejection::ContentChanged { statement: 0 })
+    );
+    assert_eq!(
+        check(&Content::of(b"release", &[Digest::Sha512])),
+        Err(Rejection::DigestUnavailable { statement: 0 })
+    );
+}
+
+#[test]
+fn every_byte_of_a_statement_is_signed() {
+    for scheme in ["solmae-512", "solmae-1024+ed25519"] {
+        let key = frozen_key(scheme);
+        let file = file_of(&[&key
+            .sign(&content(), &Claims::new().name(b"app").comment("hello"))
+            .unwrap()]);
+        let keys = [key.verifying_key().unwrap()];
+        for place in 13..file.len() - 8 {
+            let mut changed = file.clone();
+            changed[place] ^= 1;
+            let changed = with_checksum(changed);
+            let passes = SignatureFile::parse(&changed)
+                .is_ok_and(|file| Policy::new().check(file, &keys).is_ok());
+            assert!(!passes, "{scheme}, byte {place}");
+        }
+    }
+}
+
+#[test]
+fn a_threshold_counts_only_distinct_trusted_keys_that_pass() {
+    let signers = ["solmae-512", "solmae-1024", "solmae-1024+ed25519"].map(frozen_key);
+    let keys = signers.each_ref().map(|key| key.verifying_key().unwrap());
+    let [a, b, c] = signers.each_ref().map(|key| key.sign(&content(), &Claims::new()).unwrap());
+    let for_firmware = signers[1].sign(&content(), &Claims::new().purpose("firmware")).unwrap();
+    let of_other_bytes =
+        signers[1].sign(&Content::of(b"other", Digest::ALL), &Claims::new()).unwrap();
+    let check = |count, statements: &[_], keys: &[_]| {
+        verdict(threshold(count), &file_of(statements), keys, &content())
+    };
+    let only_one = Err(Rejection::TooFewSigners { signers: 1 });
+
+    assert_eq!(check(2, &[&a, &c], &keys), Ok(2));
+    assert_eq!(check(2, &[&a, &b, &c], &keys), Ok(3));
+    assert_eq!(check(3, &[&a, &c], &keys), Err(Rejection::TooFewSigners { signers: 2 }));
+    assert_eq!(check(2, &[&a; 64], &keys), only_one);
+    assert_eq!(check(2, &[&a, &a], &[keys[0].clone(), keys[0].clone()]), only_one);
+    assert_eq!(check(2, &[&a, &c], &keys[..2]), only_one);
+    assert_eq!(check(1, &[&c], &keys[..2]), Err(Rejection::UnknownSigner));
+    assert_eq!(check(1, &[&c], &[]), Err(Rejection::UnknownSigner));
+    assert_eq!(
+        check(2, &[&a, &for_firmware], &keys),
+        Err(Rejection::WrongPurpose { statement: 1 })
+    );
+    assert_eq!(
+        check(2, &[&a, &of_other_bytes], &keys),
+        Err(Rejection::ContentChanged { statement: 1 })
+    );
+    assert_eq!(check(2, &[&of_other_bytes, &for_firmware, &b, &a], &keys), Ok(2));
+}
+
+#[test]
+fn keys_that_share_a_half_are_one_signer() {
+    let (plain, other) = (frozen_key("solmae-512"), frozen_key("solmae-1024"));
+    let hybrid = |seed: u8, half: &SigningKey| {
+        let scheme = format!("{}+ed25519", half.scheme()).parse().unwrap();
+        SigningKey::from_raw(scheme, &[&[seed; 32][..], &half.to_raw()].concat(), Insecure::Refuse)
+            .unwrap()
+    };
+    let signers = |pair: [&SigningKey; 2]| {
+        let [a, b] = pair.map(|key| key.sign(&content(), &Claims::new()).unwrap());
+        verdict(
+            threshold(1),
+            &file_of(&[&a, &b]),
+            &pair.map(|key| key.verifying_key().unwrap()),
+            &content(),
+        )
+    };
+    assert_eq!(signers([&plain, &hybrid(1, &plain)]), Ok(1));
+    assert_eq!(signers([&hybrid(1, &plain), &hybrid(1, &other)]), Ok(1));
+    assert_eq!(signers([&hybrid(1, &plain), &hybrid(2, &other)]), Ok(2));
+}
+
+#[test]
+fn a_device_key_gives_its_verifiers_verdict() {
+    let key = frozen_key("solmae-512");
+    let file = file_of(&[&key.sign(&content(), &Claims::new()).unwrap()]);
+    let hash = Sha256::digest(key.public_key().unwrap().as_raw()).into();
+    let check = |result| {
+        let device =
+            DeviceKey::new("solmae-512", None, hash, move |_: &[u8], _: &[u8]| result).unwrap();
+        assert_eq!(device.fingerprint(), key.fingerprint());
+        verdict(Policy::new(), &file, &[device], &content())
+    };
+    assert_eq!(check(Ok(())), Ok(1));
+    assert_eq!(
+        check(Err(SchemeError::InvalidSignature)),
+        Err(Rejection::InvalidSignature { statement: 0 })
+    );
+    assert_eq!(check(Err(SchemeError::KeySource)), Err(Rejection::KeyUnreadable { statement: 0 }));
+    assert!(DeviceKey::new("solmae-512+ed25519", None, hash, |_: &[u8], _: &[u8]| Ok(())).is_err());
+}
