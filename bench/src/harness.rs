@@ -59,6 +59,11 @@ impl Suite {
             || self.prefixes.iter().any(|p| p.starts_with(group) || group.starts_with(p.as_str()))
     }
 
+    /// Whether a benchmark was added whose name starts with `group`.
+    pub fn has(&self, group: &str) -> bool {
+        self.benchmarks.iter().any(|benchmark| benchmark.name.starts_with(group))
+    }
+
     /// Whether a prefix spells out all of `scheme`, as the slowest schemes require.
     pub fn names(&self, scheme: &str) -> bool {
         self.prefixes.iter().any(|prefix| prefix.starts_with(scheme))
@@ -79,7 +84,7 @@ impl Suite {
         self.add(name, Statistic::Median, items, call);
     }
 
-    /// Adds a benchmark unless it is not selected or its name is taken.
+    /// Adds a benchmark if it is selected.
     fn add<T>(
         &mut self,
         name: &str,
@@ -90,7 +95,7 @@ impl Suite {
         let selected = name == YARDSTICK
             || self.prefixes.is_empty()
             || self.prefixes.iter().any(|prefix| name.starts_with(prefix.as_str()));
-        if selected && self.benchmarks.iter().all(|benchmark| benchmark.name != name) {
+        if selected {
             self.benchmarks.push(Benchmark {
                 name: name.to_owned(),
                 statistic,

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "c-peers")]
 mod aws_lc;
+mod catalogue;
 mod falcon;
 
 use crate::Suite;
@@ -11,4 +12,5 @@ pub fn register_all(suite: &mut Suite) {
     falcon::register(suite);
     #[cfg(feature = "c-peers")]
     aws_lc::register(suite);
+    catalogue::register(suite);
 }

@@ -1,0 +1,24 @@
+//! Every stateless scheme that has no file of its own here, through `petrel-sig`.
+
+use petrel_sig::{Insecure, Scheme, SigningKey};
+
+use crate::{CYCLE, Suite, message};
+
+pub(super) fn register(suite: &mut Suite) {
+    for scheme in Scheme::all().filter(|scheme| !scheme.is_stateful()) {
+        let name = |operation| format!("{scheme}/{operation}");
+        if !suite.wants(&name("")) || suite.has(&name("")) {
+            continue;
+        }
+        let generate = move || SigningKey::generate(scheme, Insecure::Allow).expect("entropy");
+        let key = generate();
+        let public = key.verifying_key().expect("a fresh key");
+        let sign = move |call| key.sign_raw(&message(call)).expect("entropy");
+        let signatures: Vec<_> = (0..CYCLE).map(&sign).collect();
+        suite.median(&name("verify"), move |call| {
+            public.verify_raw(&message(call), &signatures[call % CYCLE]).expect("a valid signature");
+        });
+        suite.mean(&name("sign"), sign);
+        suite.mean(&name("keygen"), move |_| generate());
+    }
+}
