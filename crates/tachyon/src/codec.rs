@@ -1,0 +1,47 @@
+//! The signature as a type.
+
+use core::marker::PhantomData;
+use std::vec;
+use std::vec::Vec;
+
+use petrel_base::cpu::Backend;
+
+use crate::hash::CommitmentHash;
+use crate::source::split_signature;
+use crate::{Error, ParameterSet, kernels};
+
+/// An encoded signature: the hash h, then the packed response s.
+///
+/// Conversion from bytes checks the length; verification checks the rest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature<P: ParameterSet>(Vec<u8>, PhantomData<P>);
+
+impl<P: ParameterSet> Signature<P> {
+    pub(crate) fn encode(backend: Backend, hash: &CommitmentHash, response: &[i32]) -> Self {
+        let mut bytes = vec![0; P::SIGNATURE_BYTES];
+        let (head, tail) = bytes.split_at_mut(P::PARAMETERS.hash_bytes);
+        head.copy_from_slice(&hash[..head.len()]);
+        kernels::pack(backend, P::PARAMETERS.response_field(), response, tail);
+        Self(bytes, PhantomData)
+    }
+}
+
+impl<P: ParameterSet> AsRef<[u8]> for Signature<P> {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl<P: ParameterSet> TryFrom<&[u8]> for Signature<P> {
+    type Error = Error;
+
+    fn try_from(bytes: &[u8]) -> Result<Self, Error> {
+        split_signature(P::PARAMETERS, bytes).map(|_| Self(bytes.to_vec(), PhantomData))
+    }
+}
+
+impl<P: ParameterSet> From<Signature<P>> for Vec<u8> {
+    fn from(signature: Signature<P>) -> Self {
+        signature.0
+    }
+}

@@ -1,0 +1,189 @@
+//! Signing: Fiat-Shamir with aborts (Algorithm 3).
+//!
+//! Three things steer branches or addresses, each independent of the secret vectors: whether an
+//! attempt is accepted, which fields of the mask's stream are skipped, and each attempt's challenge.
+
+use petrel_base::cpu::Backend;
+use petrel_base::random::{SysRng, fresh_seed};
+use petrel_base::stream::{StreamCipher, XofReader, chacha20};
+use rand_core::TryCryptoRng;
+use zeroize::Zeroizing;
+
+use crate::hash::{self, Challenge, CommitmentHash, Digest, Seed, Tag};
+use crate::kernels::{self, portable::WINDOW};
+use crate::keygen::Secrets;
+use crate::knapsack::Workspace;
+use crate::params::{Field, MAX_WEIGHT};
+use crate::scratch::Buffer;
+#[cfg(test)]
+use crate::tests::Fault;
+use crate::{Error, ParameterSet, Signature, SigningKey};
+
+/// No set takes over 1200 attempts on average, so this many fail with probability below 2^-256.
+const MAX_ATTEMPTS: u32 = 1 << 18;
+
+impl<P: ParameterSet> SigningKey<P> {
+    /// Signs with masks drawn from the key, the message and the system's random source.
+    ///
+    /// # Errors
+    /// [`Error::RandomSource`] if that source fails.
+    pub fn sign(&self, message: &[u8]) -> Result<Signature<P>, Error> {
+        self.sign_with_rng(&mut SysRng, message)
+    }
+
+    /// Signs with masks drawn from the key, the message and 32 bytes of `rng`.
+    ///
+    /// # Errors
+    /// [`Error::RandomSource`] if `rng` fails.
+    pub fn sign_with_rng<R: TryCryptoRng + ?Sized>(
+        &self,
+        rng: &mut R,
+        message: &[u8],
+    ) -> Result<Signature<P>, Error> {
+        self.sign_with_entropy(&*fresh_seed(rng)?, message)
+    }
+
+    /// Signs with masks drawn from the key and the message alone.
+    ///
+    /// Prefer [`sign`](Self::sign): if a hardware fault changes the challenge when a message is
+    /// signed again, the two signatures share a mask, and their difference shows secret vectors.
+    ///
+    /// # Errors
+    /// [`Error::SigningFault`] if 2^18 attempts fail, which takes broken hardware.
+    pub fn sign_deterministic(&self, message: &[u8]) -> Result<Signature<P>, Error> {
+        self.sign_with_entropy(&Seed::default(), message)
+    }
+
+    pub(crate) fn sign_with_entropy(
+        &self,
+        entropy: &Seed,
+        message: &[u8],
+    ) -> Result<Signature<P>, Error> {
+        let mut signer = Signer::new(&self.secrets, entropy, message);
+        signer.run()?;
+        Ok(Signature::encode(signer.backend, &signer.hash, &signer.response))
+    }
+}
+
+/// The making of one signature.
+pub(crate) struct Signer<'a> {
+    backend: Backend,
+    secrets: &'a Secrets,
+    pub(crate) digest: Digest,
+    mask_key: Zeroizing<Seed>,
+    /// The latest attempt's h.
+    pub(crate) hash: CommitmentHash,
+    /// The latest attempt's mask r, and then its s.
+    pub(crate) response: Buffer<i32>,
+    workspace: Workspace,
+    /// In turn: the mask's stream, the packed commitment, and the secret vectors in use.
+    bytes: Buffer<u8>,
+}
+
+impl<'a> Signer<'a> {
+    pub(crate) fn new(secrets: &'a Secrets, entropy: &Seed, message: &[u8]) -> Self {
+        let params = secrets.knapsack.params;
+        let digest = hash::digest(params, &secrets.knapsack.seed, message);
+        let mut mask_key = Zeroizing::new(Seed::default());
+        hash::stream(params, Tag::MaskKey, [&*secrets.hedge_key, entropy, &digest])
+            .read(&mut *mask_key);
+        let vectors = params.mask_field().width.max(params.weight) * params.secret_bytes();
+        Self {
+            backend: Backend::detect(),
+            secrets,
+            digest,
+            mask_key,
+            hash: [0; _],
+            response: Buffer::new(params.coefficients()),
+            workspace: Workspace::new(params),
+            bytes: Buffer::new(vectors.max(params.entry_bytes()) + WINDOW),
+        }
+    }
+
+    /// Tries until an attempt is accepted, and returns how many it took.
+    pub(crate) fn run(&mut self) -> Result<u32, Error> {
+        let accepted = (0..MAX_ATTEMPTS).find(|&number| self.attempt(number));
+        accepted.map(|number| number + 1).ok_or(Error::SigningFault)
+    }
+
+    fn attempt(&mut self, number: u32) -> bool {
+        let params = self.secrets.knapsack.params;
+        let mask_field = params.mask_field();
+        #[cfg(test)]
+        let mask_field =
+            if Fault::NarrowMask.is_planted() { params.response_field() } else { mask_field };
+        self.draw_mask(mask_field, number);
+        self.commit();
+        self.add_secrets(&Challenge::new(params, &self.digest, &self.hash[..params.hash_bytes]));
+        #[cfg(test)]
+        if Fault::NoRejection.is_planted() {
+            return true;
+        }
+        all_within(&self.response, params.response_bound())
+    }
+
+    /// Fills `response` with the first values in range among the fields of the attempt's stream.
+    fn draw_mask(&mut self, field: Field, attempt: u32) {
+        let mut stream = chacha20(&self.mask_key, [1, attempt, 0]);
+        let mut draw = |values: &mut [i32]| {
+            stream.write_keystream(&mut self.bytes[..values.len() * field.width / 8]);
+            let all_in_range = kernels::unpack(self.backend, field, &self.bytes, values);
+            if all_in_range { values.len() } else { keep_up_to(field.offset, values) }
+        };
+        let mut filled = draw(&mut self.response);
+        while let missing @ 1.. = self.response.len() - filled {
+            let spare = &mut self.workspace.vector[..missing.next_multiple_of(8)];
+            let kept = draw(spare).min(missing);
+            self.response[filled..][..kept].copy_from_slice(&spare[..kept]);
+            filled += kept;
+        }
+    }
+
+    /// Sets `hash` to H1(F_A(r)).
+    fn commit(&mut self) {
+        let (knapsack, Workspace { vector, image }) = (&self.secrets.knapsack, &mut self.workspace);
+        vector.copy_from_slice(&self.response);
+        knapsack.evaluate(self.backend, vector, image);
+        let packed = &mut self.bytes[..knapsack.params.entry_bytes()];
+        kernels::pack(self.backend, knapsack.params.slot_field(), image, packed);
+        self.hash = knapsack.hash_commitment(packed);
+    }
+
+    fn add_secrets(&mut self, challenge: &Challenge) {
+        let indices = challenge.indices();
+        if let Some(cache) = &self.secrets.cache {
+            return kernels::add_bits(self.backend, cache, indices, &mut self.response);
+        }
+        let rows = self.bytes.chunks_exact_mut(self.response.len() / 8);
+        for (&index, bits) in indices.iter().zip(rows) {
+            self.secrets.expand_vector(index.into(), bits);
+        }
+        let in_order: [u16; MAX_WEIGHT] = core::array::from_fn(|row| row as u16);
+        kernels::add_bits(
+            self.backend,
+            &self.bytes,
+            &in_order[..indices.len()],
+            &mut self.response,
+        );
+    }
+}
+
+/// Moves the values up to `largest` to the front, and counts them.
+///
+/// The timing shows where the others were, which says nothing of those that are kept.
+fn keep_up_to(largest: i32, values: &mut [i32]) -> usize {
+    let mut kept = 0;
+    for position in 0..values.len() {
+        let value = values[position];
+        values[kept] = value;
+        kept += usize::from(value <= largest);
+    }
+    kept
+}
+
+/// Whether all values lie within ±`bound`, without showing which do not, or on which side.
+fn all_within(values: &[i32], bound: i32) -> bool {
+    let signs = values.iter().fold(0, |signs, value| signs | (bound - value) | (bound + value));
+    // Keeps the compiler from turning the sign test into an early exit.
+    core::hint::black_box(signs) >= 0
+}

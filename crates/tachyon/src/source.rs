@@ -1,0 +1,162 @@
+//! Verification with no heap, from a key that stays in flash or on a stream.
+
+use crate::hash::{self, Challenge, CommitmentHash, CommitmentHasher, Seed};
+use crate::kernels::portable;
+use crate::params::{MIN_DEGREE, Parameters};
+use crate::{Error, KeySource, ParameterSet};
+
+/// Slots transformed at a time. Only the commitment is ever held whole.
+const BLOCK: usize = MIN_DEGREE;
+/// Fields read, unpacked or packed at a time.
+const PIECE: usize = 64;
+
+/// Verifies under the encoded public key that `key` supplies, with no heap.
+///
+/// It reads the key's first 32 bytes, then each entry in use once, in ascending order: at most
+/// 46,240 bytes for `tachyon-l1`. It cannot see the key's length or its other entries, so check the
+/// key with `VerifyingKey::from_bytes` before storing it. Under such a key, the verdict is that of
+/// `VerifyingKey::verify`.
+///
+/// # Errors
+/// [`Error::InvalidSignature`]; [`Error::InvalidPublicKey`] if an entry in use is malformed; or the
+/// error of `key`.
+pub fn verify_from_source<P: ParameterSet>(
+    key: &mut dyn KeySource,
+    message: &[u8],
+    signature: &[u8],
+) -> Result<(), Error> {
+    P::with_slots(|commitment| verify(P::PARAMETERS, key, message, signature, commitment))
+}
+
+/// Splits a signature of the right length into h and the packed response s.
+pub(crate) fn split_signature<'a>(
+    params: &Parameters,
+    signature: &'a [u8],
+) -> Result<(&'a [u8], &'a [u8]), Error> {
+    if signature.len() != params.signature_bytes() {
+        return Err(Error::InvalidSignature);
+    }
+    Ok(signature.split_at(params.hash_bytes))
+}
+
+/// The verdict, once the commitment has been recovered and hashed.
+pub(crate) fn compare_hashes(recovered: &CommitmentHash, claimed: &[u8]) -> Result<(), Error> {
+    if recovered.starts_with(claimed) { Ok(()) } else { Err(Error::InvalidSignature) }
+}
+
+pub(crate) const SLOT_OUT_OF_RANGE: Error = Error::InvalidPublicKey("a value is not below q");
+
+// The steps are not inlined, so that their buffers share one stretch of stack.
+fn verify(
+    params: &Parameters,
+    key: &mut dyn KeySource,
+    message: &[u8],
+    signature: &[u8],
+    commitment: &mut [i32],
+) -> Result<(), Error> {
+    let (hash, response) = split_signature(params, signature)?;
+    let mut matrix_seed = Seed::default();
+    key.read(0, &mut matrix_seed)?;
+    add_knapsack(params, &mut hash::matrix(params, &matrix_seed), response, commitment)?;
+    let challenge = Challenge::new(params, &hash::digest(params, &matrix_seed, message), hash);
+    subtract_entries(params, key, challenge.indices(), commitment)?;
+    compare_hashes(&hash_commitment(params, &matrix_seed, commitment), hash)
+}
+
+/// Adds F_A(s) to `sum`, drawing each slot of A as it is needed.
+#[inline(never)]
+pub(crate) fn add_knapsack(
+    params: &Parameters,
+    matrix: &mut impl Iterator<Item = i32>,
+    response: &[u8],
+    sum: &mut [i32],
+) -> Result<(), Error> {
+    let blocks = params.degree() / BLOCK;
+    let mut block = [0; BLOCK];
+    let mut factors = [0; PIECE];
+    for polynomial in response.chunks(params.degree() * params.response_field().width / 8) {
+        for (node, sum) in (blocks..).zip(sum.chunks_exact_mut(BLOCK)) {
+            reduce_to_block(params, polynomial, node, &mut block, &mut factors)?;
+            portable::transform_at(&params.ring, node, &mut block);
+            for (slots, sum) in block.chunks_exact(PIECE).zip(sum.chunks_exact_mut(PIECE)) {
+                factors.iter_mut().zip(&mut *matrix).for_each(|(factor, slot)| *factor = slot);
+                portable::multiply_add(&params.ring, &factors, slots, sum);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Sets `block` to the remainder of a packed polynomial at `node` of the tree of roots.
+///
+/// This is Horner's rule in X^BLOCK. Each step leaves a product plus a coefficient, which is the
+/// bound after one layer of a transform; and there is a product only if a layer is replaced.
+fn reduce_to_block(
+    params: &Parameters,
+    polynomial: &[u8],
+    node: usize,
+    block: &mut [i32; BLOCK],
+    coefficients: &mut [i32; PIECE],
+) -> Result<(), Error> {
+    let (ring, field) = (&params.ring, params.response_field());
+    let root = if node & 1 == 0 { ring.roots[node / 2] } else { -ring.roots[node / 2] };
+    block.fill(0);
+    for part in polynomial.chunks(BLOCK * field.width / 8).rev() {
+        for (number, sums) in block.chunks_exact_mut(PIECE).enumerate() {
+            if !portable::unpack(field, &part[number * PIECE * field.width / 8..], coefficients) {
+                return Err(Error::InvalidSignature);
+            }
+            for (sum, coefficient) in sums.iter_mut().zip(&*coefficients) {
+                *sum = ring.multiply(*sum, root) + coefficient;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn subtract_entries(
+    params: &Parameters,
+    key: &mut dyn KeySource,
+    indices: &[u16],
+    sum: &mut [i32],
+) -> Result<(), Error> {
+    let field = params.slot_field();
+    let piece_bytes = PIECE * field.width / 8;
+    let mut packed = [0; 4 * PIECE + portable::WINDOW];
+    let mut slots = [0; PIECE];
+    // Repeated search, since a sorting routine would be the largest code here.
+    let mut last = None;
+    while let Some(index) = indices.iter().copied().filter(|&index| Some(index) > last).min() {
+        let repeats = indices.iter().filter(|&&other| other == index).count();
+        for (number, sum) in sum.chunks_exact_mut(PIECE).enumerate() {
+            key.read(
+                params.entry_offset(index) + number * piece_bytes,
+                &mut packed[..piece_bytes],
+            )?;
+            if !portable::unpack(field, &packed, &mut slots) {
+                return Err(SLOT_OUT_OF_RANGE);
+            }
+            for _ in 0..repeats {
+                for (sum, slot) in sum.iter_mut().zip(&slots) {
+                    *sum = params.ring.lift(*sum - slot);
+                }
+            }
+        }
+        last = Some(index);
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn hash_commitment(params: &Parameters, matrix_seed: &Seed, commitment: &[i32]) -> CommitmentHash {
+    let field = params.slot_field();
+    let mut hasher = CommitmentHasher::new(params, matrix_seed);
+    let mut buffer = [0; 4 * PIECE];
+    let packed = &mut buffer[..PIECE * field.width / 8];
+    for slots in commitment.chunks_exact(PIECE) {
+        portable::pack(field, slots, packed);
+        hasher.update(packed);
+    }
+    hasher.finish()
+}

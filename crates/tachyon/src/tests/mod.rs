@@ -1,0 +1,63 @@
+//! Tests that need the crate's insides: toy sets, attempt counts and planted faults.
+
+mod distribution;
+mod edges;
+pub(crate) mod model;
+mod vectors;
+
+use core::cell::Cell;
+
+use crate::insecure::{TachyonPaper128, TachyonPaper192, TachyonPaper256};
+use crate::sets::toy::{Toy1024, Toy2048};
+use crate::{Error, ParameterSet, Parameters, TachyonL1, TachyonL3, TachyonL5, VerifyingKey};
+
+pub(crate) const ALL_SETS: [&Parameters; 8] = [
+    TachyonL1::PARAMETERS,
+    TachyonL3::PARAMETERS,
+    TachyonL5::PARAMETERS,
+    TachyonPaper128::PARAMETERS,
+    TachyonPaper192::PARAMETERS,
+    TachyonPaper256::PARAMETERS,
+    Toy1024::PARAMETERS,
+    Toy2048::PARAMETERS,
+];
+
+/// A mistake that the signer can be told to make on the current thread.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fault {
+    /// The first attempt is always accepted.
+    NoRejection,
+    /// Masks lie within ±B. Every signature still verifies, but shows the key at the edges.
+    NarrowMask,
+}
+
+std::thread_local! {
+    static PLANTED: Cell<Option<Fault>> = const { Cell::new(None) };
+}
+
+impl Fault {
+    pub(crate) fn is_planted(self) -> bool {
+        PLANTED.get() == Some(self)
+    }
+
+    fn during<T>(self, work: impl FnOnce() -> T) -> T {
+        PLANTED.set(Some(self));
+        let result = work();
+        PLANTED.set(None);
+        result
+    }
+}
+
+/// The one verdict of the prepared, batch and heap-free verifiers, on each back end.
+fn verdict_of_every_verifier<P: ParameterSet>(
+    key: &VerifyingKey<P>,
+    message: &[u8],
+    signature: &[u8],
+) -> Result<(), Error> {
+    let verdict = crate::verify_from_source::<P>(&mut key.as_bytes(), message, signature);
+    petrel_testkit::on_each_backend(|_| {
+        assert_eq!(key.verify(message, signature), verdict);
+        assert_eq!(key.verify_batch(&[(message, signature); 5]), [verdict; 5]);
+    });
+    verdict
+}

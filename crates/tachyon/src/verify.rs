@@ -1,0 +1,129 @@
+//! Verification under a prepared key (Algorithm 3).
+
+use core::fmt;
+use core::marker::PhantomData;
+use std::sync::Arc;
+use std::vec;
+use std::vec::Vec;
+
+use petrel_base::cpu::Backend;
+
+use crate::hash::{self, Challenge};
+use crate::knapsack::{Knapsack, Workspace};
+use crate::params::Parameters;
+use crate::source::{SLOT_OUT_OF_RANGE, compare_hashes, split_signature};
+use crate::{Error, ParameterSet, batch, kernels};
+
+/// A public key that has been checked, with its matrix expanded. Clones share their memory.
+#[derive(Clone)]
+pub struct VerifyingKey<P: ParameterSet> {
+    key: Arc<PublicKey>,
+    set: PhantomData<P>,
+}
+
+impl<P: ParameterSet> VerifyingKey<P> {
+    pub(crate) fn new(knapsack: Arc<Knapsack>, encoded: Vec<u8>) -> Self {
+        Self { key: Arc::new(PublicKey { knapsack, encoded }), set: PhantomData }
+    }
+
+    /// Checks an encoded key, all its entries included.
+    ///
+    /// # Errors
+    /// [`Error::InvalidPublicKey`] if the length is wrong or a value is not below q.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Ok(Self::new(Arc::new(check_key(P::PARAMETERS, bytes)?), bytes.to_vec()))
+    }
+
+    /// The encoded key.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.key.encoded
+    }
+
+    /// A copy of the encoded key.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.as_bytes().to_vec()
+    }
+
+    /// Verifies one signature.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSignature`] unless it is this key's signature on `message`.
+    pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
+        self.key.verify(message, signature)
+    }
+
+    /// Gives the verdict of [`verify`](Self::verify) on each (message, signature), hashing several
+    /// at once. It stays on the caller's thread.
+    #[must_use]
+    pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
+        batch::verify(&self.key, items)
+    }
+}
+
+impl<P: ParameterSet> PartialEq for VerifyingKey<P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl<P: ParameterSet> Eq for VerifyingKey<P> {}
+
+impl<P: ParameterSet> fmt::Debug for VerifyingKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("VerifyingKey").field("set", &P::NAME).finish_non_exhaustive()
+    }
+}
+
+fn check_key(params: &'static Parameters, bytes: &[u8]) -> Result<Knapsack, Error> {
+    let parts = bytes.split_first_chunk().filter(|_| bytes.len() == params.public_key_bytes());
+    let (matrix_seed, entries) = parts.ok_or(Error::InvalidPublicKey("wrong length"))?;
+    let (backend, mut slots) = (Backend::detect(), vec![0; params.degree()]);
+    let in_range = |entry| kernels::unpack(backend, params.slot_field(), entry, &mut slots);
+    if !entries.chunks_exact(params.entry_bytes()).all(in_range) {
+        return Err(SLOT_OUT_OF_RANGE);
+    }
+    Ok(Knapsack::new(params, *matrix_seed))
+}
+
+/// A checked public key of any set.
+pub(crate) struct PublicKey {
+    pub(crate) knapsack: Arc<Knapsack>,
+    /// The entries stay packed: fetching them costs more than unpacking them.
+    encoded: Vec<u8>,
+}
+
+impl PublicKey {
+    fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
+        let params = self.knapsack.params;
+        let (mut workspace, mut packed) = (Workspace::new(params), vec![0; params.entry_bytes()]);
+        let hash =
+            self.recover(Backend::detect(), message, signature, &mut workspace, &mut packed)?;
+        compare_hashes(&self.knapsack.hash_commitment(&packed), hash)
+    }
+
+    /// Packs the commitment F_A(s) − Σ entries that a signature implies, and returns the hash that
+    /// the signature claims for it.
+    pub(crate) fn recover<'a>(
+        &self,
+        backend: Backend,
+        message: &[u8],
+        signature: &'a [u8],
+        Workspace { vector, image }: &mut Workspace,
+        packed: &mut [u8],
+    ) -> Result<&'a [u8], Error> {
+        let params = self.knapsack.params;
+        let (hash, response) = split_signature(params, signature)?;
+        if !kernels::unpack(backend, params.response_field(), response, vector) {
+            return Err(Error::InvalidSignature);
+        }
+        let digest = hash::digest(params, &self.knapsack.seed, message);
+        let challenge = Challenge::new(params, &digest, hash);
+        self.knapsack.evaluate(backend, vector, image);
+        for &index in challenge.indices() {
+            let entry = &self.encoded[params.entry_offset(index)..];
+            kernels::subtract_packed(backend, params.slot_field(), entry, image);
+        }
+        kernels::pack(backend, params.slot_field(), image, packed);
+        Ok(hash)
+    }
+}
