@@ -70,7 +70,7 @@ impl CommitmentHasher {
 
 /// The k indices of key entries that a signature uses. They may repeat.
 pub(crate) struct Challenge {
-    indices: [u16; MAX_WEIGHT],
+    indices: [u32; MAX_WEIGHT],
     weight: usize,
 }
 
@@ -81,12 +81,12 @@ impl Challenge {
         let draws = Uniform::new(stream, Field::below(params.entries as u32));
         let mut indices = [0; MAX_WEIGHT];
         for (index, draw) in indices[..params.weight].iter_mut().zip(draws) {
-            *index = draw as u16;
+            *index = draw as u32;
         }
         Self { indices, weight: params.weight }
     }
 
-    pub(crate) fn indices(&self) -> &[u16] {
+    pub(crate) fn indices(&self) -> &[u32] {
         &self.indices[..self.weight]
     }
 }

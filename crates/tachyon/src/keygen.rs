@@ -2,22 +2,24 @@
 
 use core::fmt;
 use core::marker::PhantomData;
+use core::ops::Range;
 use std::boxed::Box;
 use std::sync::Arc;
 use std::vec;
 use std::vec::Vec;
 
 use petrel_base::cpu::Backend;
-use petrel_base::stream::{StreamCipher, XofReader, chacha20};
+use petrel_base::stream::XofReader;
 use petrel_base::{parallel, random};
 use rand_core::TryCryptoRng;
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 use crate::hash::{self, Seed, Tag};
+use crate::kernels::{self, BLOCK_BYTES, Streams};
 use crate::knapsack::{Knapsack, Workspace};
 use crate::params::{Parameters, SEED_BYTES};
 use crate::scratch::Buffer;
-use crate::{Error, ParameterSet, VerifyingKey, kernels};
+use crate::{Error, ParameterSet, VerifyingKey};
 
 /// Public entries that a thread computes before it asks for more.
 const ENTRIES_PER_TASK: usize = 32;
@@ -113,18 +115,22 @@ impl Secrets {
         secrets
     }
 
-    /// Writes the bits of x_`index`.
-    pub(crate) fn expand_vector(&self, index: usize, bits: &mut [u8]) {
-        chacha20(&self.vector_key, [0, index as u32, 0]).write_keystream(bits);
+    /// Fills `bits` with the vectors x_i at `indices`.
+    pub(crate) fn expand_vectors(&self, backend: Backend, indices: &[u32], bits: &mut [u8]) {
+        let blocks = 0..self.knapsack.params.secret_bytes() / BLOCK_BYTES;
+        let streams = Streams { key: &self.vector_key, purpose: 0, numbers: indices, blocks };
+        kernels::key_streams(backend, streams, bits);
+    }
+
+    fn expand_range(&self, backend: Backend, indices: Range<usize>) -> Buffer<u8> {
+        let indices: Vec<_> = indices.map(|index| index as u32).collect();
+        let mut bits = Buffer::new(indices.len() * self.knapsack.params.secret_bytes());
+        self.expand_vectors(backend, &indices, &mut bits);
+        bits
     }
 
     pub(crate) fn fill_cache(&mut self) {
-        let params = self.knapsack.params;
-        let mut cache = Buffer::new(params.entries * params.secret_bytes());
-        for (index, bits) in cache.chunks_exact_mut(params.secret_bytes()).enumerate() {
-            self.expand_vector(index, bits);
-        }
-        self.cache = Some(cache);
+        self.cache = Some(self.expand_range(Backend::detect(), 0..self.knapsack.params.entries));
     }
 
     /// The seed of A, then F_A(x_i) for every i.
@@ -136,12 +142,12 @@ impl Secrets {
         let tasks = entries.chunks_mut(ENTRIES_PER_TASK * params.entry_bytes()).enumerate();
         parallel::for_each(tasks, |(task, entries)| {
             let Workspace { mut vector, mut image } = Workspace::new(params);
-            let mut bits = Buffer::new(params.secret_bytes());
             let entries = entries.chunks_exact_mut(params.entry_bytes());
-            for (index, entry) in (task * ENTRIES_PER_TASK..).zip(entries) {
-                self.expand_vector(index, &mut bits);
+            let first = task * ENTRIES_PER_TASK;
+            let bits = self.expand_range(backend, first..first + entries.len());
+            for (row, entry) in (0..).zip(entries) {
                 vector.fill(0);
-                kernels::add_bits(backend, &bits, &[0], &mut vector);
+                kernels::add_bits(backend, &bits, &[row], &mut vector);
                 self.knapsack.evaluate(backend, &mut vector, &mut image);
                 kernels::pack(backend, params.slot_field(), &image, entry);
             }

@@ -8,7 +8,7 @@ use crate::ring::{MAX_INPUT, Ring};
 pub(crate) const SEED_BYTES: usize = 32;
 /// The largest k. A sum of k bits must fit a byte.
 pub(crate) const MAX_WEIGHT: usize = 128;
-/// The largest t. An index must fit 16 bits.
+/// The largest t. The public key then stays under 400 MB.
 pub(crate) const MAX_ENTRIES: usize = 1 << 16;
 /// The longest hash h.
 pub(crate) const MAX_HASH_BYTES: usize = 64;
@@ -36,6 +36,8 @@ impl Parameters {
     /// Stops compilation unless the set is within the limits that the code relies on.
     pub(crate) const fn checked(self) -> Self {
         assert!(self.degree() >= MIN_DEGREE && self.hash_bytes <= MAX_HASH_BYTES);
+        // A vector of bits is a whole number of ChaCha20 blocks.
+        assert!(self.coefficients().is_multiple_of(512));
         assert!(self.weight <= MAX_WEIGHT && self.entries <= MAX_ENTRIES);
         // With ρ < k a signature would show something of the key.
         assert!(self.weight as u32 <= self.margin && self.margin + 1 < self.mask_bound);
@@ -110,7 +112,7 @@ impl Parameters {
     }
 
     /// Where entry `index` starts in an encoded public key.
-    pub(crate) const fn entry_offset(&self, index: u16) -> usize {
+    pub(crate) const fn entry_offset(&self, index: u32) -> usize {
         SEED_BYTES + index as usize * self.entry_bytes()
     }
 

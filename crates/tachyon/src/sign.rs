@@ -5,12 +5,12 @@
 
 use petrel_base::cpu::Backend;
 use petrel_base::random::{SysRng, fresh_seed};
-use petrel_base::stream::{StreamCipher, XofReader, chacha20};
+use petrel_base::stream::XofReader;
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
 
 use crate::hash::{self, Challenge, CommitmentHash, Digest, Seed, Tag};
-use crate::kernels::{self, portable::WINDOW};
+use crate::kernels::{self, BLOCK_BYTES, Streams, portable::WINDOW};
 use crate::keygen::Secrets;
 use crate::knapsack::Workspace;
 use crate::params::{Field, MAX_WEIGHT};
@@ -124,15 +124,20 @@ impl<'a> Signer<'a> {
 
     /// Fills `response` with the first values in range among the fields of the attempt's stream.
     fn draw_mask(&mut self, field: Field, attempt: u32) {
-        let mut stream = chacha20(&self.mask_key, [1, attempt, 0]);
+        let mut next_block = 0;
         let mut draw = |values: &mut [i32]| {
-            stream.write_keystream(&mut self.bytes[..values.len() * field.width / 8]);
+            let bytes = &mut self.bytes[..values.len() * field.width / 8];
+            let blocks = next_block..next_block + bytes.len() / BLOCK_BYTES;
+            next_block = blocks.end;
+            let streams = Streams { key: &self.mask_key, purpose: 1, numbers: &[attempt], blocks };
+            kernels::key_streams(self.backend, streams, bytes);
             let all_in_range = kernels::unpack(self.backend, field, &self.bytes, values);
             if all_in_range { values.len() } else { keep_up_to(field.offset, values) }
         };
         let mut filled = draw(&mut self.response);
         while let missing @ 1.. = self.response.len() - filled {
-            let spare = &mut self.workspace.vector[..missing.next_multiple_of(8)];
+            // This many fields end on a block, whatever their width.
+            let spare = &mut self.workspace.vector[..missing.next_multiple_of(8 * BLOCK_BYTES)];
             let kept = draw(spare).min(missing);
             self.response[filled..][..kept].copy_from_slice(&spare[..kept]);
             filled += kept;
@@ -154,17 +159,10 @@ impl<'a> Signer<'a> {
         if let Some(cache) = &self.secrets.cache {
             return kernels::add_bits(self.backend, cache, indices, &mut self.response);
         }
-        let rows = self.bytes.chunks_exact_mut(self.response.len() / 8);
-        for (&index, bits) in indices.iter().zip(rows) {
-            self.secrets.expand_vector(index.into(), bits);
-        }
-        let in_order: [u16; MAX_WEIGHT] = core::array::from_fn(|row| row as u16);
-        kernels::add_bits(
-            self.backend,
-            &self.bytes,
-            &in_order[..indices.len()],
-            &mut self.response,
-        );
+        let bits = &mut self.bytes[..indices.len() * self.response.len() / 8];
+        self.secrets.expand_vectors(self.backend, indices, bits);
+        let in_order: [u32; MAX_WEIGHT] = core::array::from_fn(|row| row as u32);
+        kernels::add_bits(self.backend, bits, &in_order[..indices.len()], &mut self.response);
     }
 }
 

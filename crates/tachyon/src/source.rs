@@ -118,7 +118,7 @@ fn reduce_to_block(
 fn subtract_entries(
     params: &Parameters,
     key: &mut dyn KeySource,
-    indices: &[u16],
+    indices: &[u32],
     sum: &mut [i32],
 ) -> Result<(), Error> {
     let field = params.slot_field();

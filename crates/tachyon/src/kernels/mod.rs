@@ -12,6 +12,19 @@ mod tests;
 #[cfg(feature = "std")]
 use {crate::params::Field, crate::ring::Ring, petrel_base::cpu::Backend};
 
+/// The length of a ChaCha20 block.
+#[cfg(feature = "std")]
+pub(crate) const BLOCK_BYTES: usize = 64;
+
+/// The same `blocks` of several ChaCha20 streams, whose nonces are (`purpose`, number, 0).
+#[cfg(feature = "std")]
+pub(crate) struct Streams<'a> {
+    pub(crate) key: &'a [u8; 32],
+    pub(crate) purpose: u32,
+    pub(crate) numbers: &'a [u32],
+    pub(crate) blocks: core::ops::Range<usize>,
+}
+
 macro_rules! kernel {
     ($(#[$doc:meta])* fn $name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)?) => {
         $(#[$doc])*
@@ -57,5 +70,10 @@ kernel! {
 kernel! {
     /// Adds up to 255 `rows` of `table` to `sums`. A row has one bit for each sum, and their number
     /// is a multiple of 256.
-    fn add_bits(table: &[u8], rows: &[u16], sums: &mut [i32])
+    fn add_bits(table: &[u8], rows: &[u32], sums: &mut [i32])
+}
+
+kernel! {
+    /// Fills `output`, exactly, with the streams, one after another.
+    fn key_streams(streams: Streams<'_>, output: &mut [u8])
 }

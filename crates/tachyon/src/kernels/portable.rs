@@ -111,13 +111,13 @@ pub(crate) fn pack(field: Field, values: &[i32], packed: &mut [u8]) {
 }
 
 #[cfg(feature = "std")]
-pub(super) fn add_bits(table: &[u8], rows: &[u16], sums: &mut [i32]) {
+pub(super) fn add_bits(table: &[u8], rows: &[u32], sums: &mut [i32]) {
     let row_bytes = sums.len() / 8;
     for (column, sums) in sums.as_chunks_mut::<256>().0.iter_mut().enumerate() {
         // counts[b][i] counts bit b of byte i.
         let mut counts = [[0u8; 32]; 8];
         for &row in rows {
-            let bytes = &table[usize::from(row) * row_bytes + 32 * column..][..32];
+            let bytes = &table[row as usize * row_bytes + 32 * column..][..32];
             for (bit, counts) in counts.iter_mut().enumerate() {
                 for (count, byte) in counts.iter_mut().zip(bytes) {
                     *count = count.wrapping_add(byte >> bit & 1);
@@ -129,6 +129,17 @@ pub(super) fn add_bits(table: &[u8], rows: &[u16], sums: &mut [i32]) {
                 *sum += i32::from(counts[byte]);
             }
         }
+    }
+}
+
+#[cfg(feature = "std")]
+pub(super) fn key_streams(streams: super::Streams<'_>, output: &mut [u8]) {
+    use chacha20::cipher::{StreamCipher, StreamCipherSeek};
+    let outputs = output.chunks_exact_mut(streams.blocks.len() * super::BLOCK_BYTES);
+    for (&number, output) in streams.numbers.iter().zip(outputs) {
+        let mut stream = petrel_base::stream::chacha20(streams.key, [streams.purpose, number, 0]);
+        stream.seek(streams.blocks.start * super::BLOCK_BYTES);
+        stream.write_keystream(output);
     }
 }
 

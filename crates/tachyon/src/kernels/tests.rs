@@ -151,7 +151,7 @@ fn bits_are_counted_up_to_the_largest_weight() {
     let mut table = SeededRng::new(3).array::<{ 5 * 96 }>();
     table[..96].fill(0xff);
     for rows in [&[3][..], &[4, 1, 1, 2, 0], &[0; 255]] {
-        let bit = |row: u16, i: usize| i32::from(table[96 * row as usize + i / 8] >> (i % 8) & 1);
+        let bit = |row: u32, i: usize| i32::from(table[96 * row as usize + i / 8] >> (i % 8) & 1);
         let count = |i| rows.iter().map(|&row| bit(row, i)).sum::<i32>();
         let expected: Vec<_> = (0..768).map(|i| count(i) - i as i32).collect();
         on_each_backend(|backend| {
@@ -159,5 +159,27 @@ fn bits_are_counted_up_to_the_largest_weight() {
             add_bits(backend, &table, rows, &mut sums);
             assert_eq!(sums, expected);
         });
+    }
+}
+
+#[test]
+fn key_streams_are_chacha20_for_any_number_of_blocks() {
+    use petrel_base::stream::{StreamCipher, chacha20};
+    let key = SeededRng::new(5).array();
+    for numbers in [&[7][..], &[0, u32::MAX, 3], &[5; 9]] {
+        for blocks in (1..=17).flat_map(|len| [0..len, 250..250 + len]) {
+            let stream = |&number| {
+                let mut bytes = vec![0; blocks.end * BLOCK_BYTES];
+                chacha20(&key, [1, number, 0]).write_keystream(&mut bytes);
+                bytes.split_off(blocks.start * BLOCK_BYTES)
+            };
+            let expected: Vec<_> = numbers.iter().flat_map(stream).collect();
+            on_each_backend(|backend| {
+                let mut output = vec![0; expected.len()];
+                let streams = Streams { key: &key, purpose: 1, numbers, blocks: blocks.clone() };
+                key_streams(backend, streams, &mut output);
+                assert_eq!(output, expected);
+            });
+        }
     }
 }

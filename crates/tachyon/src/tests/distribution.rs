@@ -158,7 +158,7 @@ fn indices_are_uniform_when_t_is_no_power_of_two() {
     let mut thirds = [0.0; 3];
     for number in 0..10_000u32 {
         for &index in Challenge::new(params, &[0; 64], &number.to_le_bytes()).indices() {
-            thirds[usize::from(index) / 1024] += 1.0;
+            thirds[index as usize / 1024] += 1.0;
         }
     }
     let expected = thirds.iter().sum::<f64>() / 3.0;

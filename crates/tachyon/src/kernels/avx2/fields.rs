@@ -111,7 +111,7 @@ pub(in crate::kernels) fn pack(field: Field, values: &[i32], packed: &mut [u8]) 
 }
 
 #[target_feature(enable = "avx2")]
-pub(in crate::kernels) fn add_bits(table: &[u8], rows: &[u16], sums: &mut [i32]) {
+pub(in crate::kernels) fn add_bits(table: &[u8], rows: &[u32], sums: &mut [i32]) {
     let row_bytes = sums.len() / 8;
     // Lane i of a vector of byte counters tests bit i % 8 of byte i / 8 of a word.
     let ones = 0x0101_0101_0101_0101;
@@ -121,14 +121,14 @@ pub(in crate::kernels) fn add_bits(table: &[u8], rows: &[u16], sums: &mut [i32])
     for (column, sums) in columns.iter_mut().enumerate() {
         let mut counts = [_mm256_setzero_si256(); 8];
         for &row in rows {
-            let words = table[usize::from(row) * row_bytes + 32 * column..][..32].as_chunks().0;
+            let words = table[row as usize * row_bytes + 32 * column..][..32].as_chunks().0;
             for (counts, word) in counts.iter_mut().zip(words) {
                 let word = _mm256_set1_epi32(i32::from_le_bytes(*word));
                 let bits = _mm256_and_si256(_mm256_shuffle_epi8(word, byte_of_lane), bit_of_lane);
                 *counts = _mm256_sub_epi8(*counts, _mm256_cmpeq_epi8(bits, bit_of_lane));
             }
         }
-        for (counts, sums) in counts.into_iter().zip(sums.as_chunks_mut::<4>().0) {
+        for (&counts, sums) in counts.iter().zip(sums.as_chunks_mut::<4>().0) {
             let (low, high) =
                 (_mm256_castsi256_si128(counts), _mm256_extracti128_si256::<1>(counts));
             let eights = [low, _mm_bsrli_si128::<8>(low), high, _mm_bsrli_si128::<8>(high)];

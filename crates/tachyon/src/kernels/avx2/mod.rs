@@ -2,9 +2,11 @@
 
 use core::arch::x86_64::*;
 
+mod chacha;
 mod fields;
 mod transform;
 
+pub(super) use chacha::key_streams;
 pub(super) use fields::{add_bits, pack, subtract_packed, unpack};
 pub(super) use transform::{multiply_add, transform};
 

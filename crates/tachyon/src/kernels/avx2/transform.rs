@@ -25,7 +25,7 @@ pub(in crate::kernels) fn multiply_add(
     let modulus = Modulus::new(ring);
     let terms = factors.as_chunks().0.iter().zip(slots.as_chunks().0);
     for (sums, (factors, slots)) in sums.as_chunks_mut().0.iter_mut().zip(terms) {
-        let product = modulus.multiply(load(slots), Factor::each(load(factors)));
+        let product = modulus.multiply(load(slots), modulus.for_each(load(factors)));
         let sum = _mm256_add_epi32(load(sums), lift(product, modulus.q));
         // The sum is below 2q < 2^32; taking q from a smaller one wraps to something larger.
         store(sums, _mm256_min_epu32(sum, _mm256_sub_epi32(sum, modulus.q)));
@@ -42,10 +42,11 @@ fn layers<const LAZY: bool>(ring: &Ring, vectors: &mut [[i32; 8]]) {
         blocks = 2;
     }
     while blocks < vectors.len() {
-        let block_len = vectors.len() >> blocks.ilog2();
-        let children = roots[2 * blocks..].as_chunks().0;
-        let nodes = roots[blocks..].iter().zip(children);
-        for (block, (&root, &children)) in vectors.chunks_exact_mut(block_len).zip(nodes) {
+        let (block_len, mut rest) = (vectors.len() >> blocks.ilog2(), &mut *vectors);
+        let children = roots[2 * blocks..4 * blocks].as_chunks().0;
+        for (&root, children) in roots[blocks..].iter().zip(children) {
+            let block;
+            (block, rest) = rest.split_at_mut(block_len);
             two_layers::<LAZY>(modulus, root, children, block);
         }
         blocks *= 4;
@@ -58,7 +59,7 @@ fn layers<const LAZY: bool>(ring: &Ring, vectors: &mut [[i32; 8]]) {
 fn one_layer<const LAZY: bool>(modulus: Modulus, root: i32, block: &mut [[i32; 8]]) {
     let (low, high) = block.split_at_mut(block.len() / 2);
     for (low, high) in low.iter_mut().zip(high) {
-        let (a, b) = modulus.butterfly::<LAZY>(load(low), load(high), Factor::all(root));
+        let (a, b) = modulus.butterfly::<LAZY>(load(low), load(high), modulus.for_all(root));
         store(low, a);
         store(high, b);
     }
@@ -69,10 +70,11 @@ fn one_layer<const LAZY: bool>(modulus: Modulus, root: i32, block: &mut [[i32; 8
 fn two_layers<const LAZY: bool>(
     modulus: Modulus,
     root: i32,
-    [left, right]: [i32; 2],
+    &[left, right]: &[i32; 2],
     block: &mut [[i32; 8]],
 ) {
-    let (root, left, right) = (Factor::all(root), Factor::all(left), Factor::all(right));
+    let (root, left, right) =
+        (modulus.for_all(root), modulus.for_all(left), modulus.for_all(right));
     let quarter = block.len() / 4;
     let (low, high) = block.split_at_mut(2 * quarter);
     let ((first, second), (third, fourth)) =
@@ -90,7 +92,7 @@ fn two_layers<const LAZY: bool>(
 }
 
 /// The last three layers. Two vectors hold 16 values, numbered in the comments, and are shuffled so
-/// that partners face each other. Four such pairs advance together, to hide latency.
+/// that partners face each other. A pass for each layer keeps the chains of dependence short.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn layers_within_vectors<const LAZY: bool>(
@@ -99,36 +101,29 @@ fn layers_within_vectors<const LAZY: bool>(
     vectors: &mut [[i32; 8]],
 ) {
     let count = vectors.len();
-    let by_four = roots[count..].as_chunks::<8>().0;
-    let by_two = roots[2 * count..].as_chunks::<16>().0;
-    let by_one = roots[4 * count..].as_chunks::<8>().0.as_chunks::<4>().0;
-    let roots = by_four.iter().zip(by_two).zip(by_one);
-    for (block, ((by_four, by_two), by_one)) in vectors.as_chunks_mut::<8>().0.iter_mut().zip(roots)
-    {
-        let mut pairs = [(_mm256_setzero_si256(), _mm256_setzero_si256()); 4];
-        for (i, pair) in pairs.iter_mut().enumerate() {
-            // 0 1 2 3 8 9 10 11 against 4 5 6 7 12 13 14 15
-            let (a, b) = swap_halves(load(&block[2 * i]), load(&block[2 * i + 1]));
-            let [low, high] = [by_four[2 * i], by_four[2 * i + 1]];
-            let roots = _mm256_blend_epi32::<0xf0>(_mm256_set1_epi32(low), _mm256_set1_epi32(high));
-            *pair = modulus.butterfly::<LAZY>(a, b, Factor::pairs(roots));
-        }
-        for (i, pair) in pairs.iter_mut().enumerate() {
-            // 0 1 4 5 8 9 12 13 against 2 3 6 7 10 11 14 15
-            let a = _mm256_unpacklo_epi64(pair.0, pair.1);
-            let b = _mm256_unpackhi_epi64(pair.0, pair.1);
-            let roots = _mm256_cvtepu32_epi64(load_half(&by_two[4 * i..]));
-            *pair = modulus.butterfly::<LAZY>(a, b, Factor::pairs(roots));
-        }
-        for (i, (a, b)) in pairs.into_iter().enumerate() {
-            // Even against odd
-            let even = _mm256_blend_epi32::<0xaa>(a, _mm256_slli_epi64::<32>(b));
-            let odd = _mm256_blend_epi32::<0xaa>(odd_lanes(a), b);
-            let (a, b) = modulus.butterfly::<LAZY>(even, odd, Factor::each(load(&by_one[i])));
-            let (a, b) = swap_halves(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
-            store(&mut block[2 * i], a);
-            store(&mut block[2 * i + 1], b);
-        }
+    let pairs = vectors.as_chunks_mut().0;
+    for ([first, second], &[low, high]) in pairs.iter_mut().zip(roots[count..].as_chunks().0) {
+        // 0 1 2 3 8 9 10 11 against 4 5 6 7 12 13 14 15
+        let (a, b) = swap_halves(load(first), load(second));
+        let roots = _mm256_blend_epi32::<0xf0>(_mm256_set1_epi32(low), _mm256_set1_epi32(high));
+        let (a, b) = modulus.butterfly::<LAZY>(a, b, modulus.for_pairs(roots));
+        // 0 1 4 5 8 9 12 13 against 2 3 6 7 10 11 14 15
+        store(first, _mm256_unpacklo_epi64(a, b));
+        store(second, _mm256_unpackhi_epi64(a, b));
+    }
+    for ([first, second], roots) in pairs.iter_mut().zip(roots[2 * count..].as_chunks::<4>().0) {
+        let roots = modulus.for_pairs(_mm256_cvtepu32_epi64(load_half(roots)));
+        let (a, b) = modulus.butterfly::<LAZY>(load(first), load(second), roots);
+        // Even against odd
+        store(first, _mm256_blend_epi32::<0xaa>(a, _mm256_slli_epi64::<32>(b)));
+        store(second, _mm256_blend_epi32::<0xaa>(odd_lanes(a), b));
+    }
+    for ([first, second], roots) in pairs.iter_mut().zip(roots[4 * count..].as_chunks().0) {
+        let roots = modulus.for_each(load(roots));
+        let (a, b) = modulus.butterfly::<LAZY>(load(first), load(second), roots);
+        let (a, b) = swap_halves(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+        store(first, a);
+        store(second, b);
     }
 }
 
@@ -146,64 +141,68 @@ fn odd_lanes(x: __m256i) -> __m256i {
     _mm256_shuffle_epi32::<0xf5>(x)
 }
 
-/// The multipliers of the even lanes and of the odd lanes, each held in even lanes.
+/// Four multipliers b in the even lanes, and b / q modulo 2^32 likewise.
 #[derive(Clone, Copy)]
-struct Factor {
-    even: __m256i,
-    odd: __m256i,
+struct Multipliers {
+    plain: __m256i,
+    over_q: __m256i,
 }
 
-impl Factor {
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn all(factor: i32) -> Self {
-        Self::pairs(_mm256_set1_epi32(factor))
-    }
-
-    /// Each even lane's factor also serves the lane above.
-    #[inline]
-    fn pairs(factors: __m256i) -> Self {
-        Self { even: factors, odd: factors }
-    }
-
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn each(factors: __m256i) -> Self {
-        Self { even: factors, odd: odd_lanes(factors) }
-    }
-}
+/// The multipliers of the even lanes, and of the odd lanes.
+type Factor = [Multipliers; 2];
 
 #[derive(Clone, Copy)]
 struct Modulus {
     q: __m256i,
-    q_inverse: __m256i,
+    q_inverse: i32,
 }
 
 impl Modulus {
     #[inline]
     #[target_feature(enable = "avx2")]
     fn new(ring: &Ring) -> Self {
-        // Opaque, or the compiler widens the constants and emulates 64-bit multiplication.
-        let lanes = (_mm256_set1_epi32(ring.q), _mm256_set1_epi32(ring.q_inverse));
-        let (q, q_inverse) = core::hint::black_box(lanes);
-        Self { q, q_inverse }
+        // Opaque, or the compiler may widen q and emulate 64-bit multiplication.
+        Self { q: core::hint::black_box(_mm256_set1_epi32(ring.q)), q_inverse: ring.q_inverse }
+    }
+
+    /// One multiplier for all lanes.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn for_all(self, factor: i32) -> Factor {
+        let over_q = _mm256_set1_epi32(factor.wrapping_mul(self.q_inverse));
+        [Multipliers { plain: _mm256_set1_epi32(factor), over_q }; 2]
+    }
+
+    /// Each even lane's multiplier also serves the lane above.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn for_pairs(self, plain: __m256i) -> Factor {
+        let over_q = _mm256_mullo_epi32(plain, _mm256_set1_epi32(self.q_inverse));
+        [Multipliers { plain, over_q }; 2]
+    }
+
+    /// A multiplier for each lane.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn for_each(self, factors: __m256i) -> Factor {
+        let [even, _] = self.for_pairs(factors);
+        [even, Multipliers { plain: odd_lanes(even.plain), over_q: odd_lanes(even.over_q) }]
     }
 
     /// `Ring::multiply` in each lane.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn multiply(self, a: __m256i, b: Factor) -> __m256i {
-        let even = self.reduce(_mm256_mul_epi32(a, b.even));
-        let odd = self.reduce(_mm256_mul_epi32(odd_lanes(a), b.odd));
+    fn multiply(self, a: __m256i, [even, odd]: Factor) -> __m256i {
+        let (even, odd) = (self.multiply_four(a, even), self.multiply_four(odd_lanes(a), odd));
         _mm256_blend_epi32::<0xaa>(odd_lanes(even), odd)
     }
 
-    /// Montgomery reduction of four 64-bit products, into the odd lanes.
+    /// The products of the even lanes, left in the odd lanes.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn reduce(self, product: __m256i) -> __m256i {
-        let m = _mm256_mul_epu32(product, self.q_inverse);
-        _mm256_sub_epi32(product, _mm256_mul_epi32(m, self.q))
+    fn multiply_four(self, a: __m256i, b: Multipliers) -> __m256i {
+        let m = _mm256_mul_epu32(a, b.over_q);
+        _mm256_sub_epi32(_mm256_mul_epi32(a, b.plain), _mm256_mul_epi32(m, self.q))
     }
 
     #[inline]
