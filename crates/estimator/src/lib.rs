@@ -1,0 +1,26 @@
+//! Core-SVP estimates for Petrel's lattice sets, from the parameters in the scheme crates.
+//!
+//! docs/estimates.md gives the method and its limits. `cargo run --release -p petrel-estimator`
+//! prints the table.
+//!
+//! ```
+//! use petrel_estimator::Sis;
+//!
+//! // Forging under the paper's TACHYON-128.
+//! let problem = Sis { modulus: 134_215_681, equations: 256, unknowns: 2048, bound: 1 << 15 };
+//! assert!(problem.cost().classical_bits() < 34.0);
+//! ```
+
+mod lwe;
+mod ntru;
+mod reduction;
+mod rows;
+mod sis;
+mod table;
+
+pub use lwe::Lwe;
+pub use ntru::Ntru;
+pub use reduction::Cost;
+pub use rows::{Level, Row, Status, rows};
+pub use sis::Sis;
+pub use table::markdown;
