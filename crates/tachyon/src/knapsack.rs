@@ -25,10 +25,10 @@ impl Knapsack {
     pub(crate) fn evaluate(&self, backend: Backend, vector: &mut [i32], image: &mut [i32]) {
         let ring = &self.params.ring;
         image.fill(0);
-        let polynomials = vector.chunks_exact_mut(ring.degree());
-        for (polynomial, factors) in polynomials.zip(self.matrix.chunks_exact(ring.degree())) {
+        for start in (0..self.params.rank).map(|number| number * ring.degree()) {
+            let polynomial = &mut vector[start..][..ring.degree()];
             kernels::transform(backend, ring, polynomial);
-            kernels::multiply_add(backend, ring, factors, polynomial, image);
+            kernels::multiply_add(backend, ring, &self.matrix[start..], polynomial, image);
         }
     }
 

@@ -21,10 +21,9 @@ pub(crate) fn transform_at(ring: &Ring, node: usize, values: &mut [i32]) {
 }
 
 fn layers<const LAZY: bool>(ring: Ring, mut node: usize, values: &mut [i32]) {
-    let mut half = values.len() / 2;
-    while half > 4 {
-        layer::<LAZY>(&ring, node, half, values);
-        (node, half) = (2 * node, half / 2);
+    for log_half in (3..values.len().ilog2()).rev() {
+        layer::<LAZY>(&ring, node, 1 << log_half, values);
+        node *= 2;
     }
     // With constant lengths, the compiler vectorises across blocks.
     layer::<LAZY>(&ring, node, 4, values);
@@ -135,11 +134,11 @@ pub(super) fn add_bits(table: &[u8], rows: &[u32], sums: &mut [i32]) {
 #[cfg(feature = "std")]
 pub(super) fn key_streams(streams: super::Streams<'_>, output: &mut [u8]) {
     use chacha20::cipher::{StreamCipher, StreamCipherSeek};
-    let outputs = output.chunks_exact_mut(streams.blocks.len() * super::BLOCK_BYTES);
-    for (&number, output) in streams.numbers.iter().zip(outputs) {
+    let len = streams.blocks.len() * super::BLOCK_BYTES;
+    for (position, &number) in streams.numbers.iter().enumerate() {
         let mut stream = petrel_base::stream::chacha20(streams.key, [streams.purpose, number, 0]);
         stream.seek(streams.blocks.start * super::BLOCK_BYTES);
-        stream.write_keystream(output);
+        stream.write_keystream(&mut output[position * len..][..len]);
     }
 }
 
