@@ -14,6 +14,9 @@ use crate::params::Parameters;
 use crate::source::{SLOT_OUT_OF_RANGE, compare_hashes, split_signature};
 use crate::{Error, ParameterSet, batch, kernels};
 
+/// The bytes of each entry that are fetched during the transforms. The CPU streams the rest.
+const HEAD_START: usize = 256;
+
 /// A public key that has been checked, with its matrix expanded. Clones share their memory.
 #[derive(Clone)]
 pub struct VerifyingKey<P: ParameterSet> {
@@ -118,6 +121,9 @@ impl PublicKey {
         }
         let digest = hash::digest(params, &self.knapsack.seed, message);
         let challenge = Challenge::new(params, &digest, hash);
+        for &index in challenge.indices() {
+            kernels::prefetch(backend, &self.encoded[params.entry_offset(index)..][..HEAD_START]);
+        }
         self.knapsack.evaluate(backend, vector, image);
         for &index in challenge.indices() {
             let entry = &self.encoded[params.entry_offset(index)..];

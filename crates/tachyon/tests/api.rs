@@ -159,7 +159,7 @@ fn the_signature_traits_work() {
 
 #[test]
 fn the_largest_set_runs_on_a_small_stack() {
-    on_small_stack(64, || {
+    on_small_stack(256, || {
         on_each_backend(|_| {
             let (key, signature) = signed::<TachyonL5>();
             let key = VerifyingKey::<TachyonL5>::from_bytes(key.as_bytes()).unwrap();

@@ -77,3 +77,8 @@ kernel! {
     /// Fills `output`, exactly, with the streams, one after another.
     fn key_streams(streams: Streams<'_>, output: &mut [u8])
 }
+
+kernel! {
+    /// Hints that `bytes` will be read soon.
+    fn prefetch(bytes: &[u8])
+}

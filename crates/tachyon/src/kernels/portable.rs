@@ -196,3 +196,7 @@ pub(super) fn write_groups(
 fn copy_group(from: &[u8], to: &mut [u8]) {
     to[..from.len()].copy_from_slice(from);
 }
+
+/// Stable Rust has no portable hint.
+#[cfg(feature = "std")]
+pub(super) fn prefetch(_: &[u8]) {}

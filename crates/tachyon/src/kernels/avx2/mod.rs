@@ -10,6 +10,13 @@ pub(super) use chacha::key_streams;
 pub(super) use fields::{add_bits, pack, subtract_packed, unpack};
 pub(super) use transform::{multiply_add, transform};
 
+#[target_feature(enable = "avx2")]
+pub(super) fn prefetch(bytes: &[u8]) {
+    for line in bytes.chunks(64) {
+        _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
+    }
+}
+
 #[inline]
 #[target_feature(enable = "avx2")]
 fn load(values: &[i32; 8]) -> __m256i {
