@@ -1,0 +1,28 @@
+//! Hash addresses (RFC 8391, section 2.5). With a single tree, the first three words are zero.
+
+/// The eight words of an address.
+#[derive(Clone, Copy)]
+pub(crate) struct Address(pub(crate) [u32; 8]);
+
+impl Address {
+    /// The hash at position `step` of a chain of one-time key `leaf`.
+    pub(crate) fn chain(leaf: u32, chain: usize, step: u8) -> Self {
+        Self([0, 0, 0, 0, leaf, chain as u32, step.into(), 0])
+    }
+
+    /// The hash that joins two nodes at `height` of the L-tree of `leaf`.
+    pub(crate) fn l_tree(leaf: u32, height: u32, index: usize) -> Self {
+        Self([0, 0, 0, 1, leaf, height, index as u32, 0])
+    }
+
+    /// The hash that makes node `index` of `level`. The RFC names the height of its children.
+    pub(crate) fn tree(level: u32, index: u32) -> Self {
+        Self([0, 0, 0, 2, 0, level - 1, index, 0])
+    }
+
+    /// Selects the key (0) or a mask (1 or 2) of this hash.
+    pub(crate) fn key_or_mask(mut self, which: u32) -> Self {
+        self.0[7] = which;
+        self
+    }
+}

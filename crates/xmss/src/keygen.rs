@@ -1,0 +1,90 @@
+//! From a seed to the RFC's three seeds, and from those to one-time keys and nodes.
+
+use core::array::from_fn;
+use core::fmt;
+
+use petrel_base::cpu::Backend;
+use petrel_base::stream::{XofReader, tagged_shake256};
+use zeroize::{DefaultIsZeroes, Zeroizing};
+
+use crate::address::Address;
+use crate::hash::{Domain, midstate};
+use crate::kernels::with_hasher;
+use crate::verify::PREFIX_BYTES;
+use crate::word::{Node, Word};
+use crate::wots::CHAIN_END;
+
+/// An expanded seed.
+pub struct Secret<W: DefaultIsZeroes> {
+    /// The state of PRF_keygen after S_XMSS.
+    keygen_midstate: Zeroizing<Node<W>>,
+    /// SK_PRF.
+    pub(crate) prf_key: Zeroizing<Node<W>>,
+    /// SEED.
+    pub(crate) public_seed: Node<W>,
+}
+
+#[expect(private_bounds, reason = "the type is public only as an associated type")]
+impl<W: Word> Secret<W> {
+    /// S_XMSS ‖ SK_PRF ‖ SEED = SHAKE256(len(rfc_name) ‖ rfc_name ‖ 0 ‖ seed).
+    pub(crate) fn expand(rfc_name: &str, seed: &[u8; 32]) -> Self {
+        let mut stream = tagged_shake256(rfc_name, 0, &[seed]);
+        let mut bytes = Zeroizing::new([0; 64]);
+        let mut next = || {
+            stream.read(&mut bytes[..W::N]);
+            Zeroizing::new(W::decode(&*bytes))
+        };
+        let keygen_midstate = Zeroizing::new(midstate(Domain::PrfKeygen, &next()));
+        Self { keygen_midstate, prf_key: next(), public_seed: *next() }
+    }
+
+    /// Writes OID ‖ root ‖ SEED.
+    pub(crate) fn write_public_key(&self, oid: u32, root: &[u8], key: &mut [u8]) {
+        let (prefix, rest) = key.split_at_mut(PREFIX_BYTES);
+        prefix.copy_from_slice(&oid.to_be_bytes());
+        rest[..W::N].copy_from_slice(root);
+        W::encode(&self.public_seed, &mut rest[W::N..]);
+    }
+
+    /// Sets each chain of one-time key `index` to its node at `position`.
+    ///
+    /// The secrets are overwritten as the chains advance, so only what was asked for remains.
+    pub(crate) fn chains_at(
+        &self,
+        backend: Backend,
+        index: u32,
+        position: impl Fn(usize) -> u8,
+        chains: &mut [Node<W>],
+    ) {
+        with_hasher!(W, backend, &self.public_seed, |hasher| {
+            let mut first = 0;
+            while first < chains.len() {
+                let addresses = from_fn(|lane| Address::chain(index, first + lane, 0));
+                let starts =
+                    hasher.prf_keygen(&self.keygen_midstate, &self.public_seed, &addresses);
+                chains[first..].iter_mut().zip(&starts).for_each(|(node, start)| *node = *start);
+                first += starts.len();
+            }
+            hasher.walk(index, chains, |chain| 0..position(chain));
+        });
+    }
+
+    pub(crate) fn leaf(&self, backend: Backend, index: u32, node: &mut [u8]) {
+        let mut chains = W::BLANK_CHAINS;
+        let chains = chains.as_mut();
+        self.chains_at(backend, index, |_| CHAIN_END, chains);
+        let seed = &self.public_seed;
+        W::encode(&with_hasher!(W, backend, seed, |hasher| hasher.l_tree(index, chains)), node);
+    }
+
+    pub(crate) fn parent(&self, backend: Backend, level: u32, index: u32, pair: &[u8]) -> Node<W> {
+        let children = [W::decode(pair), W::decode(&pair[W::N..])];
+        with_hasher!(W, backend, &self.public_seed, |hasher| hasher.parent(level, index, children))
+    }
+}
+
+impl<W: DefaultIsZeroes> fmt::Debug for Secret<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Secret").finish_non_exhaustive()
+    }
+}
