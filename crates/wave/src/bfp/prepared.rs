@@ -1,0 +1,197 @@
+//! BFP keys in memory: the offline phase, and the fast online phase.
+
+use core::fmt;
+use core::marker::PhantomData;
+use std::vec;
+use std::vec::Vec;
+
+use petrel_base::cpu::Backend;
+use petrel_base::random::fresh_seed;
+use rand_core::TryCryptoRng;
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use super::{BfpKeyRef, CHECKSUM_BYTES, HEADER_BYTES, MOST_ROWS, key_bytes, row_words};
+use crate::claim::{Claim, verdict};
+use crate::codec::bitsliced::{self, Stored, words_for};
+use crate::draws::Draws;
+use crate::hash::{Purpose, derive};
+use crate::matrix::{Rows, zeroed};
+use crate::params::{K_BLOCKS, Level, R_BLOCKS};
+use crate::trits::{Block, Vector, Word, blocks_for};
+use crate::{Error, FullForm, Signature, VerifyingKey, kernels};
+
+/// A verification key a twentieth the size of the public key, and several times faster.
+///
+/// **It is a secret.** Whoever reads it can forge signatures for this verifier, though not for
+/// others. It is wiped on drop.
+#[derive(Clone)]
+pub struct BfpKey<P: FullForm> {
+    /// Each row is c, then cMᵀ from the next block on.
+    matrix: Rows,
+    set: PhantomData<P>,
+}
+
+impl<P: FullForm> BfpKey<P> {
+    /// Draws a key of [`FullForm::BFP_ROWS`] rows, in time independent of the result.
+    ///
+    /// # Errors
+    /// [`Error::RandomSource`].
+    pub fn precompute<R: TryCryptoRng + ?Sized>(
+        key: &VerifyingKey<P>,
+        rng: &mut R,
+    ) -> Result<Self, Error> {
+        Self::precompute_with_rows(key, rng, P::BFP_ROWS)
+    }
+
+    /// Draws a key that passes a forgery with probability 3^-`rows` per attempt.
+    ///
+    /// Fewer than [`FullForm::BFP_ROWS`] rows give less than the set's security.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameters`] unless `rows` is 1 to 256, or [`Error::RandomSource`].
+    pub fn precompute_with_rows<R: TryCryptoRng + ?Sized>(
+        key: &VerifyingKey<P>,
+        rng: &mut R,
+        rows: usize,
+    ) -> Result<Self, Error> {
+        if !(1..=MOST_ROWS).contains(&rows) {
+            return Err(Error::InvalidParameters("a BFP key has 1 to 256 rows"));
+        }
+        let matrix = precompute(Backend::detect(), P::LEVEL, &key.matrix, &*fresh_seed(rng)?, rows);
+        Ok(Self { matrix, set: PhantomData })
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, whatever its row count.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSecretKey`] if it is damaged or of another parameter set.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let stored = BfpKeyRef::<P>::from_bytes(bytes)?;
+        Ok(Self { matrix: unpack(P::LEVEL, stored.words), set: PhantomData })
+    }
+
+    /// The stored form, which [`BfpKeyRef`] also uses in place.
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        pack(P::LEVEL, &self.matrix)
+    }
+
+    /// L. A forgery passes with probability 3^-L; compare [`FullForm::BFP_ROWS`].
+    pub fn rows(&self) -> usize {
+        self.matrix.len()
+    }
+
+    /// Checks every row, in time independent of the key.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSignature`].
+    pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
+        let mut claim = Claim::EMPTY;
+        claim.read(P::LEVEL, P::FORM, message, signature)?;
+        self.check(&claim)
+    }
+
+    pub(crate) fn check(&self, claim: &Claim) -> Result<(), Error> {
+        let mut products = Zeroizing::new([0; MOST_ROWS]);
+        let vector = joined(P::LEVEL, claim);
+        self.matrix.dot_products(Backend::detect(), &vector, &mut products[..self.rows()]);
+        verdict(products.iter().fold(0, |failed, product| failed | product).ct_eq(&0).into())
+    }
+
+    /// Stops at the first row that fails, as the BFP paper does. **Never use it on signatures from
+    /// others:** the time tells how many rows passed, so a forger can learn the key row by row.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSignature`].
+    pub fn verify_leaking_key_by_early_exit(
+        &self,
+        message: &[u8],
+        signature: &[u8],
+    ) -> Result<(), Error> {
+        let mut claim = Claim::EMPTY;
+        claim.read(P::LEVEL, P::FORM, message, signature)?;
+        let (backend, vector) = (Backend::detect(), joined(P::LEVEL, &claim));
+        verdict(self.matrix.iter().all(|row| {
+            let mut product = [0];
+            kernels::dot_products(backend, row, &vector[..row.len()], &mut product);
+            product == [0]
+        }))
+    }
+}
+
+fn zero_key(level: &Level, rows: usize) -> Rows {
+    Rows::zero(rows, 256 * blocks_for(level.r()) + level.k())
+}
+
+/// The claim's two vectors, laid out like a row of the key.
+fn joined(level: &Level, claim: &Claim) -> [Block; R_BLOCKS + K_BLOCKS] {
+    let mut vector = [Block::ZERO; R_BLOCKS + K_BLOCKS];
+    vector[..R_BLOCKS].copy_from_slice(&claim.sum);
+    vector[blocks_for(level.r())..][..K_BLOCKS].copy_from_slice(&claim.coefficients);
+    vector
+}
+
+/// Dot products, not tables: a table's index would be a secret.
+fn precompute(backend: Backend, level: &Level, public: &Rows, seed: &[u8], rows: usize) -> Rows {
+    let mut draws = Draws::new(level, Purpose::BfpRows, &[seed]);
+    let mut key = zero_key(level, rows);
+    for row in key.iter_mut() {
+        row.update(level.r(), |_, _| draws.trits());
+    }
+    // 64 rows of M stay in cache while they give one word of each row of the key.
+    let mut products = zeroed::<u8>(64);
+    for (index, tile) in public.tiles(64).enumerate() {
+        for row in key.iter_mut() {
+            let (c, z) = row.split_at_mut(public.width());
+            kernels::dot_products(backend, tile, c, &mut products);
+            z.set_word(index, word_of(&products).first(level.k() - 64 * index));
+        }
+    }
+    key
+}
+
+/// Slices 64 digits, in constant time.
+fn word_of(digits: &[u8]) -> Word {
+    // The product gathers the lowest bit of every byte into the top byte.
+    let gather = |bytes: u64| (bytes & (u64::MAX / 255)).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    digits.as_chunks().0.iter().rev().fold(Word::ZERO, |word, &eight| {
+        let eight = u64::from_le_bytes(eight);
+        word << 8 | Word { nonzero: gather(eight | eight >> 1), sign: gather(eight >> 1) }
+    })
+}
+
+fn unpack(level: &Level, words: &[Stored]) -> Rows {
+    let mut key = zero_key(level, words.len() / row_words(level));
+    for (row, stored) in key.iter_mut().zip(words.chunks(row_words(level))) {
+        let (c, z) = stored.split_at(words_for(level.r()));
+        bitsliced::unpack(c, row);
+        bitsliced::unpack(z, &mut row[blocks_for(level.r())..]);
+    }
+    key
+}
+
+fn pack(level: &Level, key: &Rows) -> Zeroizing<Vec<u8>> {
+    let mut bytes = Zeroizing::new(vec![0; key_bytes(level, key.len())]);
+    let (covered, checksum) = bytes.split_at_mut(key_bytes(level, key.len()) - CHECKSUM_BYTES);
+    let (header, words) = covered.split_at_mut(HEADER_BYTES);
+    header.copy_from_slice(&(key.len() as u32).to_le_bytes());
+    for (row, stored) in key.iter().zip(words.as_chunks_mut().0.chunks_mut(row_words(level))) {
+        let (c, z) = stored.split_at_mut(words_for(level.r()));
+        bitsliced::pack(row, c);
+        bitsliced::pack(&row[blocks_for(level.r())..], z);
+    }
+    checksum.copy_from_slice(&*derive(level, Purpose::BfpChecksum, &[covered]));
+    bytes
+}
+
+impl<P: FullForm> fmt::Debug for BfpKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BfpKey").field("scheme", &P::NAME).finish_non_exhaustive()
+    }
+}
+
+impl<P: FullForm> signature::Verifier<Signature<P>> for BfpKey<P> {
+    fn verify(&self, message: &[u8], signature: &Signature<P>) -> Result<(), signature::Error> {
+        Ok(Self::verify(self, message, signature.as_ref())?)
+    }
+}

@@ -1,0 +1,15 @@
+//! Trits as bytes: three encodings, and the signature.
+
+pub(crate) mod bitsliced;
+pub(crate) mod compact;
+#[cfg(feature = "std")]
+mod signature;
+mod tmr;
+
+#[cfg(feature = "std")]
+pub use signature::Signature;
+pub(crate) use tmr::THREE_TMR;
+#[cfg(feature = "std")]
+pub(crate) use tmr::{THREE_TMR_ENCODER, TWO_TMR, TWO_TMR_ENCODER};
+
+pub(crate) const SALT_BYTES: usize = 32;

@@ -1,0 +1,69 @@
+//! A signature: the salt, then 3TMR of s or of all of e.
+
+use core::marker::PhantomData;
+use std::vec::Vec;
+
+use super::{SALT_BYTES, THREE_TMR_ENCODER};
+use crate::claim::Claim;
+use crate::params::{Form, K_BLOCKS, Level};
+use crate::trits::{Block, Vector};
+use crate::{Error, ParameterSet};
+
+/// A well-formed signature. Its length varies, up to [`ParameterSet::SIGNATURE_BYTES`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature<P: ParameterSet> {
+    bytes: Vec<u8>,
+    set: PhantomData<P>,
+}
+
+impl<P: ParameterSet> Signature<P> {
+    /// Encodes the word e, of weight w.
+    pub(crate) fn encode(salt: &[u8; SALT_BYTES], word: &[Block]) -> Self {
+        Self { bytes: encode(P::LEVEL, P::FORM, salt, word), set: PhantomData }
+    }
+
+    /// The Wavelet form of this signature, which anyone can derive.
+    ///
+    /// [`VerifyingKey::to_full_signature`](crate::VerifyingKey::to_full_signature) is the way back.
+    pub fn to_truncated(&self) -> Signature<P::Truncated> {
+        let mut claim = Claim::EMPTY;
+        let salt = claim.decode(P::LEVEL, P::FORM, &self.bytes).expect("checked on construction");
+        let bytes = THREE_TMR_ENCODER.encode(salt, &claim.coefficients, P::LEVEL.k());
+        Signature { bytes, set: PhantomData }
+    }
+}
+
+fn encode(level: &Level, form: Form, salt: &[u8], word: &[Block]) -> Vec<u8> {
+    if form == Form::Full {
+        return THREE_TMR_ENCODER.encode(salt, word, level.n);
+    }
+    let mut tail = [Block::ZERO; K_BLOCKS];
+    tail.update(level.k(), |index, _| word.window(level.r() + 64 * index));
+    THREE_TMR_ENCODER.encode(salt, &tail, level.k())
+}
+
+impl<P: ParameterSet> AsRef<[u8]> for Signature<P> {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl<P: ParameterSet> TryFrom<&[u8]> for Signature<P> {
+    type Error = Error;
+
+    /// Checks the encoding and, as far as it can be without a key, the weight.
+    fn try_from(bytes: &[u8]) -> Result<Self, Error> {
+        { Claim::EMPTY }.decode(P::LEVEL, P::FORM, bytes)?;
+        Ok(Self { bytes: bytes.to_vec(), set: PhantomData })
+    }
+}
+
+impl<P: ParameterSet> From<Signature<P>> for Vec<u8> {
+    fn from(signature: Signature<P>) -> Self {
+        signature.bytes
+    }
+}
+
+impl<P: ParameterSet> signature::SignatureEncoding for Signature<P> {
+    type Repr = Vec<u8>;
+}

@@ -1,0 +1,142 @@
+//! The kernels' loops. All is inlined, so that it takes on the dispatcher's CPU features.
+
+use super::{PANEL, Register, TABLE_BLOCKS};
+use crate::trits::{Block, Trits, Vector, mod_3};
+
+#[inline(always)]
+fn load<R: Register>(block: &Block) -> Trits<R> {
+    Trits { nonzero: R::load(&block.nonzero), sign: R::load(&block.sign) }
+}
+
+#[inline(always)]
+fn store<R: Register>(trits: Trits<R>) -> Block {
+    Block { nonzero: trits.nonzero.lanes(), sign: trits.sign.lanes() }
+}
+
+#[inline(always)]
+pub(super) fn add_combination<R: Register>(
+    sum: &mut [Block],
+    rows: &[Block],
+    coefficients: &[Block],
+    scratch: &mut [u16],
+) {
+    // Rows to add are listed from the front, and rows to subtract from the back.
+    let (mut front, mut back) = (0, scratch.len());
+    for start in (0..scratch.len()).step_by(64) {
+        let word = coefficients.word(start / 64).first(scratch.len() - start);
+        let (mut ones, mut twos) = (word.nonzero ^ word.sign, word.sign);
+        while ones != 0 {
+            scratch[front] = start as u16 + ones.trailing_zeros() as u16;
+            front += 1;
+            ones &= ones - 1;
+        }
+        while twos != 0 {
+            back -= 1;
+            scratch[back] = start as u16 + twos.trailing_zeros() as u16;
+            twos &= twos - 1;
+        }
+    }
+    add_rows::<R, 1>(sum, rows, &scratch[..front]);
+    add_rows::<R, 2>(sum, rows, &scratch[back..]);
+}
+
+/// Adds `DIGIT` times the listed rows, four at a time, while the next four are fetched.
+#[inline(always)]
+fn add_rows<R: Register, const DIGIT: u8>(sum: &mut [Block], rows: &[Block], list: &[u16]) {
+    let width = sum.len();
+    let row = |index: u16| &rows[usize::from(index) * width..][..width];
+    let (fours, rest) = list.as_chunks::<4>();
+    for (index, four) in fours.iter().enumerate() {
+        let next = fours.get(index + 1).unwrap_or(four);
+        let [a, b, c, d] = [row(four[0]), row(four[1]), row(four[2]), row(four[3])];
+        let ahead = [row(next[0]), row(next[1]), row(next[2]), row(next[3])];
+        for at in 0..width {
+            for row in ahead {
+                R::prefetch(&row[at]);
+            }
+            let term = (load::<R>(&a[at]) + load(&b[at])) + (load(&c[at]) + load(&d[at]));
+            let old = load(&sum[at]);
+            sum[at] = store(if DIGIT == 1 { old + term } else { old - term });
+        }
+    }
+    for &index in rest {
+        add_multiple::<R>(sum, row(index), DIGIT);
+    }
+}
+
+#[inline(always)]
+pub(super) fn add_multiple<R: Register>(sum: &mut [Block], row: &[Block], digit: u8) {
+    let factor = Trits {
+        nonzero: R::load(&[u64::from(digit != 0).wrapping_neg(); 4]),
+        sign: R::load(&[u64::from(digit == 2).wrapping_neg(); 4]),
+    };
+    for (sum, block) in sum.iter_mut().zip(row) {
+        *sum = store(load(sum) + load(block) * factor);
+    }
+}
+
+#[inline(always)]
+pub(super) fn add_tabulated<R: Register>(
+    strip: &mut [Block],
+    basis: &[Block; PANEL],
+    digits: &[[u8; 4]],
+    tables: &mut [Block; TABLE_BLOCKS],
+) {
+    for (table, four) in tables.as_chunks_mut::<81>().0.iter_mut().zip(basis.as_chunks::<4>().0) {
+        table[0] = Block::ZERO;
+        for (known, block) in [1, 3, 9, 27].into_iter().zip(four) {
+            let term = load::<R>(block);
+            for index in 0..known {
+                let entry = load(&table[index]);
+                table[index + known] = store(entry + term);
+                table[index + 2 * known] = store(entry - term);
+            }
+        }
+    }
+    for (block, digits) in strip.iter_mut().zip(digits) {
+        let mut sum = load::<R>(block);
+        for (table, &digit) in digits.iter().enumerate() {
+            sum = sum + load(&tables[81 * table + usize::from(digit)]);
+        }
+        *block = store(sum);
+    }
+}
+
+#[inline(always)]
+pub(super) fn dot_products<R: Register>(rows: &[Block], vector: &[Block], products: &mut [u8]) {
+    // Two rows at a time share the vector's loads, and hide each other's latency.
+    let width = vector.len();
+    for (rows, products) in rows.chunks(2 * width).zip(products.chunks_mut(2)) {
+        let (first, last) = (&rows[..width], &rows[rows.len() - width..][..width]);
+        let mut sums = [load::<R>(&Block::ZERO); 2];
+        for at in 0..width {
+            let factor = load(&vector[at]);
+            sums = [sums[0] + load(&first[at]) * factor, sums[1] + load(&last[at]) * factor];
+        }
+        products[products.len() - 1] = mod_3(R::total(sums[1]));
+        products[0] = mod_3(R::total(sums[0]));
+    }
+}
+
+#[inline(always)]
+pub(super) fn transpose<R: Register>(tile: &mut [Block; 64]) {
+    // Swaps the off-diagonal quarters of ever smaller squares.
+    for size in [32, 16, 8, 4, 2, 1] {
+        let mask = R::load(&[u64::MAX / ((1 << size) + 1); 4]);
+        for square in tile.chunks_exact_mut(2 * size) {
+            let (upper, lower) = square.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                swap_bits(&mut upper.nonzero, &mut lower.nonzero, mask, size);
+                swap_bits(&mut upper.sign, &mut lower.sign, mask, size);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn swap_bits<R: Register>(upper: &mut [u64; 4], lower: &mut [u64; 4], mask: R, size: usize) {
+    let (high, low) = (R::load(upper), R::load(lower));
+    let difference = (high.shift_right(size) ^ low) & mask;
+    *upper = (high ^ difference.shift_left(size)).lanes();
+    *lower = (low ^ difference).lanes();
+}

@@ -1,0 +1,73 @@
+//! Wave and Wavelet: code-based signatures over F3, under a kilobyte long, with keys of 3 MB.
+//!
+//! **These are research schemes.** The 128 bits are their designers' claim of 2019. **Key
+//! generation, key loading and signing are variable-time** and index memory by secrets, so run
+//! them only where nobody can watch their timing.
+//!
+//! ```
+//! # #[cfg(feature = "std")] {
+//! use petrel_wave::{BfpKey, SigningKey, SysRng, Wave128};
+//!
+//! let secret = SigningKey::<Wave128>::generate(&mut SysRng)?;
+//! let public = secret.verifying_key();
+//! let signature = secret.sign(b"firmware 1.2")?;
+//! public.verify(b"firmware 1.2", signature.as_ref())?;
+//!
+//! // A verifier that can keep 173 kB secret needs the public key only once.
+//! let bfp = BfpKey::precompute(&public, &mut SysRng)?;
+//! bfp.verify(b"firmware 1.2", signature.as_ref())?;
+//!
+//! // The Wavelet form of the same signature is a third shorter.
+//! public.into_truncated().verify(b"firmware 1.2", signature.to_truncated().as_ref())?;
+//! # }
+//! # Ok::<(), petrel_wave::Error>(())
+//! ```
+//!
+//! Without the `std` feature, [`verify_from_source`] and [`BfpKeyRef`] remain. They need no heap.
+//!
+//! Algorithm numbers in the source are those of Banegas, Debris-Alazard, Nedeljković and Smith,
+//! "Wavelet: Code-based postquantum signatures with fast verification on microcontrollers".
+#![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod bfp;
+mod claim;
+mod codec;
+mod hash;
+mod params;
+mod source;
+mod trits;
+
+pub use bfp::BfpKeyRef;
+pub use params::{FullForm, ParameterSet, Wave128, Wavelet128, insecure};
+pub use petrel_base::{Error, KeySource};
+pub use source::{KeyLayout, verify_from_source};
+
+#[cfg(feature = "std")]
+mod batch;
+#[cfg(feature = "std")]
+mod draws;
+#[cfg(feature = "std")]
+mod eliminate;
+#[cfg(feature = "std")]
+mod kernels;
+#[cfg(feature = "std")]
+mod keygen;
+#[cfg(feature = "std")]
+mod matrix;
+#[cfg(feature = "std")]
+pub mod paper;
+#[cfg(feature = "std")]
+mod sign;
+#[cfg(all(test, feature = "std"))]
+mod tests;
+#[cfg(feature = "std")]
+mod verify;
+
+#[cfg(feature = "std")]
+pub use {
+    bfp::BfpKey, codec::Signature, petrel_base::random::SysRng, sign::SigningKey,
+    verify::VerifyingKey,
+};

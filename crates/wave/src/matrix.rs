@@ -1,0 +1,217 @@
+//! Matrices over F3, in two layouts. Both are wiped on drop.
+
+use std::boxed::Box;
+
+use petrel_base::cpu::Backend;
+use zeroize::{DefaultIsZeroes, Zeroizing};
+
+use crate::codec::compact::BASE_3_OF_BITS;
+use crate::kernels::{self, PANEL, TABLE_BLOCKS};
+use crate::trits::{Block, Vector, Word, blocks_for};
+
+/// Memory that never moves and is wiped on drop.
+pub(crate) type Secret<T> = Zeroizing<Box<[T]>>;
+
+pub(crate) fn zeroed<T: DefaultIsZeroes>(len: usize) -> Secret<T> {
+    Zeroizing::new(std::vec![T::default(); len].into_boxed_slice())
+}
+
+pub(crate) fn zero_vector(trits: usize) -> Secret<Block> {
+    zeroed(blocks_for(trits))
+}
+
+/// A matrix stored row by row, for sums of rows and dot products.
+#[derive(Clone)]
+pub(crate) struct Rows {
+    blocks: Secret<Block>,
+    /// The blocks in a row.
+    width: usize,
+}
+
+impl Rows {
+    pub(crate) fn zero(rows: usize, columns: usize) -> Self {
+        Self { blocks: zeroed(rows * blocks_for(columns)), width: blocks_for(columns) }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.blocks.len() / self.width
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(crate) fn row(&self, index: usize) -> &[Block] {
+        &self.blocks[index * self.width..][..self.width]
+    }
+
+    pub(crate) fn row_mut(&mut self, index: usize) -> &mut [Block] {
+        &mut self.blocks[index * self.width..][..self.width]
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[Block]> {
+        self.blocks.chunks_exact(self.width)
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut [Block]> {
+        self.blocks.chunks_exact_mut(self.width)
+    }
+
+    /// The blocks of `rows` rows at a time.
+    pub(crate) fn tiles(&self, rows: usize) -> impl Iterator<Item = &[Block]> {
+        self.blocks.chunks(rows * self.width)
+    }
+
+    /// Adds `coefficients`·self to `sum`. `scratch` has an entry for each row.
+    pub(crate) fn add_combination(
+        &self,
+        backend: Backend,
+        coefficients: &[Block],
+        sum: &mut [Block],
+        scratch: &mut [u16],
+    ) {
+        let (sum, scratch) = (&mut sum[..self.width], &mut scratch[..self.len()]);
+        kernels::add_combination(backend, sum, &self.blocks, coefficients, scratch);
+    }
+
+    /// The dot product of each row with `vector`, in constant time.
+    pub(crate) fn dot_products(&self, backend: Backend, vector: &[Block], products: &mut [u8]) {
+        kernels::dot_products(backend, &self.blocks, &vector[..self.width], products);
+    }
+
+    /// Replaces each pair of rows by its sum and its difference. An odd last row stays.
+    pub(crate) fn pair_rows(&mut self) {
+        for pair in self.blocks.chunks_exact_mut(2 * self.width) {
+            let (even, odd) = pair.split_at_mut(self.width);
+            for index in 0..4 * self.width {
+                let (a, b) = (even.word(index), odd.word(index));
+                even.set_word(index, a + b);
+                odd.set_word(index, a - b);
+            }
+        }
+    }
+}
+
+/// A matrix stored in strips of 256 columns, for four Russians: a strip's tables fit the L1
+/// cache, and the strip streams past them.
+pub(crate) struct Strips {
+    blocks: Secret<Block>,
+    rows: usize,
+    width: usize,
+}
+
+impl Strips {
+    pub(crate) fn zero(rows: usize, columns: usize) -> Self {
+        Self { blocks: zeroed(rows * blocks_for(columns)), rows, width: blocks_for(columns) }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(crate) fn strip(&self, index: usize) -> &[Block] {
+        &self.blocks[index * self.rows..][..self.rows]
+    }
+
+    pub(crate) fn strip_mut(&mut self, index: usize) -> &mut [Block] {
+        &mut self.blocks[index * self.rows..][..self.rows]
+    }
+
+    pub(crate) fn set_word(&mut self, row: usize, index: usize, word: Word) {
+        self.blocks.set_word(4 * (index / 4 * self.rows + row) + index % 4, word);
+    }
+
+    /// Copies a row, from strip `first` on, into `blocks`.
+    pub(crate) fn read_row(&self, row: usize, first: usize, blocks: &mut [Block]) {
+        for (strip, block) in (first..self.width).zip(blocks) {
+            *block = self.strip(strip)[row];
+        }
+    }
+
+    /// Overwrites a row from strip `first` on.
+    pub(crate) fn write_row(&mut self, row: usize, first: usize, blocks: &[Block]) {
+        for (strip, block) in (first..self.width).zip(blocks) {
+            self.strip_mut(strip)[row] = *block;
+        }
+    }
+
+    /// The [`PANEL`] trits of each row from `column` on, which is a multiple of [`PANEL`].
+    pub(crate) fn panel(&self, column: usize) -> impl Iterator<Item = Word> {
+        let blocks = self.strip(column / 256).iter();
+        blocks.map(move |block| (block.word(column / 64 % 4) >> (column % 64)).first(PANEL))
+    }
+}
+
+/// The working memory of four Russians, for matrices of one height.
+pub(crate) struct FourRussians {
+    backend: Backend,
+    digits: Secret<u8>,
+    basis: Secret<Block>,
+    tables: Secret<Block>,
+}
+
+impl FourRussians {
+    pub(crate) fn new(backend: Backend, rows: usize) -> Self {
+        let (digits, basis) = (zeroed(4 * rows), zeroed(PANEL));
+        Self { backend, digits, basis, tables: zeroed(TABLE_BLOCKS) }
+    }
+
+    /// Sets each row's [`PANEL`] coefficients.
+    pub(crate) fn set_coefficients(&mut self, coefficients: impl Iterator<Item = Word>) {
+        /// Two groups of four bits, each read in base 3.
+        static TWO_DIGITS: [u16; 256] = {
+            let (mut table, mut bits) = ([0; 256], 0);
+            while bits < 256 {
+                table[bits] =
+                    u16::from_le_bytes([BASE_3_OF_BITS[bits % 16], BASE_3_OF_BITS[bits / 16]]);
+                bits += 1;
+            }
+            table
+        };
+        let two = |bits: u64| u32::from(TWO_DIGITS[bits as usize % 256]);
+        let four = |bits: u64| two(bits) | two(bits >> 8) << 16;
+        for (digits, trits) in self.digits.as_chunks_mut().0.iter_mut().zip(coefficients) {
+            *digits = (four(trits.nonzero) + four(trits.sign)).to_le_bytes();
+        }
+    }
+
+    /// Adds to each block of `strip` its combination of the blocks `basis(0..PANEL)`.
+    pub(crate) fn add(&mut self, strip: &mut [Block], basis: impl Fn(usize) -> Block) {
+        self.basis.iter_mut().enumerate().for_each(|(index, block)| *block = basis(index));
+        if self.basis.iter().any(|block| block.nonzero != [0; 4]) {
+            let (basis, digits) = (&self.basis.as_chunks().0[0], self.digits.as_chunks().0);
+            let tables = &mut self.tables.as_chunks_mut().0[0];
+            kernels::add_tabulated(self.backend, strip, basis, digits, tables);
+        }
+    }
+}
+
+/// Transposes a matrix of `rows` rows of `width` blocks, which `block(row, index)` supplies.
+///
+/// `sink(column, index, word)` receives word `index` of every column, padding included.
+pub(crate) fn transpose(
+    backend: Backend,
+    (rows, width): (usize, usize),
+    block: impl Fn(usize, usize) -> Block,
+    mut sink: impl FnMut(usize, usize, Word),
+) {
+    let mut tile = zeroed::<Block>(64);
+    let tile: &mut [Block; 64] = &mut tile.as_chunks_mut().0[0];
+    for strip in 0..width {
+        for first in (0..rows).step_by(64) {
+            for (row, slot) in (first..).zip(tile.iter_mut()) {
+                *slot = if row < rows { block(row, strip) } else { Block::ZERO };
+            }
+            kernels::transpose(backend, tile);
+            for lane in 0..4 {
+                for (offset, block) in tile.iter().enumerate() {
+                    sink(256 * strip + 64 * lane + offset, first / 64, block.word(lane));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What only the Wavelet paper's experiments need: its two codes alone, and its baseline.
+//!
+//! ```
+//! use petrel_wave::paper::{Code, TritString};
+//!
+//! let trits = TritString::from_digits(&[2, 2, 1, 0, 1, 2, 1]).unwrap();
+//! let bytes = Code::ThreeTmr.compress(&trits);
+//! assert_eq!(bytes, [0x03, 0x3e, 0x7f, 0x80]);
+//! assert_eq!(Code::ThreeTmr.decompress(&bytes, 7), Ok(trits));
+//! ```
+
+use core::fmt;
+use core::marker::PhantomData;
+use std::vec;
+use std::vec::Vec;
+
+use petrel_base::cpu::Backend;
+
+use crate::claim::{Claim, verdict};
+use crate::codec::{THREE_TMR, THREE_TMR_ENCODER, TWO_TMR, TWO_TMR_ENCODER};
+use crate::matrix::Rows;
+use crate::trits::{Block, Vector, blocks_for};
+use crate::{Error, FullForm, VerifyingKey, verify};
+
+/// A string of trits, bitsliced.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TritString {
+    pub(crate) blocks: Vec<Block>,
+    len: usize,
+}
+
+impl TritString {
+    fn zero(len: usize) -> Self {
+        Self { blocks: vec![Block::ZERO; blocks_for(len)], len }
+    }
+
+    /// `None` if a digit is above 2.
+    pub fn from_digits(digits: &[u8]) -> Option<Self> {
+        let mut string = Self::zero(digits.len());
+        for (index, &digit) in digits.iter().enumerate() {
+            string.blocks.put(index, (digit < 3).then_some(digit)?);
+        }
+        Some(string)
+    }
+
+    /// Each trit as 0, 1 or 2.
+    pub fn to_digits(&self) -> Vec<u8> {
+        (0..self.len).map(|index| self.blocks.digit(index)).collect()
+    }
+}
+
+/// A prefix code for strings with few zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Code {
+    /// A codeword for two trits.
+    TwoTmr,
+    /// A codeword for three trits. A signature is a 32-byte salt, then this.
+    ThreeTmr,
+}
+
+impl Code {
+    /// Encodes `trits`, but not their number.
+    pub fn compress(self, trits: &TritString) -> Vec<u8> {
+        let encoder = if self == Self::TwoTmr { &TWO_TMR_ENCODER } else { &THREE_TMR_ENCODER };
+        encoder.encode(&[], &trits.blocks, trits.len)
+    }
+
+    /// Decodes `len` trits.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSignature`] unless `bytes` is just what [`compress`](Self::compress) gives.
+    pub fn decompress(self, bytes: &[u8], len: usize) -> Result<TritString, Error> {
+        // A trit takes at least a bit, which bounds the allocation by the input.
+        verdict(len / 8 < bytes.len())?;
+        let decoder = if self == Self::TwoTmr { &TWO_TMR } else { &THREE_TMR };
+        let mut string = TritString::zero(len);
+        decoder.decode(bytes, len, &mut string.blocks)?;
+        Ok(string)
+    }
+}
+
+/// The classic Wave key R, whose rows are not paired: a signature uses 94% of them, not 55%.
+#[derive(Clone)]
+pub struct ClassicKey<P: FullForm> {
+    /// -Rᵀ.
+    matrix: Rows,
+    set: PhantomData<P>,
+}
+
+impl<P: FullForm> ClassicKey<P> {
+    /// Undoes the pairing.
+    pub fn new(key: &VerifyingKey<P>) -> Self {
+        let mut matrix = Rows::clone(&key.matrix);
+        matrix.pair_rows();
+        Self { matrix, set: PhantomData }
+    }
+
+    /// Checks |e| = w and eHᵀ = h, the paper's equation (1).
+    ///
+    /// # Errors
+    /// [`Error::InvalidSignature`].
+    pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
+        let mut claim = Claim::EMPTY;
+        claim.read_unpaired(P::LEVEL, P::FORM, message, signature)?;
+        verify::check(Backend::detect(), &self.matrix, &mut claim)
+    }
+}
+
+impl<P: FullForm> fmt::Debug for ClassicKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ClassicKey").field("scheme", &P::NAME).finish_non_exhaustive()
+    }
+}

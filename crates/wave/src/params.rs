@@ -1,0 +1,169 @@
+//! The four levels, each in two signature forms.
+
+use core::fmt::Debug;
+
+use crate::codec::SALT_BYTES;
+use crate::trits::blocks_for;
+
+/// The dimensions of one security level, which both signature forms share.
+#[derive(Debug)]
+#[cfg_attr(not(feature = "std"), allow(dead_code))]
+pub struct Level {
+    /// Separates the level's hashes from all others.
+    pub(crate) name: &'static str,
+    /// λ, in bits.
+    pub(crate) security: usize,
+    /// The length of the code.
+    pub(crate) n: usize,
+    /// The weight of a signature.
+    pub(crate) w: usize,
+    /// The dimensions of the secret codes U and V.
+    pub(crate) k_u: usize,
+    pub(crate) k_v: usize,
+    /// d: how many more positions each decoding step leaves free than it has equations.
+    pub(crate) gap: usize,
+}
+
+impl Level {
+    /// The dimension of the code, and the number of rows of the public matrix M.
+    pub(crate) const fn k(&self) -> usize {
+        self.k_u + self.k_v
+    }
+
+    /// The length of a hash, and of a row of M.
+    pub(crate) const fn r(&self) -> usize {
+        self.n - self.k()
+    }
+
+    /// ceil(λ / log2 3).
+    const fn bfp_rows(&self) -> usize {
+        (self.security * 1_000_000).div_ceil(1_584_962)
+    }
+
+    /// A triple without zeros takes at most 4 bits, and each zero or padding trit at most 3 more.
+    const fn longest_signature(&self, trits: usize) -> usize {
+        let zeros = self.n - self.w + trits.next_multiple_of(3) - trits;
+        SALT_BYTES + (4 * trits.div_ceil(3) + 3 * zeros) / 8 + 2
+    }
+}
+
+#[cfg(feature = "std")]
+impl Level {
+    /// N, the length of U and V.
+    pub(crate) const fn half(&self) -> usize {
+        self.n / 2
+    }
+
+    /// FV, the positions that the V-step leaves free.
+    pub(crate) const fn free_v(&self) -> usize {
+        self.half() - self.k_v + self.gap
+    }
+
+    /// F, the positions that the U-step leaves free.
+    pub(crate) const fn free_u(&self) -> usize {
+        self.half() - self.k_u + self.gap
+    }
+}
+
+pub(crate) const LEVELS: [Level; 4] = [
+    Level { name: "wave-64", security: 64, n: 4246, w: 3990, k_u: 1779, k_v: 1024, gap: 40 },
+    Level { name: "wave-80", security: 80, n: 5308, w: 4988, k_u: 2224, k_v: 1280, gap: 50 },
+    Level { name: "wave-96", security: 96, n: 6368, w: 5984, k_u: 2668, k_v: 1535, gap: 61 },
+    Level { name: "wave-128", security: 128, n: 8492, w: 7980, k_u: 3558, k_v: 2047, gap: 81 },
+];
+
+/// Sizes the buffers of the heap-free code.
+pub(crate) const LARGEST: &Level = &LEVELS[3];
+pub(crate) const R_BLOCKS: usize = blocks_for(LARGEST.r());
+pub(crate) const K_BLOCKS: usize = blocks_for(LARGEST.k());
+pub(crate) const N_BLOCKS: usize = blocks_for(LARGEST.n);
+
+/// How much of the word e = u ‖ s a signature carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// s alone.
+    Truncated,
+    /// All of e.
+    Full,
+}
+
+impl Form {
+    pub(crate) const fn trits(self, level: &Level) -> usize {
+        match self {
+            Self::Truncated => level.k(),
+            Self::Full => level.n,
+        }
+    }
+}
+
+pub(crate) mod sealed {
+    pub trait Sealed {
+        const LEVEL: &'static super::Level;
+        const FORM: super::Form;
+    }
+}
+
+/// A security level and a signature form. The two forms of a level have the same keys.
+pub trait ParameterSet: sealed::Sealed + Copy + Debug + Eq + Send + Sync + 'static {
+    /// The scheme's name, such as `wavelet-128`.
+    const NAME: &'static str;
+    /// The length of a public key in the compact form.
+    const PUBLIC_KEY_BYTES: usize = Self::LEVEL.k() * Self::LEVEL.r().div_ceil(5);
+    /// The length of a public key in [`KeyLayout::Bitsliced`](crate::KeyLayout::Bitsliced).
+    const BITSLICED_KEY_BYTES: usize = Self::LEVEL.k() * 8 * Self::LEVEL.r().div_ceil(32);
+    /// The length of a stored signing key.
+    const SECRET_KEY_BYTES: usize = 32 + Self::LEVEL.n.div_ceil(8) + 32;
+    /// No valid signature is longer. Nearly all are about a fifth shorter.
+    const SIGNATURE_BYTES: usize = Self::LEVEL.longest_signature(Self::FORM.trits(Self::LEVEL));
+
+    /// This level with full signatures.
+    type Full: FullForm;
+    /// This level with truncated signatures.
+    type Truncated: ParameterSet;
+}
+
+/// The sets whose signatures carry the whole word, as BFP verification needs.
+pub trait FullForm: ParameterSet {
+    /// The fewest BFP rows that hold a forger's chance per attempt to 2^-λ.
+    const BFP_ROWS: usize = Self::LEVEL.bfp_rows();
+    /// The length of a BFP key of [`BFP_ROWS`](Self::BFP_ROWS) rows.
+    const BFP_KEY_BYTES: usize = crate::bfp::key_bytes(Self::LEVEL, Self::BFP_ROWS);
+}
+
+macro_rules! both_forms {
+    ($index:literal, $bits:literal, $truncated:ident, $full:ident) => {
+        both_forms!($index, $bits, $truncated, $full, $truncated, "wavelet-", Truncated);
+        both_forms!($index, $bits, $truncated, $full, $full, "wave-", Full);
+        impl $crate::FullForm for $full {}
+    };
+    (
+        $index:literal, $bits:literal, $truncated:ident, $full:ident,
+        $set:ident, $family:literal, $form:ident
+    ) => {
+        #[doc = concat!(
+            "`", $family, $bits, "`. ", stringify!($form), " signatures, claimed at ", $bits, " bits."
+        )]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $set;
+
+        impl $crate::params::sealed::Sealed for $set {
+            const LEVEL: &'static $crate::params::Level = &$crate::params::LEVELS[$index];
+            const FORM: $crate::params::Form = $crate::params::Form::$form;
+        }
+
+        impl $crate::ParameterSet for $set {
+            const NAME: &'static str = concat!($family, $bits);
+            type Full = $full;
+            type Truncated = $truncated;
+        }
+    };
+}
+
+both_forms!(3, 128, Wavelet128, Wave128);
+
+/// Sets too small to protect anything. They exist to reproduce the BFP paper's tables.
+pub mod insecure {
+    both_forms!(0, 64, Wavelet64, Wave64);
+    both_forms!(1, 80, Wavelet80, Wave80);
+    both_forms!(2, 96, Wavelet96, Wave96);
+}

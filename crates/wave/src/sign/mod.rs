@@ -1,0 +1,190 @@
+//! The signing key: Algorithm 7. Variable-time throughout.
+
+mod decoder;
+#[cfg(test)]
+mod faults;
+mod laws;
+mod solver;
+#[cfg(test)]
+mod tests;
+
+use core::fmt;
+use core::marker::PhantomData;
+use std::sync::{Arc, OnceLock};
+use std::vec::Vec;
+
+use petrel_base::cpu::Backend;
+use petrel_base::random::{SysRng, fresh_seed};
+use rand_core::TryCryptoRng;
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use self::laws::Laws;
+use crate::codec::SALT_BYTES;
+use crate::draws::Draws;
+use crate::hash::{self, Purpose, derive};
+use crate::keygen::Trapdoor;
+use crate::matrix::{Rows, Secret, zero_vector, zeroed};
+use crate::params::Level;
+use crate::trits::Block;
+use crate::{Error, ParameterSet, Signature, VerifyingKey};
+
+/// A secret key, expanded for use. It is wiped on drop, and clones share it.
+///
+/// **Making, loading and using it are variable-time**, and index memory by secrets.
+#[derive(Clone)]
+pub struct SigningKey<P: ParameterSet> {
+    key: Arc<Key>,
+    set: PhantomData<P>,
+}
+
+struct Key {
+    /// The seed, a bit for each column that tells whether it is a pivot, and a checksum.
+    stored: Secret<u8>,
+    trapdoor: Trapdoor,
+    public: OnceLock<Arc<Rows>>,
+}
+
+impl<P: ParameterSet> SigningKey<P> {
+    fn new(key: Key) -> Self {
+        Self { key: Arc::new(key), set: PhantomData }
+    }
+
+    /// Makes a key from 32 bytes of `rng`.
+    ///
+    /// # Errors
+    /// [`Error::RandomSource`].
+    pub fn generate<R: TryCryptoRng + ?Sized>(rng: &mut R) -> Result<Self, Error> {
+        Ok(Self::from_seed(&*fresh_seed(rng)?))
+    }
+
+    /// The key of a uniform secret seed. It is the same on every platform and for both forms.
+    pub fn from_seed(seed: &[u8; 32]) -> Self {
+        Self::new(Key::generate(P::LEVEL, seed))
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, without repeating the elimination.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSecretKey`] if it is damaged or of another level.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        if bytes.len() != P::SECRET_KEY_BYTES {
+            return Err(Error::InvalidSecretKey("wrong length"));
+        }
+        Key::load(P::LEVEL, bytes).map(Self::new)
+    }
+
+    /// The stored form.
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        Zeroizing::new(self.key.stored.to_vec())
+    }
+
+    /// The public key. For a loaded key, the first call costs as much as key generation.
+    pub fn verifying_key(&self) -> VerifyingKey<P> {
+        let compute = || Arc::new(self.key.trapdoor.public_matrix(Backend::detect()).0);
+        VerifyingKey::new(Arc::clone(self.key.public.get_or_init(compute)))
+    }
+
+    /// Signs with entropy from the system.
+    ///
+    /// # Errors
+    /// As [`sign_with_rng`](Self::sign_with_rng).
+    pub fn sign(&self, message: &[u8]) -> Result<Signature<P>, Error> {
+        self.sign_with_rng(&mut SysRng, message)
+    }
+
+    /// Signs with 32 bytes of `rng`, which are mixed with the key and the message.
+    ///
+    /// # Errors
+    /// [`Error::RandomSource`], or [`Error::SigningFault`] if the result fails the signer's check.
+    pub fn sign_with_rng<R: TryCryptoRng + ?Sized>(
+        &self,
+        rng: &mut R,
+        message: &[u8],
+    ) -> Result<Signature<P>, Error> {
+        let (salt, word) = self.key.sign(Laws::of(P::LEVEL), &*fresh_seed(rng)?, message)?;
+        Ok(Signature::encode(&salt, &word))
+    }
+}
+
+impl Key {
+    fn generate(level: &'static Level, seed: &[u8; 32]) -> Self {
+        let mut trapdoor = Trapdoor::expand(level, seed);
+        let (public, pivots) = trapdoor.public_matrix(Backend::detect());
+        trapdoor.apply_pivots(&pivots);
+        let checksum = derive(level, Purpose::SecretKeyChecksum, &[seed, &pivots]);
+        Self::new([seed, &pivots, &*checksum], trapdoor, Arc::new(public).into())
+    }
+
+    fn load(level: &'static Level, bytes: &[u8]) -> Result<Self, Error> {
+        let damaged = Error::InvalidSecretKey("it is damaged");
+        let (seed, rest) = bytes.split_first_chunk::<32>().ok_or(damaged)?;
+        let (pivots, checksum) = rest.split_last_chunk::<32>().ok_or(damaged)?;
+        let intact = derive(level, Purpose::SecretKeyChecksum, &[seed, pivots]).ct_eq(checksum);
+        let count: u32 = pivots.iter().map(|byte| byte.count_ones()).sum();
+        let padding = pivots[pivots.len() - 1] >> 1 >> ((level.n - 1) % 8);
+        if !bool::from(intact) || count as usize != level.r() || padding != 0 {
+            return Err(damaged);
+        }
+        let mut trapdoor = Trapdoor::expand(level, seed);
+        trapdoor.apply_pivots(pivots);
+        Ok(Self::new([seed, pivots, checksum], trapdoor, OnceLock::new()))
+    }
+
+    fn new(parts: [&[u8]; 3], trapdoor: Trapdoor, public: OnceLock<Arc<Rows>>) -> Self {
+        let mut stored = zeroed(parts.iter().map(|part| part.len()).sum());
+        stored.iter_mut().zip(parts.into_iter().flatten()).for_each(|(slot, &byte)| *slot = byte);
+        Self { stored, trapdoor, public }
+    }
+
+    /// The salt and the word e.
+    fn sign(
+        &self,
+        laws: &Laws,
+        fresh: &[u8; 32],
+        message: &[u8],
+    ) -> Result<([u8; SALT_BYTES], Secret<Block>), Error> {
+        // Two words for one hash would give a codeword away. So salt and coins come from the same
+        // entropy: if it repeats, the whole signature does.
+        let (level, seed) = (self.trapdoor.level, &self.stored[..32]);
+        let salt = *derive(level, Purpose::Salt, &[seed, fresh]);
+        let digest = hash::digest(&salt, message);
+        let mut draws = Draws::new(level, Purpose::Decoder, &[seed, fresh, &digest]);
+        let mut target = zero_vector(level.r());
+        hash::expand(&digest, level.r(), &mut target);
+        let word = decoder::decode(Backend::detect(), &self.trapdoor, laws, &mut draws, &target)?;
+        Ok((salt, word))
+    }
+}
+
+impl<P: ParameterSet> fmt::Debug for SigningKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SigningKey").field("scheme", &P::NAME).finish_non_exhaustive()
+    }
+}
+
+impl<P: ParameterSet> zeroize::ZeroizeOnDrop for SigningKey<P> {}
+
+impl<P: ParameterSet> signature::Keypair for SigningKey<P> {
+    type VerifyingKey = VerifyingKey<P>;
+
+    fn verifying_key(&self) -> VerifyingKey<P> {
+        Self::verifying_key(self)
+    }
+}
+
+impl<P: ParameterSet> signature::Signer<Signature<P>> for SigningKey<P> {
+    fn try_sign(&self, message: &[u8]) -> Result<Signature<P>, signature::Error> {
+        Ok(Self::sign(self, message)?)
+    }
+}
+
+impl<P: ParameterSet> signature::RandomizedSigner<Signature<P>> for SigningKey<P> {
+    fn try_sign_with_rng<R: TryCryptoRng + ?Sized>(
+        &self,
+        rng: &mut R,
+        message: &[u8],
+    ) -> Result<Signature<P>, signature::Error> {
+        Ok(Self::sign_with_rng(self, rng, message)?)
+    }
+}

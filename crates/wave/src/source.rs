@@ -1,0 +1,127 @@
+//! Heap-free verification that reads only the rows in use: Algorithm 8.
+
+use crate::claim::{Claim, verdict};
+use crate::codec::bitsliced::{self, Stored, words_for};
+use crate::codec::compact;
+use crate::params::{LARGEST, Level, R_BLOCKS};
+use crate::trits::{Block, Trits, Vector};
+use crate::{Error, KeySource, ParameterSet};
+
+/// How a [`KeySource`] holds the rows of a public key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KeyLayout {
+    /// The transport form, of `VerifyingKey::to_bytes`. Each row is decoded as it is read.
+    Compact,
+    /// The form of `VerifyingKey::to_bitsliced_bytes`: a quarter larger, and much faster.
+    Bitsliced,
+}
+
+/// Verifies a signature under a public key in flash, a file or a one-pass stream.
+///
+/// `source` is asked for whole rows in ascending order: for about 55% of them, and for none if
+/// the signature is malformed. It is trusted like any public key. Most damage to it can only show
+/// as an invalid signature, since the key is never seen whole.
+///
+/// # Errors
+/// [`Error::InvalidSignature`], whatever `source` returns, or [`Error::InvalidPublicKey`] for a
+/// malformed compact row.
+pub fn verify_from_source<P: ParameterSet>(
+    source: &mut dyn KeySource,
+    layout: KeyLayout,
+    message: &[u8],
+    signature: &[u8],
+) -> Result<(), Error> {
+    let mut claim = Claim::EMPTY;
+    claim.read(P::LEVEL, P::FORM, message, signature)?;
+    match layout {
+        KeyLayout::Compact => check_compact(P::LEVEL, source, &mut claim),
+        KeyLayout::Bitsliced => check_bitsliced(P::LEVEL, source, &claim),
+    }
+}
+
+/// The indices of the coefficients that are not zero, each with whether it is 1.
+fn terms<'a>(level: &Level, coefficients: &'a [Block]) -> impl Iterator<Item = (usize, bool)> + 'a {
+    let digits = (0..level.k()).map(|index| (index, coefficients.digit(index)));
+    digits.filter(|&(_, digit)| digit != 0).map(|(index, digit)| (index, digit == 1))
+}
+
+#[inline(never)]
+pub(crate) fn check_compact(
+    level: &Level,
+    source: &mut dyn KeySource,
+    claim: &mut Claim,
+) -> Result<(), Error> {
+    let bytes = &mut [0; LARGEST.r().div_ceil(5)][..level.r().div_ceil(5)];
+    let mut row = [Block::ZERO; R_BLOCKS];
+    for (index, added) in terms(level, &claim.coefficients) {
+        source.read(index * bytes.len(), bytes)?;
+        compact::unpack_row(bytes, level.r(), &mut row)?;
+        let term = |at| if added { row.word(at) } else { -row.word(at) };
+        claim.sum.update(level.r(), |at, sum| sum + term(at));
+    }
+    verdict(claim.sum.weight() == claim.weight)
+}
+
+const ROW_WORDS: usize = words_for(LARGEST.r());
+/// Rows are summed four at a time, which quarters the loads and stores of the sum.
+const GROUP: usize = 4;
+
+/// Aligned, so that a source can copy or DMA by words.
+#[repr(align(8))]
+struct Group([[Stored; ROW_WORDS]; GROUP]);
+
+#[inline(never)]
+pub(crate) fn check_bitsliced(
+    level: &Level,
+    source: &mut dyn KeySource,
+    claim: &Claim,
+) -> Result<(), Error> {
+    let words = words_for(level.r());
+    let sum = &mut [Trits::default(); ROW_WORDS][..words];
+    for (index, sum) in sum.iter_mut().enumerate() {
+        *sum = bitsliced::half_word(&claim.sum, index);
+    }
+    // Rows to add fill the group from its front, and rows to subtract from its back.
+    let mut group = Group([[[0; 8]; ROW_WORDS]; GROUP]);
+    let (mut front, mut back) = (0, GROUP);
+    for (index, added) in terms(level, &claim.coefficients) {
+        back -= usize::from(!added);
+        let slot = if added { front } else { back };
+        front += usize::from(added);
+        source.read(index * 8 * words, group.0[slot][..words].as_flattened_mut())?;
+        if front == back {
+            group.add_to(sum, front);
+            (front, back) = (0, GROUP);
+        }
+    }
+    group.0[front..back].as_flattened_mut().fill([0; 8]);
+    group.add_to(sum, front);
+
+    sum[words - 1].nonzero &= u32::MAX >> (32 * words - level.r());
+    let weight: u32 = sum.iter().map(|trits| trits.nonzero.count_ones()).sum();
+    verdict(weight as usize == claim.weight)
+}
+
+impl Group {
+    /// Adds the first `added` rows and subtracts the others.
+    fn add_to(&self, sum: &mut [Trits<u32>], added: usize) {
+        match added {
+            0 => self.add_split::<0>(sum),
+            1 => self.add_split::<1>(sum),
+            2 => self.add_split::<2>(sum),
+            3 => self.add_split::<3>(sum),
+            _ => self.add_split::<4>(sum),
+        }
+    }
+
+    #[inline(never)]
+    fn add_split<const ADDED: usize>(&self, sum: &mut [Trits<u32>]) {
+        for (index, sum) in sum.iter_mut().enumerate().take(ROW_WORDS) {
+            for (slot, row) in self.0.iter().enumerate() {
+                let trits = bitsliced::load(&row[index]);
+                *sum = if slot < ADDED { *sum + trits } else { *sum - trits };
+            }
+        }
+    }
+}
