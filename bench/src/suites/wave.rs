@@ -73,7 +73,9 @@ fn compression(suite: &mut Suite, signatures: &'static [Vec<u8>]) {
         Code::ThreeTmr.decompress(&signatures[call % CYCLE][SALT_BYTES..], TRITS).expect("valid")
     };
     let strings: Vec<_> = (0..CYCLE).map(decompress).collect();
-    suite.median("wavelet-128/compress", move |call| Code::ThreeTmr.compress(&strings[call % CYCLE]));
+    suite.median("wavelet-128/compress", move |call| {
+        Code::ThreeTmr.compress(&strings[call % CYCLE])
+    });
     suite.median("wavelet-128/decompress", decompress);
 }
 

@@ -73,35 +73,48 @@ pub(crate) struct Decoder {
     codewords: [Codeword; 64],
     /// How many of a step's bits are whole codewords.
     consumed: [u8; 1 << STEP],
-    /// Their trits: the count in 8 bits, then `nonzero` and `sign` in 12 each.
-    produced: [u32; 1 << STEP],
+    /// How many trits those stand for, and which. Four loads are faster than unpacking one.
+    produced: [u8; 1 << STEP],
+    nonzero: [u16; 1 << STEP],
+    sign: [u16; 1 << STEP],
 }
 
 impl Decoder {
     const fn new(width: usize, listing: &Listing) -> Self {
-        let codewords = codewords(width, listing);
-        let mut decoder =
-            Self { width, codewords, consumed: [0; 1 << STEP], produced: [0; 1 << STEP] };
-        decoder.tabulate(listing, Codeword { bits: 0, len: 0 }, 0);
+        let mut decoder = Self {
+            width,
+            codewords: codewords(width, listing),
+            consumed: [0; 1 << STEP],
+            produced: [0; 1 << STEP],
+            nonzero: [0; 1 << STEP],
+            sign: [0; 1 << STEP],
+        };
+        decoder.tabulate(listing, Codeword { bits: 0, len: 0 }, Word::ZERO, 0);
         decoder
     }
 
-    /// Fills in the steps that start with `prefix`, a run of codewords worth `produced`.
-    const fn tabulate(&mut self, listing: &Listing, prefix: Codeword, produced: u32) {
+    /// Fills in the steps that start with `prefix`, the codewords of `count` `trits`.
+    const fn tabulate(&mut self, listing: &Listing, prefix: Codeword, trits: Word, count: usize) {
         let spare = STEP as u32 - prefix.len;
         let mut step = (prefix.bits << spare) as usize;
         while step < ((prefix.bits + 1) << spare) as usize {
-            (self.consumed[step], self.produced[step]) = (prefix.len as u8, produced);
+            (self.consumed[step], self.produced[step]) = (prefix.len as u8, count as u8);
+            (self.nonzero[step], self.sign[step]) = (trits.nonzero as u16, trits.sign as u16);
             step += 1;
         }
         let mut rank = 0;
         while rank < listing.len() && listing[rank].1 as u32 <= spare {
-            let trits = symbol(listing[rank].0, self.width);
-            let next = self.codewords[index_of(trits, self.width)];
-            let bits = prefix.bits << next.len | next.bits;
-            let placed = ((trits.nonzero << 8 | trits.sign << 20) as u32) << (produced & 0xff);
-            let produced = produced + placed + self.width as u32;
-            self.tabulate(listing, Codeword { bits, len: prefix.len + next.len }, produced);
+            let Word { nonzero, sign } = symbol(listing[rank].0, self.width);
+            let next = self.codewords[index_of(Word { nonzero, sign }, self.width)];
+            self.tabulate(
+                listing,
+                Codeword { bits: prefix.bits << next.len | next.bits, len: prefix.len + next.len },
+                Word {
+                    nonzero: trits.nonzero | nonzero << count,
+                    sign: trits.sign | sign << count,
+                },
+                count + self.width,
+            );
             rank += 1;
         }
     }
@@ -109,27 +122,38 @@ impl Decoder {
     #[inline(always)]
     fn step(&self, window: u64) -> (Word, usize, usize) {
         let step = (window >> (64 - STEP)) as usize;
-        let produced = u64::from(self.produced[step]);
-        let trits = Word { nonzero: produced >> 8 & 0xfff, sign: produced >> 20 };
-        (trits, (produced & 0xff) as usize, self.consumed[step].into())
+        let trits = Word { nonzero: self.nonzero[step].into(), sign: self.sign[step].into() };
+        (trits, self.produced[step].into(), self.consumed[step].into())
     }
 
     /// Decodes `len` trits into a zeroed vector, and accepts only what the encoder would emit.
     pub(crate) fn decode(&self, bytes: &[u8], len: usize, out: &mut [Block]) -> Result<(), Error> {
         let (&header, body) = bytes.split_first().ok_or(Error::InvalidSignature)?;
         let mut writer = Writer::new(out);
-        let mut position = 0;
-        while writer.len() + 4 * STEP <= len {
-            let mut window = peek(body, position);
+        // The window's top `held` bits are the last before byte `loaded`. Where to load next is
+        // known a round ahead, so the load does not delay the chain of table look-ups.
+        let (mut window, mut held, mut loaded) = (0, 0, 0);
+        while writer.len() + 4 * STEP <= len
+            && let Some(&next) = body.get(loaded..).and_then(<[u8]>::first_chunk)
+        {
+            window |= u64::from_be_bytes(next) >> held;
+            loaded += (63 - held) / 8;
+            held |= 56;
             let (mut trits, mut count) = (Word::ZERO, 0);
             for _ in 0..4 {
                 let (more, produced, consumed) = self.step(window);
                 trits = trits | more << count;
                 count += produced;
                 window <<= consumed;
-                position += consumed;
+                held -= consumed;
             }
             writer.push(trits, count);
+        }
+        let mut position = 8 * loaded - held;
+        while writer.len() + STEP <= len {
+            let (trits, produced, consumed) = self.step(peek(body, position));
+            writer.push(trits, produced);
+            position += consumed;
         }
         while writer.len() < len {
             let symbol = self.step(peek(body, position)).0.first(self.width);
@@ -147,14 +171,13 @@ impl Decoder {
 /// At least 57 bits from bit `position` on, at the top of a word, with zeros past the end.
 #[inline(always)]
 fn peek(bytes: &[u8], position: usize) -> u64 {
-    #[cold]
-    fn padded(rest: &[u8]) -> u64 {
-        rest.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56)
-    }
-
     let rest = bytes.get(position / 8..).unwrap_or_default();
-    rest.first_chunk().map_or_else(|| padded(rest), |&word| u64::from_be_bytes(word))
-        << (position % 8)
+    let word = match (rest.first_chunk(), bytes.last_chunk()) {
+        (Some(&word), _) => u64::from_be_bytes(word),
+        (None, Some(&last)) => u64::from_be_bytes(last).unbounded_shl(64 - 8 * rest.len() as u32),
+        (None, None) => rest.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    };
+    word << (position % 8)
 }
 
 #[cfg(feature = "std")]

@@ -20,47 +20,42 @@ pub(super) fn add_combination<R: Register>(
     coefficients: &[Block],
     scratch: &mut [u16],
 ) {
-    // Rows to add are listed from the front, and rows to subtract from the back.
-    let (mut front, mut back) = (0, scratch.len());
-    for start in (0..scratch.len()).step_by(64) {
-        let word = coefficients.word(start / 64).first(scratch.len() - start);
-        let (mut ones, mut twos) = (word.nonzero ^ word.sign, word.sign);
-        while ones != 0 {
-            scratch[front] = start as u16 + ones.trailing_zeros() as u16;
-            front += 1;
-            ones &= ones - 1;
-        }
-        while twos != 0 {
-            back -= 1;
-            scratch[back] = start as u16 + twos.trailing_zeros() as u16;
-            twos &= twos - 1;
-        }
-    }
-    add_rows::<R, 1>(sum, rows, &scratch[..front]);
-    add_rows::<R, 2>(sum, rows, &scratch[back..]);
-}
+    static NEGATED: [[u64; 4]; 2] = [[0; 4], [u64::MAX; 4]];
 
-/// Adds `DIGIT` times the listed rows, four at a time, while the next four are fetched.
-#[inline(always)]
-fn add_rows<R: Register, const DIGIT: u8>(sum: &mut [Block], rows: &[Block], list: &[u16]) {
-    let width = sum.len();
-    let row = |index: u16| &rows[usize::from(index) * width..][..width];
-    let (fours, rest) = list.as_chunks::<4>();
-    for (index, four) in fours.iter().enumerate() {
-        let next = fours.get(index + 1).unwrap_or(four);
-        let [a, b, c, d] = [row(four[0]), row(four[1]), row(four[2]), row(four[3])];
-        let ahead = [row(next[0]), row(next[1]), row(next[2]), row(next[3])];
-        for at in 0..width {
-            for row in ahead {
-                R::prefetch(&row[at]);
-            }
-            let term = (load::<R>(&a[at]) + load(&b[at])) + (load(&c[at]) + load(&d[at]));
-            let old = load(&sum[at]);
-            sum[at] = store(if DIGIT == 1 { old + term } else { old - term });
+    // A term is twice its row's index, plus one to subtract. One ascending pass over the rows is
+    // a sixth faster than a pass for each sign, although it costs more operations.
+    let mut count = 0;
+    for start in (0..scratch.len()).step_by(64) {
+        let mut word = coefficients.word(start / 64).first(scratch.len() - start);
+        while word.nonzero != 0 {
+            let bit = word.nonzero.trailing_zeros();
+            scratch[count] = 2 * (start as u16 + bit as u16) + (word.sign >> bit & 1) as u16;
+            count += 1;
+            word.nonzero &= word.nonzero - 1;
         }
     }
-    for &index in rest {
-        add_multiple::<R>(sum, row(index), DIGIT);
+
+    let width = sum.len();
+    let row = |term: u16| &rows[usize::from(term / 2) * width..][..width];
+    let (fours, rest) = scratch[..count].as_chunks::<4>();
+    for (index, four) in fours.iter().enumerate() {
+        let later = fours.get(index + 2).unwrap_or(four);
+        let ahead = [row(later[0]), row(later[1]), row(later[2]), row(later[3])];
+        let now = [row(four[0]), row(four[1]), row(four[2]), row(four[3])];
+        let negated = |slot: usize| R::load(&NEGATED[usize::from(four[slot] % 2)]);
+        let negated = [negated(0), negated(1), negated(2), negated(3)];
+        for at in 0..width {
+            let mut total = load::<R>(&sum[at]);
+            for slot in 0..4 {
+                R::prefetch(&ahead[slot][at]);
+                let Trits { nonzero, sign } = load::<R>(&now[slot][at]);
+                total = total + Trits { nonzero, sign: sign ^ nonzero & negated[slot] };
+            }
+            sum[at] = store(total);
+        }
+    }
+    for &term in rest {
+        add_multiple::<R>(sum, row(term), 1 + term as u8 % 2);
     }
 }
 

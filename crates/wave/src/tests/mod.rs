@@ -1,0 +1,29 @@
+//! Tests that need the crate's insides.
+
+mod algebra;
+mod codecs;
+mod vectors;
+
+use std::vec::Vec;
+
+use petrel_testkit::SeededRng;
+
+use crate::paper::TritString;
+use crate::trits::{Block, Vector};
+
+pub(crate) fn vector(digits: &[u8]) -> Vec<Block> {
+    TritString::from_digits(digits).unwrap().blocks
+}
+
+pub(crate) fn digits(vector: &[Block], len: usize) -> Vec<u8> {
+    (0..len).map(|index| vector.digit(index)).collect()
+}
+
+fn parse(text: &str) -> Vec<u8> {
+    text.bytes().map(|digit| digit - b'0').collect()
+}
+
+/// Digits that are zero with the given percentage.
+fn random_digits(rng: &mut SeededRng, len: usize, zeros: usize) -> Vec<u8> {
+    (0..len).map(|_| if rng.below(100) < zeros { 0 } else { 1 + rng.below(2) as u8 }).collect()
+}

@@ -1,0 +1,249 @@
+//! The public interface, on every parameter set.
+#![cfg(feature = "std")]
+
+use std::sync::LazyLock;
+
+use petrel_testkit::{FailingRng, SeededRng, on_each_backend, on_small_stack};
+use petrel_wave::insecure::{Wave64, Wave80, Wave96, Wavelet64};
+use petrel_wave::paper::{ClassicKey, Code, TritString};
+use petrel_wave::{
+    BfpKey, BfpKeyRef, Error, FullForm, KeyLayout, KeySource, ParameterSet, Signature, SigningKey,
+    VerifyingKey, Wave128, Wavelet128, verify_from_source,
+};
+
+static SMALL: LazyLock<SigningKey<Wave64>> = LazyLock::new(|| SigningKey::from_seed(&[1; 32]));
+
+fn sign<P: ParameterSet>(key: &SigningKey<P>, message: &[u8]) -> Signature<P> {
+    key.sign_with_rng(&mut SeededRng::new(0), message).unwrap()
+}
+
+/// Serves a key once, front to back, and counts what it hands out.
+struct Stream<'a> {
+    key: &'a [u8],
+    position: usize,
+    served: usize,
+}
+
+impl KeySource for Stream<'_> {
+    fn read(&mut self, offset: usize, buffer: &mut [u8]) -> Result<(), Error> {
+        assert!(offset >= self.position, "a stream cannot go back");
+        (self.position, self.served) = (offset + buffer.len(), self.served + buffer.len());
+        self.key.read(offset, buffer)
+    }
+}
+
+/// A signature, then variants that must all fail.
+fn with_variants(signature: &[u8], len: usize) -> Vec<Vec<u8>> {
+    let (salt, body) = signature.split_at(32);
+    let digits = Code::ThreeTmr.decompress(body, len).unwrap().to_digits();
+    let changed = |change: &dyn Fn(&mut [u8])| {
+        let mut digits = digits.clone();
+        change(&mut digits);
+        [salt, &Code::ThreeTmr.compress(&TritString::from_digits(&digits).unwrap())].concat()
+    };
+    let first = digits.iter().position(|&digit| digit != 0).unwrap();
+    let last = digits.iter().rposition(|&digit| digit != 0).unwrap();
+    vec![
+        signature.to_vec(),
+        changed(&|digits| digits[first] = 3 - digits[first]),
+        changed(&|digits| digits[last] = 3 - digits[last]),
+        changed(&|digits| digits[last] = 0),
+        changed(&|digits| digits.fill(0)),
+        changed(&|digits| digits.fill(2)),
+        [&[!salt[0]], &signature[1..]].concat(),
+        [signature, &[0]].concat(),
+        signature[..signature.len() - 1].to_vec(),
+        salt.to_vec(),
+        vec![],
+        vec![0xff; 5000],
+    ]
+}
+
+fn only_the_first_passes(variants: &[Vec<u8>], verify: impl Fn(&[u8]) -> Result<(), Error>) {
+    for (index, signature) in variants.iter().enumerate() {
+        let expected = if index == 0 { Ok(()) } else { Err(Error::InvalidSignature) };
+        assert_eq!(verify(signature), expected, "variant {index}");
+    }
+}
+
+fn public_verifiers_agree<P: ParameterSet>(key: &VerifyingKey<P>, variants: &[Vec<u8>]) {
+    only_the_first_passes(variants, |signature| key.verify(b"m", signature));
+    only_the_first_passes(variants, |signature| key.to_full_signature(b"m", signature).map(drop));
+    assert_eq!(key.verify(b"n", &variants[0]), Err(Error::InvalidSignature));
+    let (compact, bitsliced) = (key.to_bytes(), key.to_bitsliced_bytes());
+    assert_eq!((compact.len(), bitsliced.len()), (P::PUBLIC_KEY_BYTES, P::BITSLICED_KEY_BYTES));
+    assert_eq!(&VerifyingKey::from_bytes(&compact).unwrap(), key);
+    for (layout, bytes) in [(KeyLayout::Compact, compact), (KeyLayout::Bitsliced, bitsliced)] {
+        only_the_first_passes(variants, |signature| {
+            let mut stream = Stream { key: &bytes, position: 0, served: 0 };
+            let verdict = verify_from_source::<P>(&mut stream, layout, b"m", signature);
+            assert!(stream.served <= 2_400_000 && stream.served < bytes.len() * 58 / 100);
+            verdict
+        });
+        let half = &mut &bytes[..bytes.len() / 2];
+        assert_eq!(
+            verify_from_source::<P>(half, layout, b"m", &variants[0]),
+            Err(Error::KeySource)
+        );
+    }
+    let items = Vec::from_iter(variants.iter().cycle().take(50).map(|s| (&b"m"[..], &s[..])));
+    assert!(key.verify_batch(&items).into_iter().eq(items.iter().map(|(m, s)| key.verify(m, s))));
+}
+
+fn every_verifier_gives_one_verdict<P: FullForm>(n: usize, k: usize, bfp_rows: usize) {
+    on_each_backend(|_| {
+        let secret = SigningKey::<P>::from_seed(&[9; 32]);
+        let (key, full) = (secret.verifying_key(), sign(&secret, b"m"));
+        let variants = with_variants(full.as_ref(), n);
+        public_verifiers_agree(&key, &variants);
+
+        let bfp = BfpKey::precompute(&key, &mut SeededRng::new(1)).unwrap();
+        let stored = bfp.to_bytes();
+        assert_eq!((bfp.rows(), stored.len()), (bfp_rows, P::BFP_KEY_BYTES));
+        let unaligned = [&[0], &stored[..]].concat();
+        let in_place = BfpKeyRef::<P>::from_bytes(&unaligned[1..]).unwrap();
+        let (loaded, classic) = (BfpKey::<P>::from_bytes(&stored).unwrap(), ClassicKey::new(&key));
+        only_the_first_passes(&variants, |signature| bfp.verify(b"m", signature));
+        only_the_first_passes(&variants, |signature| loaded.verify(b"m", signature));
+        only_the_first_passes(&variants, |signature| in_place.verify(b"m", signature));
+        only_the_first_passes(&variants, |s| bfp.verify_leaking_key_by_early_exit(b"m", s));
+        only_the_first_passes(&variants, |signature| classic.verify(b"m", signature));
+
+        // The forms share their keys, and convert both ways.
+        let loaded = SigningKey::<P::Truncated>::from_bytes(&secret.to_bytes()).unwrap();
+        let (short_key, short) = (loaded.verifying_key(), sign(&loaded, b"m"));
+        assert_eq!(short_key, key.clone().into_truncated());
+        assert_eq!(short, full.to_truncated());
+        assert_eq!(
+            short_key.to_full_signature(b"m", short.as_ref()).unwrap().as_ref(),
+            full.as_ref()
+        );
+        assert!(short_key.verify(b"m", full.as_ref()).is_err());
+        assert!(key.verify(b"m", short.as_ref()).is_err());
+        public_verifiers_agree(&short_key, &with_variants(short.as_ref(), k));
+    });
+}
+
+#[test]
+fn the_small_sets_work() {
+    every_verifier_gives_one_verdict::<Wave64>(4246, 2803, 41);
+    every_verifier_gives_one_verdict::<Wave80>(5308, 3504, 51);
+    every_verifier_gives_one_verdict::<Wave96>(6368, 4203, 61);
+}
+
+#[test]
+fn the_128_bit_sets_work_on_a_small_stack() {
+    on_small_stack(256, || every_verifier_gives_one_verdict::<Wave128>(8492, 5605, 81));
+    assert_eq!(Wavelet128::PUBLIC_KEY_BYTES, 3_239_690);
+    assert_eq!(Wave128::BFP_KEY_BYTES, 173_052);
+}
+
+#[test]
+fn batches_of_any_size_keep_their_order() {
+    let key = SMALL.verifying_key();
+    let signatures = Vec::from_iter((0..7).map(|number| sign(&SMALL, &[number])));
+    let messages = Vec::from_iter((0..11).map(|number| [number]));
+    for size in [0, 1, 39, 40, 1024, 1025, 1100] {
+        let item = |at: usize| (&messages[at % 11][..], signatures[at % 7].as_ref());
+        let verdicts = key.verify_batch(&Vec::from_iter((0..size).map(item)));
+        assert!(verdicts.iter().map(Result::is_ok).eq((0..size).map(|at| at % 11 == at % 7)));
+    }
+}
+
+#[test]
+fn malformed_public_keys_are_refused() {
+    // A row is 1443 trits, so its last byte, 288, holds three.
+    let good = SMALL.verifying_key().to_bytes();
+    let load = |bytes: &[u8]| VerifyingKey::<Wavelet64>::from_bytes(bytes).is_ok();
+    let with = |at: usize, byte| load(&[&good[..at], &[byte], &good[at + 1..]].concat());
+    assert!(with(0, 242) && !with(0, 243) && !with(good.len() - 2, 255));
+    assert!(with(288, 26) && !with(288, 27) && !with(good.len() - 1, 27));
+    assert!(!load(&good[1..]) && !load(&[&good[..], &[0]].concat()) && !load(&[]));
+}
+
+#[test]
+fn any_damage_to_a_secret_is_detected() {
+    let signing = SMALL.to_bytes();
+    let bfp = BfpKey::precompute_with_rows(&SMALL.verifying_key(), &mut SeededRng::new(2), 2);
+    let bfp = bfp.unwrap().to_bytes();
+    type Loads = fn(&[u8]) -> bool;
+    let loaders: [(&[u8], Loads); 2] = [
+        (&signing, |bytes| SigningKey::<Wave64>::from_bytes(bytes).is_ok()),
+        (&bfp, |bytes| BfpKey::<Wave64>::from_bytes(bytes).is_ok()),
+    ];
+    for (good, loads) in loaders {
+        assert!(loads(good) && !loads(&[good, &[0]].concat()) && !loads(&vec![0; good.len()]));
+        for at in 0..good.len() {
+            assert!(!loads(&good[..at]));
+            assert!(!loads(&[&good[..at], &[good[at] ^ 1 << (at % 8)], &good[at + 1..]].concat()));
+        }
+    }
+    assert_eq!(signing.len(), Wave64::SECRET_KEY_BYTES);
+    assert!(SigningKey::<Wave80>::from_bytes(&signing).is_err());
+    assert!(BfpKeyRef::<Wave80>::from_intact_bytes(&bfp).is_err());
+}
+
+#[test]
+fn a_bfp_key_has_one_encoding_even_under_a_good_checksum() {
+    use petrel_base::stream::{XofReader, tagged_shake256};
+
+    let loads = |at: usize, byte| {
+        let mut bytes = vec![0; 4 + 8 * (46 + 88) + 32];
+        (bytes[0], bytes[4 + at]) = (1, byte);
+        let (body, checksum) = bytes.split_last_chunk_mut::<32>().unwrap();
+        tagged_shake256("wave-64", 8, &[body]).read(checksum);
+        BfpKeyRef::<Wave64>::from_bytes(&bytes).is_ok()
+    };
+    assert!(loads(0, 1) && !loads(4, 1), "a sign on a zero");
+    assert!(loads(8 * 45, 4) && !loads(8 * 45, 8), "past the 1443 trits of c");
+    assert!(loads(8 * 133 + 2, 4) && !loads(8 * 133 + 2, 8), "past the 2803 trits of cM");
+}
+
+#[test]
+fn bfp_passes_a_wrong_message_once_in_three_per_row() {
+    let (key, signature) = (SMALL.verifying_key(), sign(&SMALL, b"right"));
+    let mut rng = SeededRng::new(3);
+    for rows in 1..=4 {
+        let bfp = BfpKey::precompute_with_rows(&key, &mut rng, rows).unwrap();
+        let stored = bfp.to_bytes();
+        let in_place = BfpKeyRef::<Wave64>::from_bytes(&stored).unwrap();
+        let passes = |number: &u32| {
+            let (message, signature) = (number.to_le_bytes(), signature.as_ref());
+            let verdict = bfp.verify(&message, signature);
+            assert_eq!(in_place.verify(&message, signature), verdict);
+            assert_eq!(bfp.verify_leaking_key_by_early_exit(&message, signature), verdict);
+            verdict.is_ok()
+        };
+        let (passed, mean) = ((0..8100).filter(passes).count(), 8100.0 / 3f64.powi(rows as i32));
+        assert!((passed as f64 - mean).abs() < 4.0 * mean.sqrt(), "{rows} rows: {passed}");
+    }
+    for (rows, allowed) in [(0, false), (256, true), (257, false)] {
+        assert_eq!(BfpKey::precompute_with_rows(&key, &mut rng, rows).is_ok(), allowed);
+    }
+}
+
+#[test]
+fn entropy_is_used_and_its_failure_reported() {
+    assert_ne!(SMALL.sign(b"m").unwrap().as_ref()[..32], SMALL.sign(b"m").unwrap().as_ref()[..32]);
+    let failure = Some(Error::RandomSource);
+    assert_eq!(SMALL.sign_with_rng(&mut FailingRng, b"m").err(), failure);
+    assert_eq!(SigningKey::<Wave64>::generate(&mut FailingRng).err(), failure);
+    assert_eq!(BfpKey::precompute(&SMALL.verifying_key(), &mut FailingRng).err(), failure);
+}
+
+#[test]
+fn keys_have_the_usual_traits_and_print_no_secret() {
+    use signature::{Keypair, SignatureEncoding, Signer, Verifier};
+
+    fn shareable<T: Send + Sync + Clone>(value: T) -> T {
+        value
+    }
+    let signature = Signer::sign(&shareable(SMALL.clone()), b"m");
+    let key = shareable(Keypair::verifying_key(&*SMALL));
+    let bfp = shareable(BfpKey::precompute(&key, &mut SeededRng::new(4)).unwrap());
+    assert!(Verifier::verify(&key, b"m", &signature).is_ok());
+    assert!(Verifier::verify(&bfp, b"n", &signature).is_err());
+    assert_eq!(Signature::try_from(&signature.to_bytes()[..]), Ok(signature));
+    assert_eq!(format!("{:?}", *SMALL), r#"SigningKey { scheme: "wave-64", .. }"#);
+    assert_eq!(format!("{bfp:?}"), r#"BfpKey { scheme: "wave-64", .. }"#);
+}
