@@ -11,8 +11,6 @@ use crate::params::{Form, Level, R_BLOCKS};
 use crate::trits::{Block, Vector};
 use crate::{Error, verify};
 
-/// With fewer signatures, building the tables costs more than it saves.
-const FEWEST: usize = 40;
 /// The most signatures in one product, which bounds its memory to about 2 MB.
 const MOST: usize = 1024;
 
@@ -23,13 +21,15 @@ pub(crate) fn verify(
     matrix: &Rows,
     items: &[(&[u8], &[u8])],
 ) -> Vec<Result<(), Error>> {
+    // With fewer signatures, building the tables costs more than it saves.
+    let fewest = if backend == Backend::Portable { 120 } else { 40 };
     let mut verdicts = Vec::with_capacity(items.len());
     for items in items.chunks(MOST) {
         let claims = items.iter().map(|(message, signature)| {
             let mut claim = Claim::EMPTY;
             claim.read(level, form, message, signature).map(|()| claim)
         });
-        if items.len() < FEWEST {
+        if items.len() < fewest {
             verdicts.extend(claims.map(|claim| verify::check(backend, matrix, &mut claim?)));
         } else {
             verdicts.extend(check_together(backend, level, matrix, claims));

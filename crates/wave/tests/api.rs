@@ -86,7 +86,7 @@ fn public_verifiers_agree<P: ParameterSet>(key: &VerifyingKey<P>, variants: &[Ve
             Err(Error::KeySource)
         );
     }
-    let items = Vec::from_iter(variants.iter().cycle().take(50).map(|s| (&b"m"[..], &s[..])));
+    let items = Vec::from_iter(variants.iter().cycle().take(120).map(|s| (&b"m"[..], &s[..])));
     assert!(key.verify_batch(&items).into_iter().eq(items.iter().map(|(m, s)| key.verify(m, s))));
 }
 
@@ -139,11 +139,26 @@ fn the_128_bit_sets_work_on_a_small_stack() {
 }
 
 #[test]
+fn a_loaded_key_signs_rightly_when_the_elimination_skipped_columns() {
+    let mut skipping = 0;
+    for seed in 0..8 {
+        let made = SigningKey::<Wavelet64>::from_seed(&[seed; 32]);
+        let (key, stored) = (made.verifying_key(), made.to_bytes());
+        let loaded = SigningKey::<Wavelet64>::from_bytes(&stored).unwrap();
+        assert_eq!(key.verify(b"m", sign(&loaded, b"m").as_ref()), Ok(()));
+        assert_eq!(loaded.verifying_key(), key);
+        // Without a skip, the last pivots are columns 1440 to 1442.
+        skipping += usize::from(stored[32 + 180] != 0b111);
+    }
+    assert!(skipping >= 2, "{skipping}");
+}
+
+#[test]
 fn batches_of_any_size_keep_their_order() {
     let key = SMALL.verifying_key();
     let signatures = Vec::from_iter((0..7).map(|number| sign(&SMALL, &[number])));
     let messages = Vec::from_iter((0..11).map(|number| [number]));
-    for size in [0, 1, 39, 40, 1024, 1025, 1100] {
+    for size in [0, 1, 39, 40, 119, 120, 1024, 1025, 1100] {
         let item = |at: usize| (&messages[at % 11][..], signatures[at % 7].as_ref());
         let verdicts = key.verify_batch(&Vec::from_iter((0..size).map(item)));
         assert!(verdicts.iter().map(Result::is_ok).eq((0..size).map(|at| at % 11 == at % 7)));

@@ -130,17 +130,18 @@ impl Decoder {
     pub(crate) fn decode(&self, bytes: &[u8], len: usize, out: &mut [Block]) -> Result<(), Error> {
         let (&header, body) = bytes.split_first().ok_or(Error::InvalidSignature)?;
         let mut writer = Writer::new(out);
-        // The window's top `held` bits are the last before byte `loaded`. Where to load next is
-        // known a round ahead, so the load does not delay the chain of table look-ups.
-        let (mut window, mut held, mut loaded) = (0, 0, 0);
+        // The chain of table look-ups sets the pace, so nothing else may delay it. The window's top
+        // `held` bits are the last before byte `loaded`. A refill makes all 64 valid, so a round
+        // leaves 16 or more, and the next round's first step need not wait for its refill.
+        let (mut window, mut held, mut loaded) = (peek(body, 0), 0, 0);
         while writer.len() + 4 * STEP <= len
             && let Some(&next) = body.get(loaded..).and_then(<[u8]>::first_chunk)
         {
-            window |= u64::from_be_bytes(next) >> held;
+            let (mut trits, mut count, consumed) = self.step(window);
+            window = (window | u64::from_be_bytes(next) >> held) << consumed;
             loaded += (63 - held) / 8;
-            held |= 56;
-            let (mut trits, mut count) = (Word::ZERO, 0);
-            for _ in 0..4 {
+            held = (held | 56) - consumed;
+            for _ in 1..4 {
                 let (more, produced, consumed) = self.step(window);
                 trits = trits | more << count;
                 count += produced;

@@ -47,6 +47,8 @@ impl Register for Lanes {
 
     #[inline(always)]
     fn total(trits: Trits<Self>) -> u32 {
+        // Seeing only the scalar code below, the compiler would not vectorise the caller's loop.
+        let trits = core::hint::black_box(trits);
         // Adding lanes in F3 first is cheaper than counting bits without an instruction for it.
         let lane = |lane: usize| Word { nonzero: trits.nonzero.0[lane], sign: trits.sign.0[lane] };
         let folded = (lane(0) + lane(2)) + (lane(1) + lane(3));

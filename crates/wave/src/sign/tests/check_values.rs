@@ -1,4 +1,4 @@
-//! The laws against values computed separately, in exact integers.
+//! The laws against values computed separately.
 
 use crate::params::LEVELS;
 use crate::sign::laws::{self, Laws, moments};
