@@ -4,6 +4,10 @@
 mod aws_lc;
 mod catalogue;
 mod falcon;
+mod k2sn;
+mod tachyon;
+mod wave;
+mod xmss;
 
 use crate::Suite;
 
@@ -12,5 +16,9 @@ pub fn register_all(suite: &mut Suite) {
     falcon::register(suite);
     #[cfg(feature = "c-peers")]
     aws_lc::register(suite);
+    wave::register(suite);
+    tachyon::register(suite);
+    xmss::register(suite);
+    k2sn::register(suite);
     catalogue::register(suite);
 }

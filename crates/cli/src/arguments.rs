@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use petrel_sig::{Insecure, Scheme};
 
-use crate::commands::{compare, inspect, key, keygen, schemes, sign, verify};
+use crate::commands::{compare, inspect, key, keygen, schemes, sign, state, verify};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -55,7 +55,7 @@ pub(crate) enum Command {
     Sign(sign::Arguments),
     /// Check files against their signatures
     Verify(verify::Arguments),
-    /// Convert and protect keys
+    /// Convert, protect and move keys
     #[command(subcommand)]
     Key(KeyCommand),
     /// Describe a key or a signature file, without verifying it
@@ -76,6 +76,14 @@ pub(crate) enum KeyCommand {
     Passphrase(key::Passphrase),
     /// Write the public key of a secret key
     Public(key::Public),
+    /// Make a small secret key that verifies in place of a large wave-* public key
+    Precompute(key::Precompute),
+    /// Skip indices of a stateful key, such as those that a restored backup may have used
+    Advance(state::Advance),
+    /// Take a stateful key onto this machine, vouching that its file is the latest and only one in use
+    Adopt(state::Adopt),
+    /// Move some indices of a stateful key into a new key file, for a second signer
+    Split(state::Split),
 }
 
 /// Where a command that writes one key puts it.

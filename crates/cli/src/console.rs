@@ -32,6 +32,11 @@ pub(crate) fn to_stderr(line: impl Display) {
     _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+/// Printed even with `--quiet`.
+pub(crate) fn warn(line: impl Display) {
+    to_stderr(format_args!("warning: {line}"));
+}
+
 /// Says what was done, unless `--quiet`.
 pub(crate) fn inform(global: &Global, line: impl Display) {
     if !global.quiet {

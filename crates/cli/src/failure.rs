@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use petrel_sig::stateful::StateError;
 use petrel_sig::{Error, FileKind, FormatError, SchemeError};
 
 use crate::console::{self, shown};
@@ -98,6 +99,10 @@ impl Failure {
     /// The library refused to work on the file at `path`.
     pub(crate) fn of(path: &Path, error: Error) -> Self {
         let (code, next_step) = match &error {
+            Error::State(state) => return Self::of_state(path, *state),
+            Error::Io { .. } => {
+                (Code::File, "check that it and its directory are writable and have room")
+            }
             Error::Format(_) => {
                 (Code::File, "check that it is the right file, or restore it from a backup")
             }
@@ -130,6 +135,24 @@ impl Failure {
             _ => (Code::File, "see `petrel --help`"),
         };
         Self::at(code, path, error, next_step)
+    }
+
+    fn of_state(path: &Path, error: StateError) -> Self {
+        let key = shown(path);
+        let next_step = match error {
+            StateError::Exhausted => "make a new key, and publish its public half".to_owned(),
+            StateError::TooMany { .. } => return Self::at(Code::Usage, path, error, "give a smaller number"),
+            StateError::NoRecord | StateError::DamagedRecord => format!(
+                "if this file is the latest and no other copy signs, run `petrel key adopt {key}`; if it may be older, first skip all that it may have used, with `petrel key advance {key} N`; never adopt in a script that runs on fresh machines"
+            ),
+            StateError::BehindRecord { by } => format!(
+                "use the latest file; or skip the spent indices with `petrel key advance {key} {by}`, and more if it has signed elsewhere"
+            ),
+            StateError::NoPlaceForRecords => "set XDG_STATE_HOME to the absolute path of a lasting directory".to_owned(),
+            StateError::HardLinked => "remove its other names; a symbolic link is safe".to_owned(),
+            _ => "try again; if that fails, restore the key and skip all that it may have used, with `petrel key advance`".to_owned(),
+        };
+        Self::at(Code::KeyUnusable, path, error, next_step)
     }
 
     pub(crate) fn report(&self) {

@@ -4,15 +4,11 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use petrel_sig::{
-    Content, FileKind, Hasher, PublicKeyFile, SecretKeyFile, SigningKey, VerifyingKey, Zeroizing,
-    armour, files,
-};
+use petrel_sig::{Content, Hasher, Zeroizing, armour, files};
 
 use crate::arguments::Global;
-use crate::console::{self, shown};
+use crate::console;
 use crate::failure::{Failure, Outcome};
-use crate::passphrase::Existing;
 
 const LARGEST_RAW_MESSAGE: u64 = 1 << 30;
 /// Smaller files are hashed before a bar could be read.
@@ -23,13 +19,20 @@ pub(crate) fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Whether `path` is a system's name for a standard stream.
+pub(crate) fn names_descriptor(path: &Path, name: &str, number: u8) -> bool {
+    [format!("/dev/{name}"), format!("/dev/fd/{number}"), format!("/proc/self/fd/{number}")]
+        .iter()
+        .any(|known| path == Path::new(known))
+}
+
 /// Refuses to read standard input for more than one purpose.
 pub(crate) fn stdin_at_most_once(paths: &[&Path]) -> Outcome {
-    match paths.iter().filter(|path| is_dash(path)).count() {
+    match paths.iter().filter(|path| is_dash(path) || names_descriptor(path, "stdin", 0)).count() {
         0 | 1 => Ok(()),
         _ => Err(Failure::usage(
-            "- is given more than once",
-            "standard input can stand for only one file",
+            "standard input is given more than once",
+            "it can stand for only one file",
         )),
     }
 }
@@ -85,48 +88,4 @@ pub(crate) fn hash(global: &Global, path: &Path, file: &File, hasher: Hasher) ->
     });
     let content = hasher.read_file(file, |bytes| bar.iter().for_each(|bar| bar.inc(bytes)));
     content.map_err(|error| Failure::reading(path, &error))
-}
-
-pub(crate) fn public_key_file(path: &Path) -> Outcome<PublicKeyFile> {
-    PublicKeyFile::parse(&read(path)?)
-        .map_err(|error| Failure::parsing(path, FileKind::PublicKey, error))
-}
-
-pub(crate) fn verifying_key(global: &Global, path: &Path) -> Outcome<VerifyingKey> {
-    VerifyingKey::new(&public_key_file(path)?, global.insecure())
-        .map_err(|error| Failure::of(path, error))
-}
-
-pub(crate) fn secret_key_file(path: &Path) -> Outcome<SecretKeyFile> {
-    let file = SecretKeyFile::parse(&read(path)?);
-    let file = file.map_err(|error| Failure::parsing(path, FileKind::SecretKey, error))?;
-    if !file.is_encrypted() && others_can_read(path) {
-        let path = shown(path);
-        console::to_stderr(format_args!(
-            "warning: other users can read the secret key {path}; run chmod 600 on it"
-        ));
-    }
-    Ok(file)
-}
-
-fn others_can_read(path: &Path) -> bool {
-    #[cfg(unix)]
-    let is_open = |data: std::fs::Metadata| {
-        data.is_file() && std::os::unix::fs::MetadataExt::mode(&data) & 0o044 != 0
-    };
-    #[cfg(not(unix))]
-    let is_open = |_| false;
-    path.metadata().is_ok_and(is_open)
-}
-
-pub(crate) fn signing_key(
-    global: &Global,
-    path: &Path,
-    passphrase: &Existing,
-) -> Outcome<SigningKey> {
-    let file = secret_key_file(path)?;
-    file.scheme().permit(global.insecure()).map_err(|error| Failure::of(path, error))?;
-    let passphrase = passphrase.read(path, &file)?;
-    SigningKey::unlock(&file, passphrase.bytes(), global.insecure())
-        .map_err(|error| Failure::of(path, error))
 }

@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod failure;
 mod input;
+mod keys;
 mod output;
 mod passphrase;
 
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command, KeyCommand};
-use crate::commands::{compare, inspect, key, keygen, schemes, sign, verify};
+use crate::commands::{compare, inspect, key, keygen, schemes, sign, state, verify};
 use crate::failure::Outcome;
 
 fn main() -> ExitCode {
@@ -38,5 +39,9 @@ fn run(Arguments { global, command }: Arguments) -> Outcome {
         Command::Key(KeyCommand::Export(arguments)) => key::export(&global, &arguments),
         Command::Key(KeyCommand::Passphrase(arguments)) => key::passphrase(&global, &arguments),
         Command::Key(KeyCommand::Public(arguments)) => key::public(&global, &arguments),
+        Command::Key(KeyCommand::Precompute(arguments)) => key::precompute(&global, &arguments),
+        Command::Key(KeyCommand::Advance(arguments)) => state::advance(&global, &arguments),
+        Command::Key(KeyCommand::Adopt(arguments)) => state::adopt(&global, &arguments),
+        Command::Key(KeyCommand::Split(arguments)) => state::split(&global, &arguments),
     }
 }

@@ -5,12 +5,12 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use petrel_sig::files::{self, Access, StagedFile};
+use petrel_sig::files::{self, Access, RewriteLock, StagedFile};
 use petrel_sig::{FileKind, Zeroizing, armour};
 
 use crate::console;
 use crate::failure::{Code, Failure, Outcome};
-use crate::input::is_dash;
+use crate::input::{is_dash, names_descriptor};
 
 /// The files that a command reads, by their real paths.
 pub(crate) struct Inputs(HashSet<PathBuf>);
@@ -26,24 +26,39 @@ impl Inputs {
 
     /// A place for a key, which replaces a file only if `force`d to.
     pub(crate) fn key_output(&self, path: &Path, force: bool) -> Outcome<Output> {
-        let output = self.output(path, force)?;
+        let output = Output { is_key: true, ..self.output(path, force)? };
         if !force && !output.is_stream && path.symlink_metadata().is_ok() {
             return Err(exists(path));
         }
         Ok(output)
     }
 
-    /// A place for a signature, which replaces anything but a key.
-    pub(crate) fn signature_output(&self, path: &Path) -> Outcome<Output> {
+    /// A place for a signature. It replaces an earlier signature, other files only if `force`d to,
+    /// and never a key. A bare signature is known by its extension or its `raw_length`.
+    pub(crate) fn signature_output(
+        &self,
+        path: &Path,
+        raw_length: Option<usize>,
+        force: bool,
+    ) -> Outcome<Output> {
         let output = self.output(path, true)?;
-        if !output.is_stream && may_be_key(path) {
-            let cause = "it may be a key, and a signature never replaces one";
-            return Err(Failure::at(Code::File, path, cause, "choose another path with -o"));
+        let refusal = |cause, next_step| Err(Failure::at(Code::File, path, cause, next_step));
+        match if output.is_stream { Occupant::Replaceable } else { Occupant::of(path, raw_length) }
+        {
+            Occupant::Key => refusal(
+                "it may be a key, and a signature never replaces one",
+                "choose another path with -o",
+            ),
+            Occupant::Other if !force => refusal(
+                "it exists, and is not a signature",
+                "choose another path with -o, or pass --force to replace it",
+            ),
+            _ => Ok(output),
         }
-        Ok(output)
     }
 
     fn output(&self, path: &Path, replace: bool) -> Outcome<Output> {
+        let path = if names_descriptor(path, "stdout", 1) { Path::new("-") } else { path };
         let kind = path.metadata().ok().filter(|_| !is_dash(path)).map(|data| data.file_type());
         if kind.is_some_and(|kind| kind.is_dir()) {
             return Err(Failure::at(Code::File, path, "it is a directory", "name a file with -o"));
@@ -58,7 +73,7 @@ impl Inputs {
                 next_step,
             ));
         }
-        Ok(Output { path: path.to_owned(), is_stream, replace })
+        Ok(Output { path: path.to_owned(), is_stream, replace, is_key: false })
     }
 }
 
@@ -71,19 +86,45 @@ fn exists(path: &Path) -> Failure {
     )
 }
 
-/// Errs towards yes: damaged keys, other programs' keys and unreadable files count.
-fn may_be_key(path: &Path) -> bool {
-    let bytes =
-        match File::open(path).and_then(|file| files::read_limited(&file, files::LARGEST_FILE)) {
+/// What an output would replace.
+enum Occupant {
+    /// Nothing, an empty file or a signature.
+    Replaceable,
+    /// Damaged keys, other programs' keys and unreadable files count too.
+    Key,
+    Other,
+}
+
+impl Occupant {
+    fn of(path: &Path, raw_length: Option<usize>) -> Self {
+        let bytes = match File::open(path)
+            .and_then(|file| files::read_limited(&file, files::LARGEST_FILE))
+        {
             Ok(bytes) => Zeroizing::new(bytes),
-            Err(error) => return error.kind() == ErrorKind::PermissionDenied,
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => return Self::Key,
+            Err(error) if error.kind() == ErrorKind::FileTooLarge => return Self::Other,
+            Err(_) => return Self::Replaceable,
         };
-    match armour::decode(&bytes).and_then(|binary| FileKind::of(&binary)) {
-        Ok(kind) => kind != FileKind::Signature,
-        Err(_) => {
-            let extension = path.extension().unwrap_or_default();
-            ["key", "pub", "vk"].iter().any(|known| extension == *known)
-                || bytes.windows(8).any(|window| window == b"KEY-----")
+        let has_extension = |any: &[&str]| {
+            path.extension().is_some_and(|own| any.iter().any(|known| own == *known))
+        };
+        match armour::decode(&bytes).and_then(|binary| FileKind::of(&binary)) {
+            Ok(FileKind::Signature) => Self::Replaceable,
+            Ok(_) => Self::Key,
+            Err(_)
+                if has_extension(&["key", "pub", "vk"])
+                    || bytes.windows(8).any(|text| text == b"KEY-----") =>
+            {
+                Self::Key
+            }
+            Err(_)
+                if has_extension(&["pqsig", "sig"])
+                    || bytes.is_empty()
+                    || Some(bytes.len()) == raw_length =>
+            {
+                Self::Replaceable
+            }
+            Err(_) => Self::Other,
         }
     }
 }
@@ -94,6 +135,7 @@ pub(crate) struct Output {
     /// Standard output, a pipe or a device, which is written to and never replaced.
     is_stream: bool,
     replace: bool,
+    is_key: bool,
 }
 
 impl Output {
@@ -119,12 +161,31 @@ impl Output {
         }
     }
 
+    /// Writes a public file, unless one has appeared meanwhile.
+    pub(crate) fn create(&self, bytes: &[u8]) -> Outcome {
+        self.stage(bytes, Access::Public)?.create().map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => {
+                Failure::at(Code::File, &self.path, "it appeared meanwhile", "try again")
+            }
+            _ => Failure::writing(&self.path, &error),
+        })
+    }
+
     pub(crate) fn stage(&self, bytes: &[u8], access: Access) -> Outcome<StagedFile> {
         StagedFile::new(&self.path, bytes, access)
             .map_err(|error| Failure::writing(&self.path, &error))
     }
 
+    /// Waits for whoever else is rewriting the file, such as a stateful signer, if it exists.
+    pub(crate) fn lock(&self) -> Outcome<Option<RewriteLock>> {
+        match RewriteLock::acquire(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            result => result.map(Some).map_err(|error| Failure::writing(&self.path, &error)),
+        }
+    }
+
     pub(crate) fn commit(&self, staged: StagedFile) -> Outcome {
+        let _lock = if self.replace && self.is_key { self.lock()? } else { None };
         let result = if self.replace { staged.replace() } else { staged.create() };
         result.map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => exists(&self.path),

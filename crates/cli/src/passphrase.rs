@@ -10,14 +10,15 @@ use crate::console::shown;
 use crate::failure::{Code, Failure, Outcome};
 use crate::input;
 
-pub(crate) const VARIABLE: &str = "PETREL_PASSPHRASE";
+const VARIABLE: &str = "PETREL_PASSPHRASE";
+const NEW_VARIABLE: &str = "PETREL_NEW_PASSPHRASE";
 const LONGEST_FILE: u64 = 4096;
 
 /// A passphrase, or the absence of one.
 pub(crate) struct Passphrase(Option<Zeroizing<Vec<u8>>>);
 
 impl Passphrase {
-    pub(crate) const NONE: Self = Self(None);
+    const NONE: Self = Self(None);
 
     /// Drops one line ending, whatever the source.
     fn new(bytes: Vec<u8>) -> Self {
@@ -28,14 +29,23 @@ impl Passphrase {
         Self(Some(bytes))
     }
 
+    /// An editor's byte order mark is no part of what the user would type.
+    fn from_file(path: &Path) -> Outcome<Self> {
+        let bytes = Zeroizing::new(input::read_limited(path, LONGEST_FILE)?);
+        if matches!(bytes[..], [0xff, 0xfe, _, 0, ..] | [0xfe, 0xff, 0, ..]) {
+            return Err(Failure::at(Code::File, path, "it is UTF-16 text", "save it as UTF-8"));
+        }
+        Ok(Self::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec()))
+    }
+
     pub(crate) fn bytes(&self) -> Option<&[u8]> {
         self.0.as_ref().map(|bytes| &bytes[..])
     }
 
     /// From `file` or else `variable`, if either is there.
-    pub(crate) fn stored(file: Option<&Path>, variable: &str) -> Outcome<Option<Self>> {
+    fn stored(file: Option<&Path>, variable: &str) -> Outcome<Option<Self>> {
         Ok(match file {
-            Some(path) => Some(Self::new(input::read_limited(path, LONGEST_FILE)?)),
+            Some(path) => Some(Self::from_file(path)?),
             None => std::env::var_os(variable).map(|value| Self::new(value.into_encoded_bytes())),
         })
     }
@@ -52,7 +62,7 @@ impl Passphrase {
     }
 
     /// The passphrase to put on `key`: the `stored` one, or else one typed twice.
-    pub(crate) fn chosen(key: &Path, stored: Option<Self>, next_step: &str) -> Outcome<Self> {
+    fn chosen(key: &Path, stored: Option<Self>, next_step: &str) -> Outcome<Self> {
         let refuse = |cause| Err(Failure::at(Code::KeyUnusable, key, cause, next_step));
         let is_typed = stored.is_none();
         let first = stored.map_or_else(|| Self::prompted(key, "New passphrase", next_step), Ok)?;
@@ -112,5 +122,43 @@ impl New {
         let next_step =
             "give one by --passphrase-file or PETREL_PASSPHRASE, or pass --no-passphrase";
         Passphrase::chosen(key, Passphrase::stored(self.file(), VARIABLE)?, next_step)
+    }
+}
+
+/// The passphrases of a command that opens one key and writes another.
+#[derive(Args)]
+pub(crate) struct OldAndNew {
+    #[command(flatten)]
+    pub(crate) old: Existing,
+    /// Read the new passphrase from this file, instead of PETREL_NEW_PASSPHRASE
+    #[arg(long, value_name = "FILE")]
+    new_passphrase_file: Option<PathBuf>,
+    /// Store the key unencrypted
+    #[arg(long, conflicts_with = "new_passphrase_file")]
+    no_passphrase: bool,
+}
+
+impl OldAndNew {
+    const NEXT_STEP: &str = "give the new one by --new-passphrase-file or PETREL_NEW_PASSPHRASE, or pass --no-passphrase";
+
+    pub(crate) fn files(&self) -> Vec<&Path> {
+        self.old.file().into_iter().chain(self.new_passphrase_file.as_deref()).collect()
+    }
+
+    /// The new passphrase, if the options or the environment settle it.
+    pub(crate) fn given(&self, path: &Path, key: &SecretKeyFile) -> Outcome<Option<Passphrase>> {
+        if self.no_passphrase {
+            return Ok(Some(Passphrase::NONE));
+        }
+        let mut stored = Passphrase::stored(self.new_passphrase_file.as_deref(), NEW_VARIABLE)?;
+        // A key without a passphrase has no other use for the usual sources.
+        if stored.is_none() && !key.is_encrypted() {
+            stored = Passphrase::stored(self.old.file(), VARIABLE)?;
+        }
+        stored.map(|stored| Passphrase::chosen(path, Some(stored), Self::NEXT_STEP)).transpose()
+    }
+
+    pub(crate) fn given_or_typed(&self, path: &Path, key: &SecretKeyFile) -> Outcome<Passphrase> {
+        self.given(path, key)?.map_or_else(|| Passphrase::chosen(path, None, Self::NEXT_STEP), Ok)
     }
 }

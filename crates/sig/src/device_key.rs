@@ -6,7 +6,8 @@ use crate::identity::{Identity, Sealed};
 use crate::{Fingerprint, SchemeError, hybrid};
 
 /// Joins a scheme crate's verifier to a [`Policy`](crate::Policy), without the catalogue, so that
-/// firmware links only the scheme that it uses.
+/// firmware links only the scheme that it uses. An insecure set is chosen explicitly there, from
+/// that crate's `insecure` module.
 ///
 /// ```
 /// # use petrel_sig::*;

@@ -1,8 +1,11 @@
 //! The error of keys and signing.
 
 use core::fmt;
+use std::io;
+use std::path::PathBuf;
 use std::string::String;
 
+use crate::stateful::StateError;
 use crate::{FormatError, Scheme, SchemeError};
 
 /// Why a key could not be made, read or used.
@@ -30,6 +33,15 @@ pub enum Error {
     },
     /// A raw message starts with [`RESERVED_PREFIX`](crate::RESERVED_PREFIX).
     ReservedPrefix,
+    /// The state of a stateful key forbids it.
+    State(StateError),
+    /// A state store could not read, lock or write a file.
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        error: io::Error,
+    },
 }
 
 impl fmt::Display for Error {
@@ -37,6 +49,8 @@ impl fmt::Display for Error {
         match self {
             Self::Format(error) => error.fmt(f),
             Self::Scheme(error) => error.fmt(f),
+            Self::State(error) => error.fmt(f),
+            Self::Io { path, error } => write!(f, "cannot read or update {path:?}: {error}"),
             Self::UnknownScheme(name) => write!(f, "the scheme {name:?} is unknown"),
             Self::Insecure(scheme) => write!(f, "{scheme} is insecure: {}", scheme.note()),
             Self::Unsupported(scheme, why) => write!(f, "{scheme} {why}"),
@@ -60,6 +74,12 @@ impl std::error::Error for Error {}
 impl From<FormatError> for Error {
     fn from(error: FormatError) -> Self {
         Self::Format(error)
+    }
+}
+
+impl From<StateError> for Error {
+    fn from(error: StateError) -> Self {
+        Self::State(error)
     }
 }
 

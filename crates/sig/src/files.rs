@@ -1,12 +1,18 @@
 //! Reads and writes keys and signatures so that nothing is lost or half written.
 
+use std::ffi::OsString;
 use std::format;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
-use tempfile::NamedTempFile;
+use tempfile::{Builder, NamedTempFile};
+use zeroize::Zeroizing;
+
+#[cfg(any(unix, doc))]
+use crate::stateful::StateError;
+use crate::{Error, SecretKeyFile};
 
 /// The largest key or signature file that is read: four times the largest that Petrel writes.
 pub const LARGEST_FILE: u64 = 32 << 20;
@@ -60,6 +66,36 @@ impl StagedFile {
     pub fn new(destination: &Path, bytes: &[u8], access: Access) -> io::Result<Self> {
         let destination =
             fs::canonicalize(destination).or_else(|_| std::path::absolute(destination))?;
+        Self::named(Builder::new().prefix(".petrel-"), destination, bytes, access)
+    }
+
+    /// For a writer that holds the lock on `destination`. The temporary name is fixed, so a crash
+    /// leaves at most one stray copy, and the next write removes it.
+    pub(crate) fn under_lock(destination: &Path, bytes: &[u8]) -> io::Result<Self> {
+        let mut name = OsString::from(".petrel-");
+        name.push(destination.file_name().unwrap_or_default());
+        _ = fs::remove_file(destination.with_file_name(&name));
+        let staged = Self::named(
+            Builder::new().prefix(&name).rand_bytes(0),
+            destination.to_path_buf(),
+            bytes,
+            Access::Owner,
+        )?;
+        // A key that root rewrites stays its owner's. For anyone else this changes nothing.
+        #[cfg(unix)]
+        if let Ok(old) = destination.metadata() {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            _ = fchown(staged.temporary.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+        Ok(staged)
+    }
+
+    fn named(
+        name: &Builder<'_, '_>,
+        destination: PathBuf,
+        bytes: &[u8],
+        access: Access,
+    ) -> io::Result<Self> {
         let mut options = File::options();
         options.write(true).create_new(true);
         #[cfg(unix)]
@@ -69,9 +105,7 @@ impl StagedFile {
         );
         #[cfg(not(unix))]
         let _ = access;
-        let mut temporary = tempfile::Builder::new()
-            .prefix(".petrel-")
-            .make_in(folder_of(&destination), |path| options.open(path))?;
+        let mut temporary = name.make_in(folder_of(&destination), |path| options.open(path))?;
         temporary.as_file_mut().write_all(bytes)?;
         temporary.as_file().sync_all()?;
         Ok(Self { temporary, destination })
@@ -82,8 +116,9 @@ impl StagedFile {
     /// # Errors
     /// [`ErrorKind::AlreadyExists`], and those of renaming.
     pub fn create(self) -> io::Result<()> {
-        self.temporary.persist_noclobber(&self.destination)?;
-        sync_folder(folder_of(&self.destination))
+        then_sync(folder_of(&self.destination), || {
+            Ok(self.temporary.persist_noclobber(&self.destination)?)
+        })
     }
 
     /// Gives the file its name, durably, in place of any file of that name.
@@ -91,24 +126,111 @@ impl StagedFile {
     /// # Errors
     /// Those of renaming.
     pub fn replace(self) -> io::Result<()> {
-        self.temporary.persist(&self.destination)?;
-        sync_folder(folder_of(&self.destination))
+        then_sync(folder_of(&self.destination), || Ok(self.temporary.persist(&self.destination)?))
     }
+}
+
+/// The right to rewrite a file, across threads and processes, and through any symbolic link to
+/// it. It ends when this is dropped, or when the file is replaced.
+#[derive(Debug)]
+pub struct RewriteLock {
+    path: PathBuf,
+    _locked: File,
+}
+
+impl RewriteLock {
+    /// Waits for the lock.
+    ///
+    /// # Errors
+    /// If the file cannot be opened, or its file system has no locks.
+    pub fn acquire(path: &Path) -> io::Result<Self> {
+        let path = fs::canonicalize(path)?;
+        // An open file cannot be replaced there, so the lock is a file of its own.
+        #[cfg(not(unix))]
+        return Ok(Self { _locked: lock_beside(&path)?, path });
+        #[cfg(unix)]
+        loop {
+            use std::os::unix::fs::MetadataExt;
+            // NFS locks only files that are open for writing.
+            let file = File::options()
+                .read(true)
+                .write(true)
+                .open(&path)
+                .or_else(|_| File::open(&path))?;
+            file.lock()?;
+            // The last holder may have put a new file in this one's place.
+            let (locked, named) = (file.metadata()?, path.metadata()?);
+            if (locked.dev(), locked.ino()) == (named.dev(), named.ino()) {
+                return Ok(Self { path, _locked: file });
+            }
+        }
+    }
+
+    /// The key as it is now.
+    ///
+    /// # Errors
+    /// As [`SecretKeyFile::parse`], and [`StateError::HardLinked`] for a stateful key with a second
+    /// name, which a rewrite would leave with the old index.
+    pub fn read(&self) -> Result<SecretKeyFile, Error> {
+        let file = File::open(&self.path).map_err(io_error(&self.path))?;
+        let bytes =
+            Zeroizing::new(read_limited(&file, LARGEST_FILE).map_err(io_error(&self.path))?);
+        let key = SecretKeyFile::parse(&bytes)?;
+        #[cfg(unix)]
+        if key.scheme().is_stateful()
+            && std::os::unix::fs::MetadataExt::nlink(
+                &file.metadata().map_err(io_error(&self.path))?,
+            ) > 1
+        {
+            return Err(StateError::HardLinked.into());
+        }
+        Ok(key)
+    }
+
+    /// Replaces the key durably, and gives up the lock.
+    ///
+    /// # Errors
+    /// Those of writing. The file is then the old one or the new one, whole.
+    pub fn replace(self, key: &SecretKeyFile) -> Result<(), Error> {
+        let staged = StagedFile::under_lock(&self.path, key.to_text().as_bytes());
+        staged.and_then(StagedFile::replace).map_err(io_error(&self.path))
+    }
+}
+
+/// Waits for the lock on the empty file `path.lock`, which is made if need be.
+pub(crate) fn lock_beside(path: &Path) -> io::Result<File> {
+    let mut name = path.as_os_str().to_os_string();
+    name.push(".lock");
+    let file = File::options().append(true).create(true).open(name)?;
+    file.lock()?;
+    Ok(file)
+}
+
+pub(crate) fn io_error(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::Io { path: path.to_path_buf(), error }
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// Makes a rename durable. Windows has no such call, and some file systems refuse it.
-fn sync_folder(folder: &Path) -> io::Result<()> {
-    if !cfg!(unix) {
-        return Ok(());
-    }
-    match File::open(folder)?.sync_all() {
-        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
-            Ok(())
+/// Makes a `change` to a folder's names durable. Windows has no such call, and some file systems
+/// refuse it. The folder is opened first, so that a failure to do so changes nothing.
+pub(crate) fn then_sync<T>(
+    folder: &Path,
+    change: impl FnOnce() -> io::Result<T>,
+) -> io::Result<()> {
+    let folder = cfg!(unix).then(|| File::open(folder)).transpose()?;
+    change()?;
+    match folder.map(|folder| folder.sync_all()) {
+        Some(Err(error))
+            if !matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) =>
+        {
+            Err(io::Error::new(
+                error.kind(),
+                format!("it was written, but may not survive a crash: {error}"),
+            ))
         }
-        result => result,
+        _ => Ok(()),
     }
 }

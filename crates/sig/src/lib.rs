@@ -44,6 +44,8 @@ mod keys;
 mod policy;
 #[cfg(feature = "std")]
 mod reading;
+#[cfg(feature = "std")]
+pub mod stateful;
 
 pub use content::{Content, Digest, Hasher};
 pub use device_key::DeviceKey;
@@ -59,7 +61,7 @@ pub use {
     error::Error,
     format::armour,
     format::statement::SignedStatement,
-    keys::{PublicKeyFile, RawSignature, SecretKeyFile, SigningKey, VerifyingKey},
+    keys::{PrecomputedKey, PublicKeyFile, RawSignature, SecretKeyFile, SigningKey, VerifyingKey},
     zeroize::Zeroizing,
 };
 

@@ -19,7 +19,7 @@ pub struct Policy<'a> {
     threshold: NonZeroUsize,
 }
 
-/// Why a file is refused. A `statement` is a position in the [`SignatureFile`]; from `WrongPurpose`
+/// Why a file is refused. A `statement` is a position in [`SignatureFile::statements`]; from `WrongPurpose`
 /// on, its signature is valid, so its fields may be shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -96,13 +96,29 @@ fn each_limit_of_a_statement_holds_on_both_sides() {
     assert!(parses(&statement(&key, &[200, 1, 0], texts)), "a later release's digest");
     let good = statement(&key, &blake3, texts);
     assert!(!parses(&[&good[..], &[0]].concat()));
-    // The prefix, the kind, the version and a letter of the scheme.
-    for place in [0, 15, 16, 17, 19] {
+    // The prefix, and a letter of the scheme.
+    for place in [0, 15, 19] {
         let mut changed = good.clone();
         changed[place] ^= 0x20;
         assert!(!parses(&changed), "byte {place}");
     }
     assert!(key.sign(&Content::of(b"", &[]), &Claims::new()).is_err());
+}
+
+#[test]
+fn a_later_releases_statement_is_skipped_and_kept() {
+    let file = binary("solmae-512.pqsig");
+    let signed = SignatureFile::parse(&file).unwrap().statements().next().unwrap();
+    for kind_and_version in [[1, 2], [9, 1]] {
+        let newer = entry(&[PREFIX, &kind_and_version, b"anything"].concat(), b"a signature");
+        let both = framed(b'S', &[&newer, &file[13..file.len() - 8]].concat());
+        let parsed = SignatureFile::parse(&both).unwrap();
+        assert_eq!(
+            (parsed.statements().collect::<Vec<_>>(), parsed.newer_statements()),
+            (vec![signed], 1)
+        );
+        assert_eq!(parsed.appended(signed).unwrap(), both);
+    }
 }
 
 #[test]
@@ -230,9 +246,10 @@ fn changed_bodies_with_sound_checksums_parse_to_themselves_or_not_at_all() {
             b'K' => SecretKeyFile::parse(&file)
                 .ok()
                 .map(|key| armour::decode(key.to_text().as_bytes()).unwrap().to_vec()),
-            _ => SignatureFile::parse(&file)
-                .ok()
-                .map(|file| SignatureFile::encode(file.statements()).unwrap()),
+            _ => SignatureFile::parse(&file).ok().and_then(|file| {
+                let is_whole = file.newer_statements() == 0;
+                is_whole.then(|| SignatureFile::encode(file.statements()).unwrap())
+            }),
         };
         parsed += usize::from(again.is_some());
         assert!(again.is_none_or(|again| again == file));

@@ -1,11 +1,15 @@
 //! `petrel compare`
 
+use std::num::NonZeroU64;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use petrel_sig::stateful::{StateStore, StatefulKey};
 use petrel_sig::{
-    Claims, Content, Error, Hasher, Policy, Scheme, SignatureFile, SigningKey, Status,
+    Claims, Content, Error, Fingerprint, Hasher, Insecure, Policy, Scheme, SignatureFile, Status,
+    VerifyingKey,
 };
 use serde_json::Value;
 
@@ -14,6 +18,7 @@ use crate::arguments::{self, Global};
 use crate::console::{self, shown};
 use crate::failure::{Code, Failure, Outcome};
 use crate::input;
+use crate::keys::{NewKey, Signer};
 
 /// Each operation repeats for this long, at most [`MOST_RUNS`] times, and gives its median.
 const BUDGET: Duration = Duration::from_millis(30);
@@ -55,11 +60,8 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
 
     let digests: Vec<_> = schemes.iter().map(|scheme| scheme.digest()).collect();
     let content = input::hash(global, path, &input::open(path)?, Hasher::new(&digests))?;
-    let bar = console::progress(global, Some(schemes.len() as u64), "{wide_bar} {pos}/{len}");
-    let trials =
-        bar.wrap_iter(schemes.into_iter()).map(|scheme| try_scheme(global, scheme, &content));
+    let trials = schemes.into_iter().map(|scheme| try_scheme(global, scheme, &content));
     let trials = trials.collect::<Result<Vec<_>, _>>().map_err(failure)?;
-    bar.finish_and_clear();
 
     if arguments.json {
         console::print_json(&trials.iter().map(Trial::facts).collect())?;
@@ -77,7 +79,7 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         let rows =
             [heading.map(String::from).to_vec()].into_iter().chain(trials.iter().map(Trial::row));
         console::print(format_args!(
-            "{}: {} bytes, on the {} back end\n\n{}\n\nSizes are raw bytes, at most. Times are medians, and leave out hashing the file.",
+            "{}: {} bytes, on the {} back end\n\n{}\n\nSizes are raw bytes, at most. Times are medians, and leave out hashing the file and storing an index.",
             shown(path),
             content.length(),
             petrel_sig::backend(),
@@ -115,10 +117,25 @@ fn timed<T>(mut operation: impl FnMut() -> Result<T, Error>) -> Result<(Duration
     }
 }
 
+/// The next index of a key that never leaves this process.
+struct Throwaway(u64);
+
+impl StateStore for Throwaway {
+    fn reserve(&mut self, _: Fingerprint, _: NonZeroU64) -> Result<Range<u64>, Error> {
+        self.0 += 1;
+        Ok(self.0 - 1..self.0)
+    }
+}
+
 fn try_scheme(global: &Global, scheme: Scheme, content: &Content) -> Result<Trial, Error> {
-    let (keygen, key) = timed(|| SigningKey::generate(scheme, global.insecure()))?;
+    let (keygen, key) = timed(|| NewKey::make(global, scheme, None))?;
+    // The scheme has passed the gate already.
+    let keys = [VerifyingKey::new(key.public_key()?, Insecure::Allow)?];
+    let mut key = match key {
+        NewKey::Stateless(key) => Signer::Stateless(key),
+        NewKey::Stateful(secret) => Signer::Stateful(StatefulKey::new(secret, Throwaway(0))),
+    };
     let (sign, signed) = timed(|| key.sign(content, &Claims::new()))?;
-    let keys = [key.verifying_key()?];
     let bytes = SignatureFile::encode([signed.as_statement()])?;
     let file = SignatureFile::parse(&bytes)?;
     let passes = |content| {

@@ -47,8 +47,13 @@ fn facts(binary: &[u8]) -> Result<Value, Error> {
     };
     Ok(match kind {
         FileKind::Signature => {
-            let statements = SignatureFile::parse(binary)?.statements().map(statement_facts);
-            json!({ "kind": kind.to_string(), "verified": false, "statements": statements.collect::<Value>() })
+            let file = SignatureFile::parse(binary)?;
+            let mut facts = json!({ "kind": kind.to_string(), "verified": false });
+            if file.newer_statements() > 0 {
+                facts["statements_of_unknown_version"] = file.newer_statements().into();
+            }
+            facts["statements"] = file.statements().map(statement_facts).collect();
+            facts
         }
         FileKind::PublicKey => {
             let key = PublicKeyFile::parse(binary)?;
@@ -58,6 +63,10 @@ fn facts(binary: &[u8]) -> Result<Value, Error> {
             let key = SecretKeyFile::parse(binary)?;
             let mut facts = key_facts(key.scheme(), key.fingerprint());
             facts["encrypted"] = key.is_encrypted().into();
+            if let Some(unused) = key.unused_indices() {
+                facts["next_index"] = unused.start.into();
+                facts["signatures_left"] = (unused.end - unused.start).into();
+            }
             facts
         }
     })

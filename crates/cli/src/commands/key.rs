@@ -1,19 +1,22 @@
-//! `petrel key import`, `export`, `passphrase` and `public`
+//! `petrel key import`, `export`, `passphrase`, `public` and `precompute`
 
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use petrel_sig::files::Access;
-use petrel_sig::{Fingerprint, PublicKeyFile, Scheme, SigningKey, VerifyingKey};
+use petrel_sig::files::{Access, RewriteLock};
+use petrel_sig::stateful::Records;
+use petrel_sig::{
+    FileKind, Fingerprint, PrecomputedKey, PublicKeyFile, Scheme, SecretKeyFile, SigningKey,
+    VerifyingKey,
+};
 
 use crate::arguments::{self, Global, KeyOutput};
 use crate::console::{self, shown};
 use crate::failure::{Failure, Outcome};
 use crate::input;
+use crate::keys::{self, NewKey};
 use crate::output::{Inputs, Output};
-use crate::passphrase::{self, Existing, New};
-
-const NEW_VARIABLE: &str = "PETREL_NEW_PASSPHRASE";
+use crate::passphrase::{Existing, New, OldAndNew};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -32,7 +35,7 @@ pub(crate) struct Import {
     /// The format of FILE
     #[arg(long)]
     format: Format,
-    /// FILE holds a secret key
+    /// FILE holds a secret key or a secret verification key
     #[arg(long)]
     secret: bool,
     /// The key to import, or - for standard input
@@ -68,13 +71,21 @@ pub(crate) struct Passphrase {
     /// The secret key, which is rewritten in place
     key: PathBuf,
     #[command(flatten)]
-    old: Existing,
-    /// Read the new passphrase from this file, instead of PETREL_NEW_PASSPHRASE or a prompt
-    #[arg(long, value_name = "FILE")]
-    new_passphrase_file: Option<PathBuf>,
-    /// Remove the passphrase
-    #[arg(long, conflicts_with = "new_passphrase_file")]
-    no_passphrase: bool,
+    passphrases: OldAndNew,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  petrel key precompute release.pub -o release.vk\n  petrel verify -p release.vk app.tar.gz"
+)]
+pub(crate) struct Precompute {
+    /// The public key of a wave-* scheme or its hybrid
+    #[arg(value_name = "NAME.pub")]
+    key: PathBuf,
+    #[command(flatten)]
+    output: KeyOutput,
+    #[command(flatten)]
+    passphrase: New,
 }
 
 #[derive(Args)]
@@ -120,6 +131,10 @@ fn deliver(
     Ok(())
 }
 
+pub(super) fn deliver_secret(global: &Global, output: &Output, file: &SecretKeyFile) -> Outcome {
+    deliver(global, output, file.to_text().as_bytes(), Access::Owner, file.fingerprint())
+}
+
 pub(crate) fn import(global: &Global, arguments: &Import) -> Outcome {
     let Import { scheme, format: Format::Raw, secret, file: path, output, passphrase } = arguments;
     let failure = |error| Failure::of(path, error);
@@ -132,72 +147,123 @@ pub(crate) fn import(global: &Global, arguments: &Import) -> Outcome {
         ),
         ..failure(error)
     };
-    if *secret {
-        let key = SigningKey::from_raw(scheme, &raw, global.insecure()).map_err(refusal)?;
-        let file = key.to_file(passphrase.read(output.path())?.bytes()).map_err(failure)?;
-        deliver(global, &output, file.to_text().as_bytes(), Access::Owner, key.fingerprint())
-    } else {
+    if !*secret {
         let file = PublicKeyFile::from_raw(scheme, &raw).map_err(refusal)?;
         VerifyingKey::new(&file, global.insecure()).map_err(refusal)?;
-        deliver(global, &output, file.to_text().as_bytes(), Access::Public, file.fingerprint())
+        return deliver(
+            global,
+            &output,
+            file.to_text().as_bytes(),
+            Access::Public,
+            file.fingerprint(),
+        );
     }
+    if let Ok(key) = PrecomputedKey::from_raw(scheme, &raw, global.insecure()) {
+        let file = key.to_file(passphrase.read(output.path())?.bytes()).map_err(failure)?;
+        return deliver_secret(global, &output, &file);
+    }
+    let key = NewKey::from_raw(global, scheme, &raw).map_err(refusal)?;
+    let file = key.to_file(passphrase.read(output.path())?.bytes()).map_err(failure)?;
+    deliver_secret(global, &output, &file)?;
+    if scheme.is_stateful() && !output.is_stream() {
+        key.settle(output.path(), Records::of_user().map_err(failure)?, false)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn export(global: &Global, arguments: &Export) -> Outcome {
     let Export { format: Format::Raw, secret, key: path, output, passphrase, no_passphrase: _ } =
         arguments;
+    let failure = |error| Failure::of(path, error);
     let output = output_for(path, passphrase.file(), &output.output, output.force)?;
-    if *secret {
-        let key = input::signing_key(global, path, passphrase)?;
-        deliver(global, &output, &key.to_raw(), Access::Owner, key.fingerprint())
-    } else {
-        let file = input::public_key_file(path).map_err(|failure| Failure {
+    if !*secret {
+        let file = keys::public_file(path).map_err(|failure| Failure {
             next_step: format!("{}; a secret is exported only with --secret", failure.next_step),
             ..failure
         })?;
         // Whoever receives the bare key may not check it.
-        VerifyingKey::new(&file, global.insecure()).map_err(|error| Failure::of(path, error))?;
-        deliver(global, &output, file.as_raw(), Access::Public, file.fingerprint())
+        VerifyingKey::new(&file, global.insecure()).map_err(failure)?;
+        return deliver(global, &output, file.as_raw(), Access::Public, file.fingerprint());
     }
+    let file = keys::secret_file(path)?;
+    let passphrase = keys::passphrase_of(global, path, &file, passphrase)?;
+    let raw = if file.kind() == FileKind::VerificationKey {
+        PrecomputedKey::unlock(&file, passphrase.bytes(), global.insecure())
+            .map_err(failure)?
+            .as_raw()
+            .to_vec()
+            .into()
+    } else if file.scheme().is_stateful() {
+        console::warn(
+            "the bare key has no index: whoever imports it must skip all that this key ever uses",
+        );
+        keys::store(global, path, &passphrase)?.seed().to_vec().into()
+    } else {
+        SigningKey::unlock(&file, passphrase.bytes(), global.insecure()).map_err(failure)?.to_raw()
+    };
+    deliver(global, &output, &raw, Access::Owner, file.fingerprint())
 }
 
 pub(crate) fn public(global: &Global, arguments: &Public) -> Outcome {
     let Public { key: path, output, force, passphrase } = arguments;
+    let failure = |error| Failure::of(path, error);
     let output = output_for(path, passphrase.file(), output, *force)?;
-    let key = input::signing_key(global, path, passphrase)?;
-    let file = key.public_key().map_err(|error| Failure::of(path, error))?;
-    deliver(global, &output, file.to_text().as_bytes(), Access::Public, file.fingerprint())
+    let file = keys::secret_file(path)?;
+    let passphrase = keys::passphrase_of(global, path, &file, passphrase)?;
+    let text = if file.scheme().is_stateful() {
+        keys::stateful_secret(global, path, &keys::store(global, path, &passphrase)?)?
+            .public_key()
+            .to_text()
+    } else {
+        let key =
+            SigningKey::unlock(&file, passphrase.bytes(), global.insecure()).map_err(failure)?;
+        key.public_key().map_err(failure)?.to_text()
+    };
+    deliver(global, &output, text.as_bytes(), Access::Public, file.fingerprint())
 }
 
-pub(crate) fn passphrase(global: &Global, arguments: &Passphrase) -> Outcome {
-    let Passphrase { key: path, old, new_passphrase_file, no_passphrase } = arguments;
-    let new_file = new_passphrase_file.as_deref();
-    let output = Inputs::new(&old.file().into_iter().chain(new_file).collect::<Vec<_>>())?
-        .key_output(path, true)?;
-    if output.is_stream() {
+pub(crate) fn precompute(global: &Global, arguments: &Precompute) -> Outcome {
+    let Precompute { key: path, output, passphrase } = arguments;
+    let failure = |error| Failure::of(path, error);
+    let output = output_for(path, passphrase.file(), &output.output, output.force)?;
+    let key = PrecomputedKey::new(&keys::public_file(path)?, global.insecure()).map_err(failure)?;
+    deliver_secret(
+        global,
+        &output,
+        &key.to_file(passphrase.read(output.path())?.bytes()).map_err(failure)?,
+    )?;
+    console::inform(
+        global,
+        "Keep it secret: whoever reads it can forge signatures that it accepts",
+    );
+    Ok(())
+}
+
+pub(crate) fn passphrase(
+    global: &Global,
+    Passphrase { key: path, passphrases }: &Passphrase,
+) -> Outcome {
+    let failure = |error| Failure::of(path, error);
+    if Inputs::new(&passphrases.files())?.key_output(path, true)?.is_stream() {
         return Err(Failure::usage(
             "the key is rewritten in place, so it must be a regular file",
             "name the key's file",
         ));
     }
-    let file = input::secret_key_file(path)?;
-    let old_passphrase = old.read(path, &file)?;
-    let opened = file
-        .with_passphrase(old_passphrase.bytes(), None)
-        .map_err(|error| Failure::of(path, error))?;
+    let file = keys::secret_file(path)?;
+    let old = passphrases.old.read(path, &file)?;
+    // A wrong passphrase is reported before a new one is asked for.
+    file.with_passphrase(old.bytes(), None).map_err(failure)?;
+    let new = passphrases.given_or_typed(path, &file)?;
 
-    let new = if *no_passphrase {
-        passphrase::Passphrase::NONE
-    } else {
-        let mut stored = passphrase::Passphrase::stored(new_file, NEW_VARIABLE)?;
-        // A key without a passphrase has no other use for the usual sources.
-        if stored.is_none() && !file.is_encrypted() {
-            stored = passphrase::Passphrase::stored(old.file(), passphrase::VARIABLE)?;
-        }
-        let next_step = "give the new one by --new-passphrase-file or PETREL_NEW_PASSPHRASE, or pass --no-passphrase";
-        passphrase::Passphrase::chosen(path, stored, next_step)?
-    };
-    let sealed =
-        opened.with_passphrase(None, new.bytes()).map_err(|error| Failure::of(path, error))?;
-    deliver(global, &output, sealed.to_text().as_bytes(), Access::Owner, sealed.fingerprint())
+    // A stateful key may have signed during the prompts, so it is read again under its lock.
+    let lock = RewriteLock::acquire(path).map_err(|error| Failure::writing(path, &error))?;
+    let changed = lock
+        .read()
+        .and_then(|file| file.with_passphrase(old.bytes(), new.bytes()))
+        .map_err(failure)?;
+    lock.replace(&changed).map_err(failure)?;
+    let state = if changed.is_encrypted() { "has its new passphrase" } else { "has no passphrase" };
+    console::inform(global, format_args!("{} {state}", shown(path)));
+    Ok(())
 }

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use petrel_sig::files::Access;
-use petrel_sig::{Error, Scheme, SigningKey, Zeroizing};
+use petrel_sig::stateful::Records;
+use petrel_sig::{Error, Scheme, Zeroizing};
 
 use crate::arguments::{self, Global};
 use crate::console::{self, shown};
 use crate::failure::{Code, Failure, Outcome};
+use crate::keys::NewKey;
 use crate::output::{Inputs, Output};
 use crate::{input, passphrase};
 
@@ -38,6 +40,15 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
             "give -o a name",
         ));
     }
+    if arguments
+        .output
+        .as_os_str()
+        .as_encoded_bytes()
+        .last()
+        .is_none_or(|&last| std::path::is_separator(last.into()))
+    {
+        return Err(Failure::usage("-o ends without a name", "add one, as in -o keys/release"));
+    }
     let [secret_path, public_path] =
         ["key", "pub"].map(|suffix| input::with_suffix(&arguments.output, suffix));
     let failure = |error| match error {
@@ -58,21 +69,27 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let seed = seed_file.map(read_seed).transpose()?;
     let passphrase = arguments.passphrase.read(&secret_path)?;
 
-    let key = match seed {
-        Some(seed) => SigningKey::from_seed(scheme, &seed, global.insecure()),
-        None => SigningKey::generate(scheme, global.insecure()),
-    };
-    let key = key.map_err(failure)?;
+    let records = scheme.is_stateful().then(Records::of_user).transpose().map_err(failure)?;
+
+    let key = NewKey::make(global, scheme, seed.as_deref()).map_err(failure)?;
     let secret_text = key.to_file(passphrase.bytes()).map_err(failure)?.to_text();
-    let public_text = key.public_key().map_err(failure)?.to_text();
-    write_pair((&secret, &secret_text), (&public, &public_text), arguments.force)?;
+    let public_key = key.public_key().map_err(failure)?;
+    write_pair((&secret, &secret_text), (&public, &public_key.to_text()), arguments.force)?;
+    if let Some(records) = records {
+        key.settle(&secret_path, records, seed.is_none())?;
+    }
 
     let (secret, public, fingerprint) =
-        (shown(&secret_path), shown(&public_path), key.fingerprint());
+        (shown(&secret_path), shown(&public_path), public_key.fingerprint());
+    let advice = if scheme.is_stateful() {
+        "it changes with each signature, so never sign from a copy"
+    } else {
+        "keep it, and back it up"
+    };
     console::inform(
         global,
         format_args!(
-            "Made a {scheme} key with fingerprint {fingerprint}\n  {secret} is secret: keep it, and back it up\n  {public} is public: give it to those who verify"
+            "Made a {scheme} key with fingerprint {fingerprint}\n  {secret} is secret: {advice}\n  {public} is public: give it to those who verify"
         ),
     );
     Ok(())

@@ -6,4 +6,5 @@ pub(crate) mod key;
 pub(crate) mod keygen;
 pub(crate) mod schemes;
 pub(crate) mod sign;
+pub(crate) mod state;
 pub(crate) mod verify;

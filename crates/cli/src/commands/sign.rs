@@ -7,13 +7,15 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use petrel_sig::files::Access;
 use petrel_sig::{
-    Claims, Content, Digest, FileKind, Hasher, SignatureFile, SigningKey, Statement, armour,
+    Claims, Content, Digest, Error, FileKind, Hasher, SecretKeyFile, SignatureFile, Statement,
+    armour,
 };
 
 use crate::arguments::Global;
 use crate::console::{self, shown};
 use crate::failure::{Code, Failure, Outcome, Tally};
 use crate::input::{self, is_dash};
+use crate::keys::{self, Signer};
 use crate::output::{Inputs, Output};
 use crate::passphrase;
 
@@ -47,6 +49,9 @@ pub(crate) struct Arguments {
     /// Keep other keys' statements in an existing signature file
     #[arg(long)]
     append: bool,
+    /// Replace SIG even if it is not a signature; a key is never replaced
+    #[arg(long)]
+    force: bool,
     /// Leave the text armour off
     #[arg(long)]
     binary: bool,
@@ -69,28 +74,6 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         .comment(&arguments.comment)
         .counter(arguments.counter);
     claims.check().map_err(|rule| Failure::usage(rule, "change --comment or --purpose"))?;
-    let outputs = outputs(arguments)?;
-    let key = input::signing_key(global, &arguments.key, &arguments.passphrase)?;
-
-    let mut tally = Tally::default();
-    for (path, output) in arguments.files.iter().zip(&outputs) {
-        let outcome = match arguments.raw {
-            true => sign_raw(&key, path, output),
-            false => sign(global, arguments, &key, claims, path, output),
-        };
-        tally.note(&outcome);
-        if outcome.is_ok() && !output.is_stream() {
-            console::inform(
-                global,
-                format_args!("Signed {} in {}", shown(path), shown(output.path())),
-            );
-        }
-    }
-    tally.finish()
-}
-
-/// Checks every output before the key is unlocked or anything is written.
-fn outputs(arguments: &Arguments) -> Outcome<Vec<Output>> {
     if arguments.output.is_some() && arguments.files.len() > 1 {
         return Err(Failure::usage(
             "-o takes the signature of one file, but several are given",
@@ -99,75 +82,164 @@ fn outputs(arguments: &Arguments) -> Outcome<Vec<Output>> {
     }
     let read = arguments.files.iter().chain([&arguments.key]).map(PathBuf::as_path);
     let inputs = Inputs::new(&read.chain(arguments.passphrase.file()).collect::<Vec<_>>())?;
-    let output_of = |file: &PathBuf| {
-        let default = || {
-            if is_dash(file) { file.clone() } else { input::signature_path(file, arguments.raw) }
-        };
-        let output = inputs.signature_output(&arguments.output.clone().unwrap_or_else(default))?;
-        if arguments.append && output.is_stream() {
-            return Err(Failure::usage(
-                "--append needs a signature file to add to",
-                "name it with -o",
-            ));
+    let file = keys::secret_file(&arguments.key)?;
+    // Every output is checked before the key is unlocked or anything is written.
+    let outputs = arguments.files.iter().map(|path| output_of(arguments, &inputs, &file, path));
+    let outputs = outputs.collect::<Outcome<Vec<_>>>()?;
+    let key = Signer::open(global, &arguments.key, &file, &arguments.passphrase)?;
+
+    let mut signing = Signing { global, arguments, file, key, claims };
+    let mut tally = Tally::default();
+    for (path, output) in arguments.files.iter().zip(&outputs) {
+        let outcome =
+            if arguments.raw { signing.sign_raw(path, output) } else { signing.sign(path, output) };
+        tally.note(&outcome);
+        if outcome.is_ok() && !output.is_stream() {
+            console::inform(
+                global,
+                format_args!("Signed {} in {}", shown(path), shown(output.path())),
+            );
         }
-        Ok(output)
-    };
-    arguments.files.iter().map(output_of).collect()
+    }
+    signing.key.warn_if_few_left(&arguments.key);
+    tally.finish()
 }
 
-fn sign_raw(key: &SigningKey, path: &Path, output: &Output) -> Outcome {
-    let signature =
-        key.sign_raw(&input::raw_message(path)?).map_err(|error| Failure::of(path, error))?;
-    output.write(&signature, Access::Public)
-}
-
-fn sign(
-    global: &Global,
+fn output_of(
     arguments: &Arguments,
-    key: &SigningKey,
-    claims: Claims<'_>,
-    path: &Path,
-    output: &Output,
-) -> Outcome {
-    let malformed = |error| Failure::malformed(output.path(), FileKind::Signature, error);
-    let appending = arguments.append && output.path().exists();
-    let earlier =
-        appending.then(|| input::binary(output.path(), FileKind::Signature)).transpose()?;
-    let earlier =
-        earlier.as_ref().map(|bytes| SignatureFile::parse(bytes)).transpose().map_err(malformed)?;
-    let others = earlier.iter().flat_map(SignatureFile::statements);
-    let mut statements: Vec<_> =
-        others.filter(|other| other.signer() != key.fingerprint()).collect();
+    inputs: &Inputs,
+    key: &SecretKeyFile,
+    file: &Path,
+) -> Outcome<Output> {
+    let default =
+        || if is_dash(file) { file.to_owned() } else { input::signature_path(file, arguments.raw) };
+    let raw_length = arguments.raw.then(|| key.scheme().signature_bytes());
+    let output = inputs.signature_output(
+        &arguments.output.clone().unwrap_or_else(default),
+        raw_length,
+        arguments.force,
+    )?;
+    if arguments.append && output.is_stream() {
+        return Err(Failure::usage("--append needs a signature file to add to", "name it with -o"));
+    }
+    Ok(output)
+}
 
-    let hasher = Hasher::new(&[arguments.digest.unwrap_or(key.scheme().digest())]);
-    let content = input::hash(global, path, &input::open(path)?, hasher)?;
-    if statements.iter().any(|other| is_about_other_bytes(other, &content)) {
-        let cause = format!("it holds a statement about other bytes than those of {}", shown(path));
-        return Err(Failure::at(
-            Code::Invalid,
-            output.path(),
-            cause,
-            "check the file, or leave out --append to start anew",
-        ));
+struct Signing<'a> {
+    global: &'a Global,
+    arguments: &'a Arguments,
+    file: SecretKeyFile,
+    key: Signer,
+    claims: Claims<'a>,
+}
+
+impl Signing<'_> {
+    fn sign_raw(&mut self, path: &Path, output: &Output) -> Outcome {
+        let signature =
+            self.key.sign_raw(&input::raw_message(path)?).map_err(|error| match error {
+                Error::ReservedPrefix => Failure::of(path, error),
+                _ => Failure::of(&self.arguments.key, error),
+            })?;
+        output.write(&signature, Access::Public)
     }
 
-    let name = path.file_name().filter(|_| !is_dash(path)).unwrap_or_default();
-    let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
-    let claims = claims.name(name.as_encoded_bytes()).time(now);
-    let signed = key.sign(&content, &claims).map_err(|error| Failure::of(&arguments.key, error))?;
-    statements.push(signed.as_statement());
-    let binary = SignatureFile::encode(statements).map_err(|rule| {
-        Failure::at(
-            Code::File,
-            output.path(),
-            rule,
-            "put this signature in a file of its own, with -o",
-        )
-    })?;
-    match arguments.binary {
-        true => output.write(&binary, Access::Public),
-        false => {
-            output.write(armour::encode(&binary).map_err(malformed)?.as_bytes(), Access::Public)
+    fn sign(&mut self, path: &Path, output: &Output) -> Outcome {
+        // Co-signers take turns, so that none loses another's statement.
+        let lock = if self.arguments.append { output.lock()? } else { None };
+        let malformed = |error| Failure::malformed(output.path(), FileKind::Signature, error);
+        let stored = lock.as_ref().map(|_| input::read(output.path())).transpose()?;
+        let decoded =
+            stored.as_ref().map(|bytes| armour::decode(bytes)).transpose().map_err(malformed)?;
+        let earlier = decoded
+            .as_ref()
+            .map(|bytes| SignatureFile::parse(bytes))
+            .transpose()
+            .map_err(malformed)?;
+
+        let content = self.hash(path, output, earlier)?;
+        let name = path.file_name().filter(|_| !is_dash(path)).unwrap_or_default();
+        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
+        let claims = self.claims.name(name.as_encoded_bytes()).time(now);
+        let signed = self
+            .key
+            .sign(&content, &claims)
+            .map_err(|error| Failure::of(&self.arguments.key, error))?;
+
+        let binary = match earlier {
+            Some(earlier) => earlier.appended(signed.as_statement()),
+            None => SignatureFile::encode([signed.as_statement()]),
+        };
+        let binary = binary.map_err(|rule| {
+            Failure::at(
+                Code::File,
+                output.path(),
+                rule,
+                "put this signature in a file of its own, with -o",
+            )
+        })?;
+        let was_binary = stored.is_some() && stored == decoded;
+        let bytes = match self.arguments.binary || was_binary {
+            true => binary,
+            false => armour::encode(&binary).map_err(malformed)?.as_bytes().to_vec(),
+        };
+        match (self.arguments.append, earlier) {
+            (true, None) => output.create(&bytes),
+            (true, Some(_)) => output.write(&bytes, Access::Public),
+            (false, _) => {
+                self.warn_of_lost_signers(output, &content);
+                output.write(&bytes, Access::Public)
+            }
+        }
+    }
+
+    /// The content under the digest to sign, if the other keys' `earlier` statements are about it.
+    fn hash(
+        &self,
+        path: &Path,
+        output: &Output,
+        earlier: Option<SignatureFile<'_>>,
+    ) -> Outcome<Content> {
+        let own = self.arguments.digest.unwrap_or(self.file.scheme().digest());
+        let others: Vec<_> = earlier.iter().flat_map(|file| self.others_in(file)).collect();
+        let algorithms: Vec<_> =
+            others.iter().filter_map(Statement::digest_algorithm).chain([own]).collect();
+        let content =
+            input::hash(self.global, path, &input::open(path)?, Hasher::new(&algorithms))?;
+        if others.iter().any(|other| is_about_other_bytes(other, &content)) {
+            let cause =
+                format!("it holds a statement about other bytes than those of {}", shown(path));
+            return Err(Failure::at(
+                Code::Invalid,
+                output.path(),
+                cause,
+                "check the file, or leave out --append to start anew",
+            ));
+        }
+        let alone = content
+            .digest(own)
+            .and_then(|digest| Content::from_digest(own, digest, content.length()));
+        Ok(alone.unwrap_or(content))
+    }
+
+    fn others_in<'f>(&self, file: &SignatureFile<'f>) -> Vec<Statement<'f>> {
+        file.statements().filter(|other| other.signer() != self.file.fingerprint()).collect()
+    }
+
+    fn warn_of_lost_signers(&self, output: &Output, content: &Content) {
+        let old = (!output.is_stream())
+            .then(|| input::binary(output.path(), FileKind::Signature).ok())
+            .flatten();
+        let others = old
+            .as_ref()
+            .and_then(|bytes| SignatureFile::parse(bytes).ok())
+            .map(|file| self.others_in(&file));
+        if others.iter().flatten().any(|other| !is_about_other_bytes(other, content))
+            && !self.global.quiet
+        {
+            console::warn(format_args!(
+                "replacing another key's statement in {}; --append would keep it",
+                shown(output.path())
+            ));
         }
     }
 }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::arguments::Global;
 use crate::console::{self, escaped, shown};
 use crate::failure::{Code, Failure, Outcome, Tally};
-use crate::input;
+use crate::{input, keys, passphrase};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -22,7 +22,7 @@ use crate::input;
   petrel verify -p release.pub --expect-name app-2.0.tar.gz --min-counter 20 download
   petrel verify -p first.pub -p second.pub -p third.pub --threshold 2 app.tar.gz")]
 pub(crate) struct Arguments {
-    /// A trusted key; repeat -p for each
+    /// A trusted public key, or a secret .vk key; repeat -p for each
     #[arg(short = 'p', long = "public-key", required = true, value_name = "NAME.pub")]
     keys: Vec<PathBuf>,
     /// The files to check, or - for standard input
@@ -49,6 +49,8 @@ pub(crate) struct Arguments {
     /// Print the verdicts as a JSON array
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    passphrase: passphrase::Existing,
 }
 
 /// One signer of a good file, for people and for scripts.
@@ -65,7 +67,7 @@ struct Verifier<'a> {
 
 pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     check_usage(arguments)?;
-    let keys = arguments.keys.iter().map(|path| input::verifying_key(global, path));
+    let keys = arguments.keys.iter().map(|path| keys::trusted(global, path, &arguments.passphrase));
     let verifier = keys.collect::<Outcome<_>>().map(|keys| Verifier { global, arguments, keys });
 
     let (mut tally, mut verdicts) = (Tally::default(), Vec::new());
@@ -111,7 +113,9 @@ fn check_usage(arguments: &Arguments) -> Outcome {
     let purpose = Claims::new().purpose(&arguments.purpose).check();
     purpose.map_err(|rule| Failure::usage(rule, "change --purpose"))?;
     let paths = arguments.keys.iter().chain(&arguments.files).chain(&arguments.signature);
-    input::stdin_at_most_once(&paths.map(PathBuf::as_path).collect::<Vec<_>>())
+    input::stdin_at_most_once(
+        &paths.map(PathBuf::as_path).chain(arguments.passphrase.file()).collect::<Vec<_>>(),
+    )
 }
 
 fn verdict(path: &Path, signers: Result<&[Signer], &Failure>) -> Value {
@@ -216,6 +220,15 @@ impl Verifier<'_> {
         let statements: Vec<_> = signatures.statements().collect();
         let key = |position: usize| shown(self.key_path(statements[position].signer()));
         let (cause, next_step) = match rejection {
+            Rejection::UnknownSigner | Rejection::TooFewSigners { .. }
+                if signatures.newer_statements() > 0 =>
+            {
+                (
+                    "too few trusted keys signed it, leaving out statements of an unknown version"
+                        .to_owned(),
+                    "try a newer Petrel",
+                )
+            }
             Rejection::UnknownSigner => {
                 let signers: Vec<_> =
                     statements.iter().map(|claimed| claimed.signer().to_string()).collect();

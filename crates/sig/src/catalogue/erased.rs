@@ -1,6 +1,7 @@
 //! The scheme crates' keys behind one interface.
 
 use std::boxed::Box;
+use std::sync::Arc;
 use std::vec::Vec;
 
 use zeroize::Zeroizing;
@@ -8,6 +9,8 @@ use zeroize::Zeroizing;
 use crate::SchemeError;
 
 pub(crate) type Outcome<T> = Result<T, SchemeError>;
+/// Hears the leaves done and the leaves in all.
+pub(crate) type Progress<'a> = &'a mut (dyn FnMut(u32, u32) + Send);
 
 pub(crate) trait Verifier: Send + Sync {
     fn verify(&self, message: &[u8], signature: &[u8]) -> Outcome<()>;
@@ -19,66 +22,51 @@ pub(crate) trait Signer: Send + Sync {
     fn secret_key(&self) -> Zeroizing<Vec<u8>>;
 }
 
-pub(crate) struct Sizes {
-    pub(crate) public_key: usize,
-    pub(crate) signature: usize,
+pub(crate) trait TreeSigner: Send + Sync {
+    /// Nothing, unless `index` is in the tree and above every index that has signed.
+    fn sign_at(&mut self, index: u32, message: &[u8]) -> Option<Vec<u8>>;
+    fn public_key(&self) -> Vec<u8>;
+    fn seed(&self) -> &[u8; 32];
+    fn tree(&self) -> &[u8];
 }
 
-/// How to get a scheme's keys.
+/// What can be done with a parameter set.
 pub(crate) struct Operations {
-    pub(crate) parse_public: fn(&[u8]) -> Outcome<Box<dyn Verifier>>,
+    pub(crate) public_key_bytes: usize,
+    pub(crate) signature_bytes: usize,
+    pub(crate) parse_public: fn(&[u8]) -> Outcome<Arc<dyn Verifier>>,
+    pub(crate) signing: Signing,
+    /// Or why there are no such keys.
+    pub(crate) precomputing: Result<Precomputing, &'static str>,
+}
+
+pub(crate) enum Signing {
+    Stateless(Stateless),
+    Stateful(Stateful),
+}
+
+pub(crate) struct Stateless {
     pub(crate) parse_secret: fn(&[u8]) -> Outcome<Box<dyn Signer>>,
     pub(crate) generate: fn(&[u8; 32]) -> Outcome<Box<dyn Signer>>,
     /// Whether every release makes the same key from a seed.
     pub(crate) seed_fixes_key: bool,
 }
 
-/// Defines `$module::sizes` and `$module::operations` for the sets of a stateless scheme crate.
-macro_rules! adapt {
-    ($module:ident, $library:ident, $seed_fixes_key:literal, |$seed:ident| $generate:expr) => {
-        pub(super) mod $module {
-            use petrel_base::random::Coins;
-            use $library::{ParameterSet, SigningKey, VerifyingKey};
+type Tree = Box<dyn TreeSigner>;
 
-            use super::*;
-
-            impl<P: ParameterSet> Verifier for VerifyingKey<P> {
-                fn verify(&self, message: &[u8], signature: &[u8]) -> Outcome<()> {
-                    Self::verify(self, message, signature)
-                }
-            }
-
-            impl<P: ParameterSet> Signer for SigningKey<P> {
-                fn sign(&self, entropy: &[u8; 32], message: &[u8]) -> Outcome<Vec<u8>> {
-                    self.sign_with_rng(&mut Coins::new(entropy), message).map(Vec::from)
-                }
-
-                fn public_key(&self) -> Vec<u8> {
-                    self.verifying_key().to_bytes()
-                }
-
-                fn secret_key(&self) -> Zeroizing<Vec<u8>> {
-                    self.to_bytes()
-                }
-            }
-
-            pub(in super::super) const fn sizes<P: ParameterSet>() -> Sizes {
-                Sizes { public_key: P::PUBLIC_KEY_BYTES, signature: P::SIGNATURE_BYTES }
-            }
-
-            pub(in super::super) const fn operations<P: ParameterSet>() -> Operations {
-                Operations {
-                    parse_public: |bytes| Ok(Box::new(VerifyingKey::<P>::from_bytes(bytes)?)),
-                    parse_secret: |bytes| Ok(Box::new(SigningKey::<P>::from_bytes(bytes)?)),
-                    generate: |$seed| {
-                        let key: SigningKey<P> = $generate;
-                        Ok(Box::new(key))
-                    },
-                    seed_fixes_key: $seed_fixes_key,
-                }
-            }
-        }
-    };
+pub(crate) struct Stateful {
+    pub(crate) capacity: u32,
+    pub(crate) tree_bytes: usize,
+    pub(crate) build: fn(&[u8; 32], Progress<'_>) -> Tree,
+    /// Nothing, unless the bytes are this seed's tree.
+    pub(crate) restore: fn(&[u8; 32], Vec<u8>) -> Option<Tree>,
 }
 
-adapt!(solmae, petrel_solmae, false, |seed| SigningKey::generate(&mut Coins::new(seed))?);
+type Secret = Zeroizing<Vec<u8>>;
+
+/// Secret verification keys.
+pub(crate) struct Precomputing {
+    /// From a public key and entropy.
+    pub(crate) make: fn(&[u8], &[u8; 32]) -> Outcome<Secret>,
+    pub(crate) parse: fn(&[u8]) -> Outcome<Arc<dyn Verifier>>,
+}

@@ -1,5 +1,6 @@
 //! The schemes by name.
 
+mod adapters;
 mod entries;
 pub(crate) mod erased;
 
@@ -78,17 +79,17 @@ impl Scheme {
 
     /// How many signatures a stateful key can make.
     pub fn signatures_per_key(self) -> Option<u64> {
-        None
+        self.stateful().ok().map(|operations| operations.capacity.into())
     }
 
     /// The length of a raw public key.
     pub fn public_key_bytes(self) -> usize {
-        self.entry.sizes.public_key + usize::from(self.hybrid) * hybrid::KEY_BYTES
+        self.operations().public_key_bytes + usize::from(self.hybrid) * hybrid::KEY_BYTES
     }
 
     /// The length of a raw signature; the greatest, where it varies.
     pub fn signature_bytes(self) -> usize {
-        self.entry.sizes.signature + usize::from(self.hybrid) * hybrid::SIGNATURE_BYTES
+        self.operations().signature_bytes + usize::from(self.hybrid) * hybrid::SIGNATURE_BYTES
     }
 
     /// The file digest that matches the scheme's strength.
@@ -117,6 +118,24 @@ impl Scheme {
 
     pub(crate) fn operations(self) -> &'static erased::Operations {
         &self.entry.operations
+    }
+
+    pub(crate) fn stateless(self) -> Result<&'static erased::Stateless, Error> {
+        match &self.operations().signing {
+            erased::Signing::Stateless(operations) => Ok(operations),
+            erased::Signing::Stateful(_) => {
+                Err(Error::Unsupported(self, "is stateful, and signs only through a state store"))
+            }
+        }
+    }
+
+    pub(crate) fn stateful(self) -> Result<&'static erased::Stateful, Error> {
+        match &self.operations().signing {
+            erased::Signing::Stateful(operations) => Ok(operations),
+            erased::Signing::Stateless(_) => {
+                Err(Error::Unsupported(self, "is stateless, so its keys have no index"))
+            }
+        }
     }
 }
 

@@ -25,7 +25,10 @@ impl<'a> SignatureFile<'a> {
         let body = container::open(bytes, FileKind::Signature)?;
         let mut rest = body;
         for _ in 0..Self::MOST_STATEMENTS {
-            next_statement(&mut rest)?;
+            let (message, signature) = next_entry(&mut rest)?;
+            if !Statement::is_newer(message) {
+                Statement::parse(message, signature)?;
+            }
             if rest.is_empty() {
                 return Ok(Self { body });
             }
@@ -42,24 +45,57 @@ impl<'a> SignatureFile<'a> {
         Self::parse(region.get(..length).unwrap_or(region))
     }
 
-    /// The statements, in their order.
+    /// The statements, in their order. Those of a later release's making are left out, so that a
+    /// newer co-signer does not spoil the file for an older verifier.
     pub fn statements(&self) -> impl Iterator<Item = Statement<'a>> + use<'a> {
-        let mut rest = self.body;
-        core::iter::from_fn(move || next_statement(&mut rest).ok())
+        self.entries().filter_map(|(message, signature)| Statement::parse(message, signature).ok())
     }
 
+    /// How many statements this release cannot read, and leaves out.
+    pub fn newer_statements(&self) -> usize {
+        self.entries().filter(|(message, _)| Statement::is_newer(message)).count()
+    }
+
+    fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        let mut rest = self.body;
+        core::iter::from_fn(move || next_entry(&mut rest).ok())
+    }
+}
+
+#[cfg(feature = "std")]
+impl<'a> SignatureFile<'a> {
     /// The binary file that holds `statements`.
     ///
     /// # Errors
     /// If there is none, or more than [`MOST_STATEMENTS`](Self::MOST_STATEMENTS).
-    #[cfg(feature = "std")]
     pub fn encode(
         statements: impl IntoIterator<Item = Statement<'a>>,
     ) -> Result<std::vec::Vec<u8>, FormatError> {
+        Self::encode_entries(
+            statements.into_iter().map(|signed| (signed.message, signed.signature)),
+        )
+    }
+
+    /// This file with `new` at its end, in place of any statement of the same key and purpose.
+    ///
+    /// # Errors
+    /// If that makes more than [`MOST_STATEMENTS`](Self::MOST_STATEMENTS).
+    pub fn appended(&self, new: Statement<'a>) -> Result<std::vec::Vec<u8>, FormatError> {
+        let is_replaced =
+            |old: Statement<'_>| (old.signer(), old.purpose()) == (new.signer(), new.purpose());
+        let kept = self.entries().filter(|(message, signature)| {
+            !Statement::parse(message, signature).is_ok_and(is_replaced)
+        });
+        Self::encode_entries(kept.chain([(new.message, new.signature)]))
+    }
+
+    fn encode_entries(
+        entries: impl Iterator<Item = Entry<'a>>,
+    ) -> Result<std::vec::Vec<u8>, FormatError> {
         let (mut body, mut count) = (std::vec::Vec::new(), 0);
-        for statement in statements.into_iter().take(Self::MOST_STATEMENTS + 1) {
-            super::fields::push_string::<2>(&mut body, statement.message);
-            super::fields::push_string::<4>(&mut body, statement.signature);
+        for (message, signature) in entries.take(Self::MOST_STATEMENTS + 1) {
+            super::fields::push_string::<2>(&mut body, message);
+            super::fields::push_string::<4>(&mut body, signature);
             count += 1;
         }
         let fits = (1..=Self::MOST_STATEMENTS).contains(&count);
@@ -67,6 +103,9 @@ impl<'a> SignatureFile<'a> {
     }
 }
 
-fn next_statement<'a>(body: &mut Reader<'a>) -> Result<Statement<'a>, FormatError> {
-    Statement::parse(body.string::<2>()?, body.string::<4>()?)
+/// A signed message and its signature.
+type Entry<'a> = (&'a [u8], &'a [u8]);
+
+fn next_entry<'a>(body: &mut Reader<'a>) -> Result<Entry<'a>, FormatError> {
+    Ok((body.string::<2>()?, body.string::<4>()?))
 }

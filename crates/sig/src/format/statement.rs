@@ -92,14 +92,22 @@ pub struct Statement<'a> {
 }
 
 impl<'a> Statement<'a> {
+    /// Whether `message` is of a kind or version that a later release brought in.
+    pub(crate) fn is_newer(message: &[u8]) -> bool {
+        let known = [MessageKind::Statement as u8, container::VERSION];
+        message
+            .strip_prefix(&RESERVED_PREFIX)
+            .and_then(<[u8]>::first_chunk)
+            .is_some_and(|&tag| tag != known)
+    }
+
     pub(crate) fn parse(message: &'a [u8], signature: &'a [u8]) -> Result<Self, FormatError> {
         let mut fields = Reader::new(message);
-        if fields.array()? != &RESERVED_PREFIX || fields.u8()? != MessageKind::Statement as u8 {
+        if fields.array()? != &RESERVED_PREFIX {
             return Err(FormatError::BadField("a signed message is not a statement"));
         }
-        match fields.u8()? {
-            container::VERSION => {}
-            other => return Err(FormatError::UnknownVersion(other)),
+        if fields.array()? != &[MessageKind::Statement as u8, container::VERSION] {
+            return Err(FormatError::Unsupported("kind or version of statement"));
         }
         let (scheme, signer) = (fields.scheme_name()?, Fingerprint(*fields.array()?));
         // A co-signer's digest may be unknown here without spoiling the other statements.

@@ -1,12 +1,14 @@
 //! Keys of any scheme, and their files.
 
+mod precomputed;
 mod protection;
 mod public_file;
-mod raw;
+pub(crate) mod raw;
 mod secret_file;
 mod signing;
 mod verifying;
 
+pub use precomputed::PrecomputedKey;
 pub use public_file::PublicKeyFile;
 pub use raw::RawSignature;
 pub use secret_file::SecretKeyFile;

@@ -1,13 +1,16 @@
 //! A `.key` or `.vk` file.
 
 use core::fmt;
+use core::ops::Range;
 use std::string::String;
 use std::vec::Vec;
 
 use zeroize::Zeroizing;
 
 use super::protection::Encryption;
+use crate::format::fields::Reader;
 use crate::format::{container, fields};
+use crate::stateful::state::State;
 use crate::{Error, FileKind, Fingerprint, FormatError, Scheme, armour};
 
 /// A secret key as it is stored, which can be described without its passphrase.
@@ -20,7 +23,7 @@ pub struct SecretKeyFile {
     sealed: Zeroizing<Vec<u8>>,
     /// A stateful key's indices. They lie outside the encryption, so that updating them needs
     /// neither the passphrase hash nor a nonce, and carry a tag of their own.
-    pub(crate) state: Vec<u8>,
+    pub(crate) state: Option<State>,
 }
 
 impl SecretKeyFile {
@@ -38,13 +41,13 @@ impl SecretKeyFile {
         }
         let (scheme, fingerprint) = (body.scheme_name()?, Fingerprint(*body.array()?));
         let encryption = Encryption::read(&mut body)?;
-        let (sealed, state) =
-            (Zeroizing::new(body.string::<4>()?.to_vec()), body.string::<4>()?.to_vec());
+        let (sealed, state) = (Zeroizing::new(body.string::<4>()?.to_vec()), body.string::<4>()?);
         body.finish()?;
         let scheme: Scheme = scheme.parse()?;
-        if state.is_empty() == scheme.is_stateful() {
-            return Err(FormatError::BadField("stateful keys, and only they, have a state").into());
-        }
+        let state = match scheme.signatures_per_key() {
+            Some(capacity) => Some(State::parse(state, capacity)?),
+            None => Reader::new(state).finish().map(|()| None)?,
+        };
         Ok(Self { kind, scheme, fingerprint, encryption, sealed, state })
     }
 
@@ -57,7 +60,7 @@ impl SecretKeyFile {
     ) -> Result<Self, Error> {
         let encryption = passphrase.map(|_| Encryption::fresh()).transpose()?;
         let sealed = Zeroizing::new(secret.to_vec());
-        let mut file = Self { kind, scheme, fingerprint, encryption, sealed, state: Vec::new() };
+        let mut file = Self { kind, scheme, fingerprint, encryption, sealed, state: None };
         if let Some((encryption, passphrase)) = encryption.zip(passphrase) {
             file.sealed = encryption.seal(passphrase, &file.bound_header(), secret)?;
         }
@@ -111,10 +114,17 @@ impl SecretKeyFile {
         self.encryption.is_some()
     }
 
+    /// The indices that a stateful key has not used, as the file claims. A store checks that claim
+    /// before it signs.
+    pub fn unused_indices(&self) -> Option<Range<u64>> {
+        self.state.as_ref().map(State::unused)
+    }
+
     /// The text form. Store it where only its owner can read it.
     pub fn to_text(&self) -> Zeroizing<String> {
-        let lengths = [&self.sealed[..], &self.state].map(fields::length::<4>);
-        let parts = [&self.header()[..], &lengths[0], &self.sealed, &lengths[1], &self.state];
+        let state = self.state.as_ref().map(State::to_bytes).unwrap_or_default();
+        let lengths = [&self.sealed[..], &state].map(fields::length::<4>);
+        let parts = [&self.header()[..], &lengths[0], &self.sealed, &lengths[1], &state];
         armour::encode_as(self.kind, &Zeroizing::new(container::seal(self.kind, &parts)))
     }
 

@@ -33,7 +33,7 @@ struct Halves {
 
 impl Halves {
     fn generate(scheme: Scheme, seed: &[u8; 32]) -> Result<Self, Error> {
-        let generate = scheme.operations().generate;
+        let generate = scheme.stateless()?.generate;
         if !scheme.is_hybrid() {
             return Ok(Self { ed25519: None, post_quantum: generate(seed)? });
         }
@@ -44,7 +44,7 @@ impl Halves {
 
     fn parse(scheme: Scheme, raw: &[u8]) -> Result<Self, Error> {
         let (ed25519, post_quantum) = scheme.split_key(raw);
-        let post_quantum = (scheme.operations().parse_secret)(post_quantum)?;
+        let post_quantum = (scheme.stateless()?.parse_secret)(post_quantum)?;
         Ok(Self { ed25519: ed25519.map(|seed| Box::new(seed.into())), post_quantum })
     }
 
@@ -69,7 +69,7 @@ impl SigningKey {
     /// # Errors
     /// [`Error::Unsupported`] for SOLMAE, which promises no such key; or as [`generate`](Self::generate).
     pub fn from_seed(scheme: Scheme, seed: &[u8; 32], insecure: Insecure) -> Result<Self, Error> {
-        if !scheme.permit(insecure)?.operations().seed_fixes_key {
+        if !scheme.permit(insecure)?.stateless()?.seed_fixes_key {
             return Err(Error::Unsupported(scheme, "does not promise the same key from a seed"));
         }
         Self::new(scheme, Halves::generate(scheme, seed)?)

@@ -24,7 +24,7 @@ impl VerifyingKey {
     pub fn new(file: &PublicKeyFile, insecure: Insecure) -> Result<Self, Error> {
         let scheme = file.scheme().permit(insecure)?;
         let (_, post_quantum) = scheme.split_key(file.as_raw());
-        Self::join(scheme, file.identity, (scheme.operations().parse_public)(post_quantum)?.into())
+        Self::join(scheme, file.identity, (scheme.operations().parse_public)(post_quantum)?)
     }
 
     pub(super) fn join(

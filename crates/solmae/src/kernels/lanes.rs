@@ -46,7 +46,7 @@ pub(super) trait Reals:
     fn int_greater(self, other: Self) -> Self;
     fn shl<const BITS: i32>(self) -> Self;
     fn shr<const BITS: i32>(self) -> Self;
-    /// Shifts each lane right by its own count, which is under 64.
+    /// Shifts each lane right by its own count, which is under 16.
     fn shr_each(self, counts: Self) -> Self;
     /// `self` where the top bit of `choice` is clear, `other` where it is set.
     fn blend(self, other: Self, choice: Self) -> Self;

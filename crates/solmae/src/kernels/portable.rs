@@ -118,12 +118,20 @@ mod reals {
 
     impl Reals for F64x4 {
         lanewise! {
-            and: |a, b| a & b;
-            or: |a, b| a | b;
-            xor: |a, b| a ^ b;
-            int_add: |a, b| a.wrapping_add(b);
-            int_sub: |a, b| a.wrapping_sub(b);
-            shr_each: |a, b| a.wrapping_shr(b as u32);
+        and: |a, b| a & b;
+        or: |a, b| a | b;
+        xor: |a, b| a ^ b;
+        int_add: |a, b| a.wrapping_add(b);
+        int_sub: |a, b| a.wrapping_sub(b);
+        }
+
+        /// In fixed steps, since a 32-bit CPU may branch to shift 64 bits by a variable count.
+        #[inline(always)]
+        fn shr_each(self, counts: Self) -> Self {
+            let x = self.blend(self.shr::<1>(), counts.shl::<63>());
+            let x = x.blend(x.shr::<2>(), counts.shl::<62>());
+            let x = x.blend(x.shr::<4>(), counts.shl::<61>());
+            x.blend(x.shr::<8>(), counts.shl::<60>())
         }
 
         #[inline(always)]

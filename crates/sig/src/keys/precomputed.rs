@@ -1,0 +1,110 @@
+//! A small secret that verifies in place of a large public key: BFP verification for Wave.
+
+use core::fmt;
+use std::vec::Vec;
+
+use petrel_base::random::{SysRng, fresh_seed};
+use zeroize::Zeroizing;
+
+use crate::catalogue::erased::Precomputing;
+use crate::identity::Identity;
+use crate::{
+    Error, FileKind, FormatError, Insecure, PublicKeyFile, Scheme, SchemeError, SecretKeyFile,
+    VerifyingKey,
+};
+
+/// A secret verification key for a `wave-*` scheme or its hybrid.
+///
+/// **Whoever reads it can forge signatures for this verifier**, though for no other.
+#[derive(Clone)]
+pub struct PrecomputedKey {
+    /// A hybrid's Ed25519 key, SHA-256 of the post-quantum public key, and the BFP key.
+    raw: Zeroizing<Vec<u8>>,
+    key: VerifyingKey,
+}
+
+fn operations(scheme: Scheme, insecure: Insecure) -> Result<&'static Precomputing, Error> {
+    let precomputing = scheme.permit(insecure)?.operations().precomputing.as_ref();
+    precomputing.map_err(|why| Error::Unsupported(scheme, why))
+}
+
+impl PrecomputedKey {
+    /// Draws a fresh key that accepts what `public` accepts.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for other schemes; as [`VerifyingKey::new`]; or if the random source fails.
+    pub fn new(public: &PublicKeyFile, insecure: Insecure) -> Result<Self, Error> {
+        let (scheme, Identity { ed25519, material, .. }) = (public.scheme(), &public.identity);
+        let (_, post_quantum) = scheme.split_key(public.as_raw());
+        let secret =
+            (operations(scheme, insecure)?.make)(post_quantum, &*fresh_seed(&mut SysRng)?)?;
+        let raw = Zeroizing::new([ed25519.as_slice().as_flattened(), material, &secret].concat());
+        Self::from_raw(scheme, &raw, insecure)
+    }
+
+    /// Takes what [`as_raw`](Self::as_raw) gave.
+    ///
+    /// # Errors
+    /// If the bytes are not such a key of `scheme`, or that is insecure and refused.
+    pub fn from_raw(scheme: Scheme, raw: &[u8], insecure: Insecure) -> Result<Self, Error> {
+        let parse = operations(scheme, insecure)?.parse;
+        let (ed25519, rest) = scheme.split_key(raw);
+        let (material, secret) =
+            rest.split_first_chunk().ok_or(SchemeError::InvalidSecretKey("wrong length"))?;
+        let identity = Identity::new(scheme.name(), ed25519.copied(), *material);
+        Ok(Self {
+            key: VerifyingKey::join(scheme, identity, parse(secret)?)?,
+            raw: Zeroizing::new(raw.to_vec()),
+        })
+    }
+
+    /// Opens a `.vk` file.
+    ///
+    /// # Errors
+    /// If the passphrase is missing or wrong, or as [`from_raw`](Self::from_raw).
+    pub fn unlock(
+        file: &SecretKeyFile,
+        passphrase: Option<&[u8]>,
+        insecure: Insecure,
+    ) -> Result<Self, Error> {
+        let key = Self::from_raw(
+            file.scheme(),
+            &file.open(FileKind::VerificationKey, passphrase)?,
+            insecure,
+        )?;
+        if key.key.fingerprint() != file.fingerprint() {
+            return Err(FormatError::Damaged("its fingerprint is another key's").into());
+        }
+        Ok(key)
+    }
+
+    /// The key's file, encrypted unless `passphrase` is `None`.
+    ///
+    /// # Errors
+    /// If the passphrase is empty, or memory or the random source fails.
+    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
+        SecretKeyFile::seal(
+            FileKind::VerificationKey,
+            self.key.scheme(),
+            self.key.fingerprint(),
+            &self.raw,
+            passphrase,
+        )
+    }
+
+    /// The bare secret, after what identifies its public key.
+    pub fn as_raw(&self) -> &[u8] {
+        &self.raw
+    }
+
+    /// The key for a [`Policy`](crate::Policy). Its fingerprint is that of the public key.
+    pub fn verifying_key(&self) -> &VerifyingKey {
+        &self.key
+    }
+}
+
+impl fmt::Debug for PrecomputedKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        super::describe(f, "PrecomputedKey", self.key.scheme(), self.key.fingerprint())
+    }
+}

@@ -1,0 +1,95 @@
+//! The one path from an index to a signature.
+
+use core::num::NonZeroU64;
+use core::ops::Range;
+use std::vec::Vec;
+
+use super::{FileStore, StateError, StatefulSecret};
+use crate::keys::raw;
+use crate::{Claims, Content, Error, Fingerprint, SignedStatement};
+
+/// Hands out each index of a key at most once, across crashes and among all its signers.
+pub trait StateStore {
+    /// Marks from one to `most` of the next indices of the `key` as spent, **durably, before it
+    /// returns** them. Each range lies above the one before.
+    ///
+    /// # Errors
+    /// [`StateError::Exhausted`] if none is left, or whatever kept it from storing that.
+    fn reserve(&mut self, key: Fingerprint, most: NonZeroU64) -> Result<Range<u64>, Error>;
+}
+
+/// A stateful key that signs. It cannot be cloned, and implements no trait of stateless signers:
+///
+/// ```compile_fail,E0277
+/// fn copy(key: &petrel_sig::stateful::StatefulKey) -> petrel_sig::stateful::StatefulKey {
+///     <petrel_sig::stateful::StatefulKey as Clone>::clone(key)
+/// }
+/// ```
+#[derive(Debug)]
+pub struct StatefulKey<S = FileStore> {
+    secret: StatefulSecret,
+    store: S,
+    /// Spent in the store, and not yet used.
+    reserved: Range<u64>,
+    /// A forked child inherits `reserved`, and must not use it.
+    process: u32,
+}
+
+impl<S: StateStore> StatefulKey<S> {
+    /// Joins a secret to the store of its state.
+    pub fn new(secret: StatefulSecret, store: S) -> Self {
+        Self { secret, store, reserved: 0..0, process: std::process::id() }
+    }
+
+    /// The key apart from its state.
+    pub fn secret(&self) -> &StatefulSecret {
+        &self.secret
+    }
+
+    /// The store.
+    pub fn store(&self) -> &S {
+        &self.store
+    }
+
+    /// Takes up to `count` indices with one write, so that as many signatures need none, and says
+    /// how many it holds. It does nothing while it still holds some. Those unused on drop are lost.
+    ///
+    /// # Errors
+    /// Those of the store.
+    pub fn reserve(&mut self, count: NonZeroU64) -> Result<u64, Error> {
+        if self.reserved.is_empty() || self.process != std::process::id() {
+            self.reserved = self.store.reserve(self.secret.public_key().fingerprint(), count)?;
+            self.process = std::process::id();
+        }
+        Ok(self.reserved.end.saturating_sub(self.reserved.start))
+    }
+
+    /// As [`SigningKey::sign`](crate::SigningKey::sign), with the next index.
+    ///
+    /// # Errors
+    /// Those of the store, and bad claims, which cost no index.
+    pub fn sign(
+        &mut self,
+        content: &Content,
+        claims: &Claims<'_>,
+    ) -> Result<SignedStatement, Error> {
+        let signer = (self.secret.public_key().scheme(), self.secret.public_key().fingerprint());
+        SignedStatement::new(signer, content, claims, |message| self.sign_message(message))
+    }
+
+    /// As [`SigningKey::sign_raw`](crate::SigningKey::sign_raw), with the next index.
+    ///
+    /// # Errors
+    /// Those of the store, and [`Error::ReservedPrefix`], which costs no index.
+    pub fn sign_raw(&mut self, message: &[u8]) -> Result<Vec<u8>, Error> {
+        self.sign_message(raw::admit(message)?)
+    }
+
+    fn sign_message(&mut self, message: &[u8]) -> Result<Vec<u8>, Error> {
+        self.reserve(NonZeroU64::MIN)?;
+        let index = self.reserved.next().and_then(|index| u32::try_from(index).ok());
+        Ok(index
+            .and_then(|index| self.secret.signer.sign_at(index, message))
+            .ok_or(StateError::BadStore)?)
+    }
+}

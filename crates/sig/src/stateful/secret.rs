@@ -1,0 +1,111 @@
+//! A stateful key apart from its state.
+
+use core::fmt;
+use std::boxed::Box;
+use std::vec::Vec;
+
+use petrel_base::random::{SysRng, fresh_seed};
+use zeroize::ZeroizeOnDrop;
+
+use super::StateError;
+use super::state::State;
+use crate::catalogue::erased::TreeSigner;
+use crate::{Error, FileKind, Insecure, PublicKeyFile, Scheme, SecretKeyFile, VerifyingKey};
+
+/// A seed and its tree. It is wiped on drop, and signs only inside a [`StatefulKey`](super::StatefulKey).
+pub struct StatefulSecret {
+    pub(super) signer: Box<dyn TreeSigner>,
+    public: PublicKeyFile,
+}
+
+impl StatefulSecret {
+    /// Makes a key on all cores. `progress` hears the leaves done and the leaves in all.
+    ///
+    /// # Errors
+    /// If the random source fails, or the scheme is stateless, or is insecure and that is refused.
+    pub fn generate(
+        scheme: Scheme,
+        insecure: Insecure,
+        progress: impl FnMut(u64, u64) + Send,
+    ) -> Result<Self, Error> {
+        Self::from_seed(scheme, &*fresh_seed(&mut SysRng)?, insecure, progress)
+    }
+
+    /// Makes the key of `seed`. A seed does not say which indices have signed: only a store does.
+    ///
+    /// # Errors
+    /// If the scheme is stateless, or is insecure and that is refused.
+    pub fn from_seed(
+        scheme: Scheme,
+        seed: &[u8; 32],
+        insecure: Insecure,
+        mut progress: impl FnMut(u64, u64) + Send,
+    ) -> Result<Self, Error> {
+        let build = scheme.permit(insecure)?.stateful()?.build;
+        Self::new(scheme, build(seed, &mut |done, all| progress(done.into(), all.into())))
+    }
+
+    /// As [`from_seed`](Self::from_seed), but quickly, from what [`tree`](Self::tree) gave.
+    ///
+    /// # Errors
+    /// [`StateError::BadTree`] unless `tree` is intact and this seed's.
+    pub fn with_tree(
+        scheme: Scheme,
+        seed: &[u8; 32],
+        tree: Vec<u8>,
+        insecure: Insecure,
+    ) -> Result<Self, Error> {
+        let restore = scheme.permit(insecure)?.stateful()?.restore;
+        Self::new(scheme, restore(seed, tree).ok_or(StateError::BadTree)?)
+    }
+
+    fn new(scheme: Scheme, signer: Box<dyn TreeSigner>) -> Result<Self, Error> {
+        Ok(Self { public: PublicKeyFile::from_raw(scheme, &signer.public_key())?, signer })
+    }
+
+    /// The whole secret, and the key's raw form.
+    pub fn seed(&self) -> &[u8; 32] {
+        self.signer.seed()
+    }
+
+    /// The tree, to be cached. It is not secret, and takes at most 40 MB.
+    pub fn tree(&self) -> &[u8] {
+        self.signer.tree()
+    }
+
+    /// The public key, to store or send.
+    pub fn public_key(&self) -> &PublicKeyFile {
+        &self.public
+    }
+
+    /// The public key, prepared for use.
+    ///
+    /// # Errors
+    /// As [`VerifyingKey::new`].
+    pub fn verifying_key(&self) -> Result<VerifyingKey, Error> {
+        // This key has passed the gate already.
+        VerifyingKey::new(&self.public, Insecure::Allow)
+    }
+
+    /// A key file with every index unused, encrypted unless `passphrase` is `None`. It signs only
+    /// once it is [adopted](super::FileStore::adopt).
+    ///
+    /// # Errors
+    /// If the passphrase is empty, or memory or the random source fails.
+    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
+        let (scheme, fingerprint) = (self.public.scheme(), self.public.fingerprint());
+        let mut file =
+            SecretKeyFile::seal(FileKind::SecretKey, scheme, fingerprint, self.seed(), passphrase)?;
+        file.state =
+            Some(State::new(self.seed(), fingerprint, 0..scheme.stateful()?.capacity.into()));
+        Ok(file)
+    }
+}
+
+impl ZeroizeOnDrop for StatefulSecret {}
+
+impl fmt::Debug for StatefulSecret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        crate::keys::describe(f, "StatefulSecret", self.public.scheme(), self.public.fingerprint())
+    }
+}

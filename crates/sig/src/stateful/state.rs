@@ -1,0 +1,46 @@
+//! The indices in a key file: readable by anyone, and changeable only with the key.
+
+use core::ops::Range;
+use std::vec::Vec;
+
+use zeroize::Zeroizing;
+
+use crate::format::fields::Reader;
+use crate::{Fingerprint, FormatError};
+
+/// A range is known by its end, which never changes: signing and splitting both take from the front.
+#[derive(Clone, Debug)]
+pub(crate) struct State {
+    unused: Range<u64>,
+    tag: [u8; 32],
+}
+
+impl State {
+    pub(super) fn new(seed: &[u8; 32], key: Fingerprint, unused: Range<u64>) -> Self {
+        let tag_key = Zeroizing::new(blake3::derive_key("Petrel key state v1", seed));
+        let mut hasher = Zeroizing::new(blake3::Hasher::new_keyed(&tag_key));
+        hasher.update(&key.0).update(&unused.start.to_le_bytes()).update(&unused.end.to_le_bytes());
+        Self { unused, tag: hasher.finalize().into() }
+    }
+
+    pub(crate) fn parse(bytes: &[u8], capacity: u64) -> Result<Self, FormatError> {
+        let mut fields = Reader::new(bytes);
+        let state = Self { unused: fields.u64()?..fields.u64()?, tag: *fields.array()? };
+        fields.finish()?;
+        let in_range = state.unused.start <= state.unused.end && state.unused.end <= capacity;
+        in_range.then_some(state).ok_or(FormatError::Damaged("its indices are outside its tree"))
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        [&self.unused.start.to_le_bytes()[..], &self.unused.end.to_le_bytes(), &self.tag].concat()
+    }
+
+    pub(crate) fn unused(&self) -> Range<u64> {
+        self.unused.clone()
+    }
+
+    pub(super) fn is_authentic(&self, seed: &[u8; 32], key: Fingerprint) -> bool {
+        // `blake3::Hash` compares in constant time.
+        blake3::Hash::from(Self::new(seed, key, self.unused()).tag) == self.tag
+    }
+}
