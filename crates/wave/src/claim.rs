@@ -2,7 +2,7 @@
 
 use crate::codec::{self, SALT_BYTES};
 use crate::params::{Form, K_BLOCKS, Level, N_BLOCKS, R_BLOCKS};
-use crate::trits::{Block, Vector};
+use crate::trits::{Block, Vector, Word};
 use crate::{Error, hash};
 
 /// A signature is valid if and only if `sum` + `coefficients`·M has the weight `weight`.
@@ -83,12 +83,16 @@ impl Claim {
 
     /// Turns s into the sparser ŝ of equation (3). An odd last trit stays as it is.
     pub(crate) fn pair(&mut self, level: &Level) {
-        const EVEN: u64 = u64::MAX / 3;
-        self.coefficients.update(level.k(), |_, word| {
-            let (even, odd) = (word & EVEN, word >> 1 & EVEN);
-            (even + odd) | (even - odd) << 1
-        });
+        self.coefficients.update(level.k(), |_, word| paired(word));
     }
+}
+
+/// Replaces each pair of neighbours by its sum and its difference.
+#[inline(always)]
+pub(crate) fn paired(word: Word) -> Word {
+    const EVEN: u64 = u64::MAX / 3;
+    let (even, odd) = (word & EVEN, word >> 1 & EVEN);
+    (even + odd) | (even - odd) << 1
 }
 
 pub(crate) fn verdict(valid: bool) -> Result<(), Error> {

@@ -64,6 +64,8 @@ mod sign;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 #[cfg(feature = "std")]
+mod triples;
+#[cfg(feature = "std")]
 mod verify;
 
 #[cfg(feature = "std")]

@@ -12,6 +12,7 @@ use crate::claim::{Claim, verdict};
 use crate::codec::{bitsliced, compact};
 use crate::matrix::Rows;
 use crate::params::{Form, LARGEST, Level, N_BLOCKS};
+use crate::triples::LazyTriples;
 use crate::trits::{Block, Vector, Writer};
 use crate::{Error, ParameterSet, Signature, batch, hash};
 
@@ -19,12 +20,13 @@ use crate::{Error, ParameterSet, Signature, batch, hash};
 #[derive(Clone)]
 pub struct VerifyingKey<P: ParameterSet> {
     pub(crate) matrix: Arc<Rows>,
+    triples: Arc<LazyTriples>,
     set: PhantomData<P>,
 }
 
 impl<P: ParameterSet> VerifyingKey<P> {
     pub(crate) fn new(matrix: Arc<Rows>) -> Self {
-        Self { matrix, set: PhantomData }
+        Self { matrix, triples: Arc::default(), set: PhantomData }
     }
 
     /// Reads the compact form.
@@ -60,12 +62,19 @@ impl<P: ParameterSet> VerifyingKey<P> {
 
     /// Verifies one signature.
     ///
+    /// After 128 calls the key spends a few milliseconds on a table that makes later ones faster. It
+    /// takes 6 MB at 128 bits.
+    ///
     /// # Errors
     /// [`Error::InvalidSignature`].
     pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
         let mut claim = Claim::EMPTY;
         claim.read(P::LEVEL, P::FORM, message, signature)?;
-        check(Backend::detect(), &self.matrix, &mut claim)
+        let backend = Backend::detect();
+        match self.triples.get(backend, &self.matrix) {
+            Some(triples) => triples.check(backend, &mut claim),
+            None => check(backend, &self.matrix, &mut claim),
+        }
     }
 
     /// Gives each (message, signature) the verdict of [`verify`](Self::verify), on one thread.

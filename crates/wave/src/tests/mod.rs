@@ -24,6 +24,6 @@ fn parse(text: &str) -> Vec<u8> {
 }
 
 /// Digits that are zero with the given percentage.
-fn random_digits(rng: &mut SeededRng, len: usize, zeros: usize) -> Vec<u8> {
+pub(crate) fn random_digits(rng: &mut SeededRng, len: usize, zeros: usize) -> Vec<u8> {
     (0..len).map(|_| if rng.below(100) < zeros { 0 } else { 1 + rng.below(2) as u8 }).collect()
 }

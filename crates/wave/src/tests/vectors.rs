@@ -8,6 +8,7 @@ use super::{parse, vector};
 use crate::claim::Claim;
 use crate::paper::{Code, TritString};
 use crate::params::{Form, LARGEST, R_BLOCKS};
+use crate::triples::Triples;
 use crate::trits::{Block, Vector};
 use crate::{BfpKey, Error, VerifyingKey, Wavelet128, batch, hash, source, verify};
 
@@ -47,6 +48,7 @@ fn external_vectors_get_their_verdicts_from_every_verifier() {
     let (file, bitsliced, full_key) = (file(), key.to_bitsliced_bytes(), key.clone().into_full());
     on_each_backend(|backend| {
         let bfp = BfpKey::precompute(&full_key, &mut SeededRng::new(5)).unwrap();
+        let triples = Triples::new(backend, &key.matrix);
         let mut seen = [0; 2];
         for case in cases(&file, "cases") {
             for form in [Form::Truncated, Form::Full] {
@@ -54,6 +56,7 @@ fn external_vectors_get_their_verdicts_from_every_verifier() {
                 let claim = || claim(case, form, &signature);
                 let mut verdicts = Vec::from([
                     claim().and_then(|mut c| verify::check(backend, &key.matrix, &mut c)),
+                    claim().and_then(|mut c| triples.check(backend, &mut c)),
                     claim()
                         .and_then(|mut c| source::check_compact(LARGEST, &mut &*compact, &mut c)),
                     claim().and_then(|c| source::check_bitsliced(LARGEST, &mut &*bitsliced, &c)),
