@@ -22,6 +22,7 @@ pub mod random;
 pub mod secret;
 mod source;
 pub mod stream;
+mod traits;
 
 pub use error::Error;
 pub use source::KeySource;

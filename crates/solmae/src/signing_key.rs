@@ -118,26 +118,4 @@ impl<P: ParameterSet> fmt::Debug for SigningKey<P> {
 
 impl<P: ParameterSet> ZeroizeOnDrop for SigningKey<P> {}
 
-impl<P: ParameterSet> ::signature::Keypair for SigningKey<P> {
-    type VerifyingKey = VerifyingKey<P>;
-
-    fn verifying_key(&self) -> VerifyingKey<P> {
-        Self::verifying_key(self)
-    }
-}
-
-impl<P: ParameterSet> ::signature::Signer<Signature<P>> for SigningKey<P> {
-    fn try_sign(&self, message: &[u8]) -> ::signature::Result<Signature<P>> {
-        Ok(Self::sign(self, message)?)
-    }
-}
-
-impl<P: ParameterSet> ::signature::RandomizedSigner<Signature<P>> for SigningKey<P> {
-    fn try_sign_with_rng<R: TryCryptoRng + ?Sized>(
-        &self,
-        rng: &mut R,
-        message: &[u8],
-    ) -> ::signature::Result<Signature<P>> {
-        Ok(Self::sign_with_rng(self, rng, message)?)
-    }
-}
+petrel_base::impl_signer_traits!();

@@ -2,8 +2,7 @@
 
 use std::vec::Vec;
 
-use rand_core::TryCryptoRng;
-use signature::{Error, Keypair, RandomizedSigner, SignatureEncoding, Signer, Verifier};
+use signature::{Error, SignatureEncoding, Verifier};
 
 use crate::{ParameterSet, Signature, SigningKey, VerifyingKey};
 
@@ -17,26 +16,4 @@ impl<P: ParameterSet> Verifier<Signature<P>> for VerifyingKey<P> {
     }
 }
 
-impl<P: ParameterSet> Signer<Signature<P>> for SigningKey<P> {
-    fn try_sign(&self, message: &[u8]) -> Result<Signature<P>, Error> {
-        Ok(Self::sign(self, message)?)
-    }
-}
-
-impl<P: ParameterSet> RandomizedSigner<Signature<P>> for SigningKey<P> {
-    fn try_sign_with_rng<R: TryCryptoRng + ?Sized>(
-        &self,
-        rng: &mut R,
-        message: &[u8],
-    ) -> Result<Signature<P>, Error> {
-        Ok(Self::sign_with_rng(self, rng, message)?)
-    }
-}
-
-impl<P: ParameterSet> Keypair for SigningKey<P> {
-    type VerifyingKey = VerifyingKey<P>;
-
-    fn verifying_key(&self) -> VerifyingKey<P> {
-        Self::verifying_key(self)
-    }
-}
+petrel_base::impl_signer_traits!();

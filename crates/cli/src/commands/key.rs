@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use petrel_sig::files::{Access, RewriteLock};
 use petrel_sig::stateful::Records;
 use petrel_sig::{
-    FileKind, Fingerprint, PrecomputedKey, PublicKeyFile, Scheme, SecretKeyFile, SigningKey,
+    Error, FileKind, Fingerprint, PrecomputedKey, PublicKeyFile, Scheme, SecretKeyFile, SigningKey,
     VerifyingKey,
 };
 
@@ -22,6 +22,8 @@ use crate::passphrase::{Existing, New, OldAndNew};
 enum Format {
     /// The scheme's bare bytes; for a hybrid, Ed25519's come first
     Raw,
+    /// SPKI or unencrypted PKCS#8, as OpenSSL has them; for ML-DSA
+    Pem,
 }
 
 #[derive(Args)]
@@ -136,19 +138,26 @@ pub(super) fn deliver_secret(global: &Global, output: &Output, file: &SecretKeyF
 }
 
 pub(crate) fn import(global: &Global, arguments: &Import) -> Outcome {
-    let Import { scheme, format: Format::Raw, secret, file: path, output, passphrase } = arguments;
+    let Import { scheme, format, secret, file: path, output, passphrase } = arguments;
     let failure = |error| Failure::of(path, error);
     let scheme = scheme.permit(global.insecure()).map_err(failure)?;
     let output = output_for(path, passphrase.file(), &output.output, output.force)?;
     let raw = input::read(path)?;
-    let refusal = |error| Failure {
-        next_step: format!(
-            "check that it holds the bare bytes of a {scheme} key, and pass --secret only for a secret one"
-        ),
-        ..failure(error)
+    let refusal = |error| match error {
+        Error::Unsupported(..) => Failure::usage(error, "use --format raw"),
+        _ => Failure {
+            next_step: format!(
+                "check --format, that it is a key of {scheme}, and that --secret is given only for a secret one"
+            ),
+            ..failure(error)
+        },
     };
     if !*secret {
-        let file = PublicKeyFile::from_raw(scheme, &raw).map_err(refusal)?;
+        let file = match format {
+            Format::Raw => PublicKeyFile::from_raw(scheme, &raw),
+            Format::Pem => PublicKeyFile::from_pem(scheme, &raw),
+        };
+        let file = file.map_err(refusal)?;
         VerifyingKey::new(&file, global.insecure()).map_err(refusal)?;
         return deliver(
             global,
@@ -158,11 +167,17 @@ pub(crate) fn import(global: &Global, arguments: &Import) -> Outcome {
             file.fingerprint(),
         );
     }
-    if let Ok(key) = PrecomputedKey::from_raw(scheme, &raw, global.insecure()) {
+    if let (Format::Raw, Ok(key)) =
+        (format, PrecomputedKey::from_raw(scheme, &raw, global.insecure()))
+    {
         let file = key.to_file(passphrase.read(output.path())?.bytes()).map_err(failure)?;
         return deliver_secret(global, &output, &file);
     }
-    let key = NewKey::from_raw(global, scheme, &raw).map_err(refusal)?;
+    let key = match format {
+        Format::Raw => NewKey::from_raw(global, scheme, &raw),
+        Format::Pem => SigningKey::from_pem(scheme, &raw, global.insecure()).map(NewKey::Stateless),
+    };
+    let key = key.map_err(refusal)?;
     let file = key.to_file(passphrase.read(output.path())?.bytes()).map_err(failure)?;
     deliver_secret(global, &output, &file)?;
     if scheme.is_stateful() && !output.is_stream() {
@@ -172,8 +187,7 @@ pub(crate) fn import(global: &Global, arguments: &Import) -> Outcome {
 }
 
 pub(crate) fn export(global: &Global, arguments: &Export) -> Outcome {
-    let Export { format: Format::Raw, secret, key: path, output, passphrase, no_passphrase: _ } =
-        arguments;
+    let Export { format, secret, key: path, output, passphrase, no_passphrase: _ } = arguments;
     let failure = |error| Failure::of(path, error);
     let output = output_for(path, passphrase.file(), &output.output, output.force)?;
     if !*secret {
@@ -183,11 +197,18 @@ pub(crate) fn export(global: &Global, arguments: &Export) -> Outcome {
         })?;
         // Whoever receives the bare key may not check it.
         VerifyingKey::new(&file, global.insecure()).map_err(failure)?;
-        return deliver(global, &output, file.as_raw(), Access::Public, file.fingerprint());
+        let bytes = match format {
+            Format::Raw => file.as_raw().to_vec(),
+            Format::Pem => file.to_pem().map_err(failure)?.into_bytes(),
+        };
+        return deliver(global, &output, &bytes, Access::Public, file.fingerprint());
     }
     let file = keys::secret_file(path)?;
     let passphrase = keys::passphrase_of(global, path, &file, passphrase)?;
-    let raw = if file.kind() == FileKind::VerificationKey {
+    let raw = if let Format::Pem = format {
+        let key = SigningKey::unlock(&file, passphrase.bytes(), global.insecure());
+        key.and_then(|key| key.to_pem()).map_err(failure)?.as_bytes().to_vec().into()
+    } else if file.kind() == FileKind::VerificationKey {
         PrecomputedKey::unlock(&file, passphrase.bytes(), global.insecure())
             .map_err(failure)?
             .as_raw()

@@ -8,7 +8,8 @@ use petrel_base::random::Coins;
 use zeroize::Zeroizing;
 
 use super::erased::{
-    Operations, Outcome, Precomputing, Signer, Signing, Stateful, Stateless, TreeSigner, Verifier,
+    Operations, Outcome, Pem, Precomputing, Signer, Signing, Stateful, Stateless, TreeSigner,
+    Verifier,
 };
 use crate::SchemeError;
 
@@ -58,6 +59,7 @@ macro_rules! stateless {
                     seed_fixes_key: $fixed,
                 }),
                 precomputing: Err(NOT_WAVE),
+                pem: None,
             }
         }
     };
@@ -66,8 +68,20 @@ macro_rules! stateless {
 stateless!(solmae, petrel_solmae, seed_fixes_key: false, |seed| SigningKey::generate(&mut Coins::new(seed)));
 stateless!(tachyon, petrel_tachyon, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));
 stateless!(either_wave, petrel_wave, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));
+stateless!(bare_ml_dsa, petrel_ml_dsa, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));
 impl_verifier!(petrel_wave::BfpKey<P>, petrel_wave::FullForm);
 impl_verifier!(petrel_merkle::VerifyingKey<P>, petrel_merkle::ParameterSet);
+
+pub(super) const fn ml_dsa<P: petrel_ml_dsa::ParameterSet>() -> Operations {
+    let pem = Pem {
+        oid: P::OID,
+        expands_to: |seed, expanded| {
+            petrel_ml_dsa::SigningKey::<P>::from_bytes(seed)
+                .is_ok_and(|key| key.expands_to(expanded))
+        },
+    };
+    Operations { pem: Some(pem), ..bare_ml_dsa::<P>() }
+}
 
 pub(super) const fn wavelet<P: petrel_wave::ParameterSet>() -> Operations {
     let why = "truncates its signatures, and BFP verification needs their full form: use the wave-* scheme of the same level, whose raw keys are the same";
@@ -129,5 +143,6 @@ pub(super) const fn merkle<P: petrel_merkle::SigningSet>() -> Operations {
             },
         }),
         precomputing: Err(NOT_WAVE),
+        pem: None,
     }
 }

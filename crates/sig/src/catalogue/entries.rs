@@ -1,6 +1,7 @@
 //! One line for each parameter set. Its hybrid follows from it.
 
 use petrel_k2sn::insecure::{K2snH10, K2snH16, K2snH20};
+use petrel_ml_dsa::{MlDsa44, MlDsa65, MlDsa87};
 use petrel_solmae::{Solmae512, Solmae1024};
 use petrel_tachyon::insecure::{TachyonPaper128, TachyonPaper192, TachyonPaper256};
 use petrel_tachyon::{TachyonL1, TachyonL3, TachyonL5};
@@ -37,6 +38,7 @@ const SOLMAE: &str = "NTRU lattices; key generation is variable-time";
 const WAVELET: &str = "codes, short signatures; signing is variable-time";
 const WAVE: &str = "codes, with `key precompute`; signing is variable-time";
 const TACHYON: &str = "a compact knapsack, on our own parameters";
+const ML_DSA: &str = "module lattices, FIPS 204";
 const XMSS: &str = "hashes, RFC 8391; stateful";
 const SMALL_WAVE: &str =
     "too small to trust; signing is variable-time; use wavelet-128 or wave-128";
@@ -53,6 +55,9 @@ pub(super) static ENTRIES: &[Entry] = entries! {
     "tachyon-l1",        Research, Blake3, TACHYON,       tachyon<TachyonL1>;
     "tachyon-l3",        Research, Sha512, TACHYON,       tachyon<TachyonL3>;
     "tachyon-l5",        Research, Sha512, TACHYON,       tachyon<TachyonL5>;
+    "ml-dsa-44",         Standard, Blake3, ML_DSA,        ml_dsa<MlDsa44>;
+    "ml-dsa-65",         Standard, Sha512, ML_DSA,        ml_dsa<MlDsa65>;
+    "ml-dsa-87",         Standard, Sha512, ML_DSA,        ml_dsa<MlDsa87>;
     "xmss-sha2-10-256",  Standard, Sha512, XMSS,          merkle<XmssSha2_10_256>;
     "xmss-sha2-16-256",  Standard, Sha512, XMSS,          merkle<XmssSha2_16_256>;
     "xmss-sha2-20-256",  Standard, Sha512, XMSS,          merkle<XmssSha2_20_256>;

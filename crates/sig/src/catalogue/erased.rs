@@ -38,6 +38,14 @@ pub(crate) struct Operations {
     pub(crate) signing: Signing,
     /// Or why there are no such keys.
     pub(crate) precomputing: Result<Precomputing, &'static str>,
+    pub(crate) pem: Option<Pem>,
+}
+
+/// What it takes to read and write a scheme's standard key files.
+pub(crate) struct Pem {
+    pub(crate) oid: &'static str,
+    /// Whether a seed gives this expanded key.
+    pub(crate) expands_to: fn(&[u8], &[u8]) -> bool,
 }
 
 pub(crate) enum Signing {

@@ -28,6 +28,10 @@ const BEGIN: &[u8] = b"-----BEGINPETREL";
 const END: &[u8] = b"-----ENDPETREL";
 const DASHES: &[u8] = b"-----";
 
+const UTF_16: &str = "UTF-16 text, as PowerShell's > writes; save it as UTF-8";
+const SEVERAL_BLOCKS: FormatError =
+    FormatError::Foreign("several armoured blocks; each needs its own file");
+
 fn label(kind: FileKind) -> String {
     kind.name().to_ascii_uppercase()
 }
@@ -41,15 +45,18 @@ pub fn encode(binary: &[u8]) -> Result<Zeroizing<String>, FormatError> {
 }
 
 pub(crate) fn encode_as(kind: FileKind, binary: &[u8]) -> Zeroizing<String> {
-    let label = label(kind);
+    encode_block(&format!("PETREL {}", label(kind)), binary)
+}
+
+pub(super) fn encode_block(label: &str, binary: &[u8]) -> Zeroizing<String> {
     let mut text = Zeroizing::new(String::with_capacity(binary.len() / LINE_BYTES * 65 + 256));
-    text.push_str(&format!("-----BEGIN PETREL {label}-----\n"));
+    text.push_str(&format!("-----BEGIN {label}-----\n"));
     let mut line = Zeroizing::new([0; 64]);
     for bytes in binary.chunks(LINE_BYTES) {
         text.push_str(base64ct::Base64::encode(bytes, &mut *line).expect("a line fits"));
         text.push('\n');
     }
-    text.push_str(&format!("-----END PETREL {label}-----\n"));
+    text.push_str(&format!("-----END {label}-----\n"));
     text
 }
 
@@ -75,7 +82,7 @@ pub fn decode(file: &[u8]) -> Result<Zeroizing<Vec<u8>>, FormatError> {
     match after.ok_or(FormatError::Damaged("its END line does not match its BEGIN line"))? {
         [] => {}
         more if split_at_marker(more, BEGIN).is_some() => {
-            return Err(FormatError::Foreign("several armoured blocks; each needs its own file"));
+            return Err(SEVERAL_BLOCKS);
         }
         _ => return Err(FormatError::Damaged("text follows its END line")),
     }
@@ -89,6 +96,31 @@ pub fn decode(file: &[u8]) -> Result<Zeroizing<Vec<u8>>, FormatError> {
         }
         Err(error) => Err(error),
     }
+}
+
+/// The bytes of another program's block with this `label`. Text around it is ignored, as RFC 7468 asks.
+pub(super) fn decode_pem(file: &[u8], label: &str) -> Result<Zeroizing<Vec<u8>>, FormatError> {
+    let text = Squeezed::new(file);
+    let marker = |edge: &str| format!("-----{edge}{}-----", label.replace(' ', "")).into_bytes();
+    let Some((_, rest)) = split_at_marker(&text.0, &marker("BEGIN")) else {
+        let holds = |words: &[u8]| split_at_marker(&text.0, words).is_some();
+        return Err(match diagnose(file, &text.0) {
+            _ if holds(BEGIN) => FormatError::Foreign("a Petrel file already"),
+            _ if holds(b"-----BEGINENCRYPTED") => {
+                FormatError::Foreign("encrypted; pipe it through openssl pkey")
+            }
+            _ if holds(b"-----BEGINPRIVATEKEY") => FormatError::Foreign("a secret key"),
+            _ if holds(b"-----BEGINPUBLICKEY") => FormatError::Foreign("a public key"),
+            error @ FormatError::Foreign(UTF_16) => error,
+            _ => FormatError::Foreign("not a PEM key"),
+        });
+    };
+    let (body, rest) = split_at_marker(rest, &marker("END"))
+        .ok_or(FormatError::Damaged("its END line is missing"))?;
+    if split_at_marker(rest, &marker("BEGIN")).is_some() {
+        return Err(SEVERAL_BLOCKS);
+    }
+    decode_base64(FileKind::SecretKey, body)
 }
 
 /// Secrets are decoded without tables. Public keys reach megabytes, and take the fast way.
@@ -146,7 +178,7 @@ fn diagnose(file: &[u8], squeezed: &[u8]) -> FormatError {
     FormatError::Foreign(if squeezed.is_empty() || squeezed == b"\xef\xbb\xbf" {
         "empty"
     } else if matches!(file, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || holds(b"P\0E\0T\0R\0E\0L") {
-        "UTF-16 text, as PowerShell's > writes; save it as UTF-8"
+        UTF_16
     } else if starts_with(b"<!doctype") || starts_with(b"<html") || starts_with(b"<?xml") {
         "an HTML or XML page, perhaps from a failed download"
     } else if holds(b"BEGINPETREL") || holds(END) {

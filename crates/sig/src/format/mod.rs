@@ -4,6 +4,8 @@
 pub mod armour;
 pub(crate) mod container;
 pub(crate) mod fields;
+#[cfg(feature = "std")]
+mod pem;
 pub(crate) mod signature_file;
 pub(crate) mod statement;
 

@@ -1,0 +1,74 @@
+//! Public keys and signatures.
+
+use core::fmt;
+
+use crate::{Error, ParameterSet};
+
+/// A public key. Any bytes of the right length are one.
+#[derive(Clone, PartialEq, Eq)]
+pub struct VerifyingKey<P: ParameterSet>(pub(crate) P::PublicKey);
+
+impl<P: ParameterSet> VerifyingKey<P> {
+    /// Takes the encoding of FIPS 204.
+    ///
+    /// # Errors
+    /// [`Error::InvalidPublicKey`] for a wrong length.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        bytes.try_into().map(Self).map_err(|_| Error::InvalidPublicKey("wrong length"))
+    }
+
+    /// The bytes that [`from_bytes`](Self::from_bytes) takes.
+    #[cfg(feature = "std")]
+    pub fn to_bytes(&self) -> std::vec::Vec<u8> {
+        self.0.as_ref().to_vec()
+    }
+
+    /// Checks that `signature` is this key's signature on `message`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSignature`] if it is not, whatever the reason.
+    pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
+        P::accepts(&self.0, message, signature).ok_or(Error::InvalidSignature)
+    }
+}
+
+impl<P: ParameterSet> fmt::Debug for VerifyingKey<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("VerifyingKey").field("scheme", &P::NAME).finish_non_exhaustive()
+    }
+}
+
+impl<P: ParameterSet> signature::Verifier<Signature<P>> for VerifyingKey<P> {
+    fn verify(&self, message: &[u8], signature: &Signature<P>) -> signature::Result<()> {
+        Ok(Self::verify(self, message, signature.as_ref())?)
+    }
+}
+
+/// Bytes of a signature's length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature<P: ParameterSet>(pub(crate) P::Signature);
+
+impl<P: ParameterSet> TryFrom<&[u8]> for Signature<P> {
+    type Error = Error;
+
+    fn try_from(bytes: &[u8]) -> Result<Self, Error> {
+        bytes.try_into().map(Self).map_err(|_| Error::InvalidSignature)
+    }
+}
+
+impl<P: ParameterSet> AsRef<[u8]> for Signature<P> {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+}
+
+#[cfg(feature = "std")]
+impl<P: ParameterSet> From<Signature<P>> for std::vec::Vec<u8> {
+    fn from(signature: Signature<P>) -> Self {
+        signature.as_ref().to_vec()
+    }
+}
+
+impl<P: ParameterSet> signature::SignatureEncoding for Signature<P> {
+    type Repr = Self;
+}

@@ -1,0 +1,119 @@
+//! ML-DSA keys as other programs store them: SPKI and PKCS#8, in PEM (RFC 9881).
+
+use std::string::String;
+use std::vec::Vec;
+
+use pkcs8::der::asn1::{BitStringRef, OctetStringRef};
+use pkcs8::der::{Decode, Encode};
+use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
+use zeroize::Zeroizing;
+
+use super::{FormatError, armour};
+use crate::catalogue::erased::Pem;
+use crate::{Error, Insecure, PublicKeyFile, Scheme, SchemeError, SigningKey};
+
+const PUBLIC: &str = "PUBLIC KEY";
+const PRIVATE: &str = "PRIVATE KEY";
+/// The start of the seed-only form: a 32-byte string under the implicit tag 0.
+const SEED_ONLY: [u8; 2] = [0x80, 32];
+const OCTET_STRING: u8 = 4;
+
+fn malformed<E>(_: E) -> Error {
+    FormatError::Damaged("its DER structure is malformed").into()
+}
+
+fn support(scheme: Scheme) -> Result<(&'static Pem, AlgorithmIdentifierRef<'static>), Error> {
+    let pem = scheme.operations().pem.as_ref().filter(|_| !scheme.is_hybrid());
+    let pem = pem.ok_or(Error::Unsupported(
+        scheme,
+        "has no standard PEM form: only ml-dsa-44, -65 and -87 do",
+    ))?;
+    let oid = ObjectIdentifier::new(pem.oid).map_err(malformed)?;
+    Ok((pem, AlgorithmIdentifierRef { oid, parameters: None }))
+}
+
+fn require(
+    found: AlgorithmIdentifierRef<'_>,
+    expected: AlgorithmIdentifierRef<'_>,
+) -> Result<(), Error> {
+    (found == expected)
+        .then_some(())
+        .ok_or(FormatError::Foreign("a key of another algorithm or parameter set").into())
+}
+
+impl PublicKeyFile {
+    /// Takes a `PUBLIC KEY` block of ML-DSA.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for other schemes, or if the text is not such a key of `scheme`.
+    pub fn from_pem(scheme: Scheme, text: &[u8]) -> Result<Self, Error> {
+        let (_, algorithm) = support(scheme)?;
+        let der = armour::decode_pem(text, PUBLIC)?;
+        let info = SubjectPublicKeyInfoRef::from_der(&der).map_err(malformed)?;
+        require(info.algorithm, algorithm)?;
+        Self::from_raw(scheme, info.subject_public_key.as_bytes().ok_or(()).map_err(malformed)?)
+    }
+
+    /// What [`from_pem`](Self::from_pem) takes.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] unless the scheme is ML-DSA.
+    pub fn to_pem(&self) -> Result<String, Error> {
+        let (_, algorithm) = support(self.scheme())?;
+        let subject_public_key = BitStringRef::from_bytes(self.as_raw()).map_err(malformed)?;
+        let der = SubjectPublicKeyInfoRef { algorithm, subject_public_key }
+            .to_der()
+            .map_err(malformed)?;
+        Ok(core::mem::take(&mut armour::encode_block(PUBLIC, &der)))
+    }
+}
+
+impl SigningKey {
+    /// Takes an unencrypted `PRIVATE KEY` block of ML-DSA that holds the seed: alone, or with the
+    /// expanded key as OpenSSL writes it.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for other schemes, or if the text is not such a key of `scheme`.
+    pub fn from_pem(scheme: Scheme, text: &[u8], insecure: Insecure) -> Result<Self, Error> {
+        let (pem, algorithm) = support(scheme)?;
+        let der = armour::decode_pem(text, PRIVATE)?;
+        let info = PrivateKeyInfoRef::from_der(&der).map_err(malformed)?;
+        require(info.algorithm, algorithm)?;
+        let inconsistent = SchemeError::InvalidSecretKey("its parts do not belong together");
+        let inner = info.private_key.as_bytes();
+        let seed = match inner.strip_prefix(&SEED_ONLY) {
+            Some(seed) => seed,
+            None if inner.first() == Some(&OCTET_STRING) => {
+                return Err(SchemeError::InvalidSecretKey(
+                    "it holds only the expanded key, and Petrel needs the seed",
+                )
+                .into());
+            }
+            None => {
+                let both = Vec::<&OctetStringRef>::from_der(inner).map_err(malformed)?;
+                let [seed, expanded] = both[..].try_into().map_err(malformed)?;
+                let [seed, expanded] = [seed, expanded].map(OctetStringRef::as_bytes);
+                (pem.expands_to)(seed, expanded).then_some(seed).ok_or(inconsistent)?
+            }
+        };
+        let key = Self::from_raw(scheme, seed, insecure)?;
+        match info.public_key {
+            Some(public) if public.as_bytes() != Some(key.public_key()?.as_raw()) => {
+                Err(inconsistent.into())
+            }
+            _ => Ok(key),
+        }
+    }
+
+    /// The seed alone, unencrypted, which every reader of ML-DSA keys takes.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] unless the scheme is ML-DSA.
+    pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
+        let (_, algorithm) = support(self.scheme())?;
+        let inner = Zeroizing::new([&SEED_ONLY[..], &self.to_raw()].concat());
+        let info =
+            PrivateKeyInfoRef::new(algorithm, OctetStringRef::new(&inner).map_err(malformed)?);
+        Ok(armour::encode_block(PRIVATE, &Zeroizing::new(info.to_der().map_err(malformed)?)))
+    }
+}
