@@ -100,6 +100,10 @@ impl Failure {
     pub(crate) fn of(path: &Path, error: Error) -> Self {
         let (code, next_step) = match &error {
             Error::State(state) => return Self::of_state(path, *state),
+            Error::DamagedRecord(_) => (
+                Code::KeyUnusable,
+                "note the indices in the record and remove it; then advance the key past them, and adopt it",
+            ),
             Error::Io { .. } => {
                 (Code::File, "check that it and its directory are writable and have room")
             }
@@ -142,8 +146,8 @@ impl Failure {
         let next_step = match error {
             StateError::Exhausted => "make a new key, and publish its public half".to_owned(),
             StateError::TooMany { .. } => return Self::at(Code::Usage, path, error, "give a smaller number"),
-            StateError::NoRecord | StateError::DamagedRecord => format!(
-                "if this file is the latest and no other copy signs, run `petrel key adopt {key}`; if it may be older, first skip all that it may have used, with `petrel key advance {key} N`; never adopt in a script that runs on fresh machines"
+            StateError::NoRecord => format!(
+                "if this file is the latest and no other copy signs, run `petrel key adopt {key}`; if it may be older, first skip all that it may have used or split off, with `petrel key advance {key} N`; never adopt in a script that runs on fresh machines"
             ),
             StateError::BehindRecord { by } => format!(
                 "use the latest file; or skip the spent indices with `petrel key advance {key} {by}`, and more if it has signed elsewhere"

@@ -99,11 +99,20 @@ pub(crate) fn stateful_secret(
     let secret = match store.load_secret() {
         Err(Error::State(cause @ StateError::BadTree)) => {
             console::warn(format_args!("{}: {cause}; rebuilding it", shown(path)));
-            store.rebuild_secret(tree_progress(global))
+            store.rebuild_secret(tree_progress(global)).inspect(|_| warn_unless_cached(path, store))
         }
         result => result,
     };
     secret.map_err(|error| Failure::of(path, error))
+}
+
+fn warn_unless_cached(path: &Path, store: &FileStore) {
+    if store.load_secret().is_err() {
+        let key = shown(path);
+        console::warn(format_args!(
+            "cannot write {key}.tree, so each use of the key rebuilds its tree"
+        ));
+    }
 }
 
 fn tree_progress(global: &Global) -> impl FnMut(u64, u64) + Send + use<> {
@@ -134,12 +143,17 @@ impl NewKey {
             (true, None) => {
                 Self::Stateful(StatefulSecret::generate(scheme, insecure, tree_progress(global))?)
             }
-            (true, Some(seed)) => Self::Stateful(StatefulSecret::from_seed(
-                scheme,
-                seed,
-                insecure,
-                tree_progress(global),
-            )?),
+            (true, Some(seed)) => {
+                console::warn(
+                    "the key starts at index 0, but its seed may have signed before. Skip all that it has used or split off with `petrel key advance KEY N`, and then run `petrel key adopt KEY`",
+                );
+                Self::Stateful(StatefulSecret::from_seed(
+                    scheme,
+                    seed,
+                    insecure,
+                    tree_progress(global),
+                )?)
+            }
         })
     }
 
@@ -171,13 +185,9 @@ impl NewKey {
         let Self::Stateful(secret) = self else { return Ok(()) };
         let store =
             FileStore::new(path, secret, records).map_err(|error| Failure::of(path, error))?;
+        warn_unless_cached(path, &store);
         if is_fresh {
             store.adopt().map_err(|error| Failure::of(path, error))?;
-        } else {
-            let key = shown(path);
-            console::warn(format_args!(
-                "{key} starts at index 0, but its seed may have signed before. Skip all that it has used with `petrel key advance {key} N`, and then run `petrel key adopt {key}`"
-            ));
         }
         Ok(())
     }

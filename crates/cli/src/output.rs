@@ -171,6 +171,11 @@ impl Output {
         })
     }
 
+    /// Sees that a file can be written here, before something irreversible depends on that.
+    pub(crate) fn probe(&self) -> Outcome {
+        if self.is_stream { Ok(()) } else { self.stage(b"", Access::Owner).map(drop) }
+    }
+
     pub(crate) fn stage(&self, bytes: &[u8], access: Access) -> Outcome<StagedFile> {
         StagedFile::new(&self.path, bytes, access)
             .map_err(|error| Failure::writing(&self.path, &error))

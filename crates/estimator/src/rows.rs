@@ -1,5 +1,6 @@
 //! Each parameter set, as lattice problems. A new set is one line in [`rows`].
 
+use petrel_k2sn::measure as ksn;
 use petrel_solmae::{Solmae512, Solmae1024};
 use petrel_tachyon::insecure::{TachyonPaper128, TachyonPaper192, TachyonPaper256};
 use petrel_tachyon::{TachyonL1, TachyonL3, TachyonL5};
@@ -131,18 +132,13 @@ fn solmae<P: petrel_solmae::ParameterSet>(level: Level) -> Row {
     Row { key_recovery, ..Row::new(P::NAME, level, Status::Research, forgery) }
 }
 
-const KSN_MODULUS: u32 = 257;
-const KSN_EQUATIONS: usize = 64;
-const KSN_UNKNOWNS: usize = 1024;
-const KSN_LARGEST_VALUE: u32 = 131;
-
 /// The one-time key of K2SN-MSS. Its range from 0 is centred, which only moves the target.
 fn ksn() -> Row {
     let problem = Sis {
-        modulus: KSN_MODULUS,
-        equations: KSN_EQUATIONS,
-        unknowns: KSN_UNKNOWNS,
-        bound: KSN_LARGEST_VALUE / 2,
+        modulus: ksn::MODULUS,
+        equations: ksn::EQUATIONS,
+        unknowns: ksn::UNKNOWNS,
+        bound: ksn::LARGEST_VALUE / 2,
     };
     Row::new("k2sn one-time key", Level::Five, Status::Insecure, problem.cost())
 }

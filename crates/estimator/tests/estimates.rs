@@ -33,9 +33,25 @@ fn every_set_that_is_not_marked_insecure_meets_its_level() {
 }
 
 #[test]
+fn the_catalogue_labels_each_lattice_set_as_its_row_does() {
+    let is_lattice = |name: &str| !["wave", "xmss"].iter().any(|family| name.starts_with(family));
+    for scheme in
+        petrel_sig::Scheme::all().filter(|scheme| !scheme.is_hybrid() && is_lattice(scheme.name()))
+    {
+        let row = row(if scheme.name().starts_with("k2sn") {
+            "k2sn one-time key"
+        } else {
+            scheme.name()
+        });
+        assert_eq!(format!("{:?}", row.status), format!("{:?}", scheme.status()), "{scheme}");
+    }
+}
+
+#[test]
 fn a_mislabelled_set_would_be_caught() {
     for mut row in ROWS.iter().filter(|row| row.status == Status::Insecure).cloned() {
         row.status = Status::Research;
+        assert!(row.forgery.block_size < row.level.least_block_size(), "{}", row.name);
         assert!(!row.earns_its_status(), "{}", row.name);
     }
     for (forgery, key_recovery, earned) in [(620, 620, true), (619, 620, false), (620, 619, false)]

@@ -1,4 +1,4 @@
-//! The KSN one-time signature on its own, for Petrel's benchmarks. Not a stable interface.
+//! The KSN one-time signature on its own, for Petrel's benchmarks and estimator. Not a stable interface.
 
 use petrel_base::cpu::Backend;
 
@@ -7,6 +7,15 @@ use crate::keygen::Secret;
 use crate::params::COMPONENTS;
 use crate::sign::Sum;
 use crate::verify::check_one_time;
+
+/// The modulus of the equations that a one-time signature solves.
+pub const MODULUS: u32 = crate::codec::Q as u32;
+/// How many equations there are.
+pub const EQUATIONS: usize = crate::codec::SLOTS;
+/// How many unknowns they have.
+pub const UNKNOWNS: usize = SUM_BYTES;
+/// The largest value that the verifier admits for an unknown.
+pub const LARGEST_VALUE: u32 = crate::params::CHOSEN as u32;
 
 type Components = [Node; COMPONENTS];
 

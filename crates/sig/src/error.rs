@@ -35,6 +35,8 @@ pub enum Error {
     ReservedPrefix,
     /// The state of a stateful key forbids it.
     State(StateError),
+    /// This record of a stateful key is damaged. The key is refused until someone removes it.
+    DamagedRecord(PathBuf),
     /// A state store could not read, lock or write a file.
     Io {
         /// The file.
@@ -50,7 +52,10 @@ impl fmt::Display for Error {
             Self::Format(error) => error.fmt(f),
             Self::Scheme(error) => error.fmt(f),
             Self::State(error) => error.fmt(f),
-            Self::Io { path, error } => write!(f, "cannot read or update {path:?}: {error}"),
+            Self::DamagedRecord(path) => {
+                write!(f, "this machine's record of the key is damaged: {path:?}")
+            }
+            Self::Io { path, error } => write!(f, "cannot write or read {path:?}: {error}"),
             Self::UnknownScheme(name) => write!(f, "the scheme {name:?} is unknown"),
             Self::Insecure(scheme) => write!(f, "{scheme} is insecure: {}", scheme.note()),
             Self::Unsupported(scheme, why) => write!(f, "{scheme} {why}"),

@@ -4,9 +4,10 @@ mod common;
 
 use common::{PREFIX, frozen, frozen_key, string};
 use ed25519_dalek::Verifier as _;
+use petrel_sig::stateful::{FileStore, Records, StatefulSecret};
 use petrel_sig::{
-    Claims, Content, Digest, Error, Insecure, PublicKeyFile, RawSignature, Scheme, SecretKeyFile,
-    SignatureFile, SigningKey, VerifyingKey,
+    Claims, Content, Digest, Error, Insecure, PrecomputedKey, PublicKeyFile, RawSignature, Scheme,
+    SecretKeyFile, SignatureFile, SigningKey, VerifyingKey,
 };
 use petrel_testkit::{FailingRng, on_small_stack};
 use sha2::{Digest as _, Sha512};
@@ -166,4 +167,55 @@ fn a_key_is_made_stored_and_used_on_a_small_thread() {
                 .unwrap();
         key.verifying_key().unwrap().verify_raw(b"", &opened.sign_raw(b"").unwrap()).unwrap();
     });
+}
+
+#[test]
+fn every_way_to_an_insecure_key_is_gated() {
+    let (refuse, key) = (Insecure::Refuse, frozen_key("wave-64"));
+    let (scheme, public, k2sn) =
+        (key.scheme(), key.public_key().unwrap(), "k2sn-h10".parse().unwrap());
+    let file = |name| SecretKeyFile::parse(&frozen(name)).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("key"), frozen("k2sn-h10.key")).unwrap();
+    for error in [
+        SigningKey::generate(scheme, refuse).err(),
+        SigningKey::from_seed(scheme, &[0; 32], refuse).err(),
+        SigningKey::from_raw(scheme, &key.to_raw(), refuse).err(),
+        SigningKey::unlock(&file("wave-64.key"), None, refuse).err(),
+        VerifyingKey::new(public, refuse).err(),
+        PrecomputedKey::new(public, refuse).err(),
+        PrecomputedKey::unlock(&file("wave-64.vk"), None, refuse).err(),
+        StatefulSecret::generate(k2sn, refuse, |_, _| ()).err(),
+        StatefulSecret::with_tree(k2sn, &[0; 32], Vec::new(), refuse).err(),
+        FileStore::unlock(&folder.path().join("key"), None, refuse, Records::at(folder.path()))
+            .err(),
+    ] {
+        assert!(matches!(error, Some(Error::Insecure(_))), "{error:?}");
+    }
+}
+
+#[test]
+fn a_precomputed_key_with_too_few_rows_is_refused() {
+    use petrel_wave::{BfpKey, insecure::Wave64};
+    let key = frozen_key("wave-64");
+    let public =
+        petrel_wave::VerifyingKey::<Wave64>::from_bytes(key.public_key().unwrap().as_raw())
+            .unwrap();
+    for (rows, valid) in [(40, false), (41, true)] {
+        let bare =
+            BfpKey::precompute_with_rows(&public, &mut petrel_testkit::SeededRng::new(0), rows)
+                .unwrap();
+        let raw = [&[0; 32], &bare.to_bytes()[..]].concat();
+        assert_eq!(PrecomputedKey::from_raw(key.scheme(), &raw, Insecure::Allow).is_ok(), valid);
+    }
+}
+
+#[test]
+fn a_hybrids_halves_come_from_separately_derived_seeds() {
+    use petrel_base::stream::{XofReader, shake256};
+    let mut seeds = [0; 64];
+    shake256(&[b"\x11ml-dsa-44+ed25519\0", &[7; 32]]).read(&mut seeds);
+    let key =
+        SigningKey::from_seed("ml-dsa-44+ed25519".parse().unwrap(), &[7; 32], Insecure::Refuse);
+    assert_eq!(*key.unwrap().to_raw(), seeds);
 }

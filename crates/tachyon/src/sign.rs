@@ -26,7 +26,7 @@ impl<P: ParameterSet> SigningKey<P> {
     /// Signs with masks drawn from the key, the message and the system's random source.
     ///
     /// # Errors
-    /// [`Error::RandomSource`] if that source fails.
+    /// As [`sign_with_rng`](Self::sign_with_rng).
     pub fn sign(&self, message: &[u8]) -> Result<Signature<P>, Error> {
         self.sign_with_rng(&mut SysRng, message)
     }
@@ -34,7 +34,8 @@ impl<P: ParameterSet> SigningKey<P> {
     /// Signs with masks drawn from the key, the message and 32 bytes of `rng`.
     ///
     /// # Errors
-    /// [`Error::RandomSource`] if `rng` fails.
+    /// [`Error::RandomSource`] if `rng` fails, and [`Error::SigningFault`] if every attempt does,
+    /// which takes a fault in the machine.
     pub fn sign_with_rng<R: TryCryptoRng + ?Sized>(
         &self,
         rng: &mut R,

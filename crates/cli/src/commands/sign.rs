@@ -119,6 +119,9 @@ fn output_of(
         raw_length,
         arguments.force,
     )?;
+    if key.scheme().is_stateful() {
+        output.probe()?;
+    }
     if arguments.append && output.is_stream() {
         return Err(Failure::usage("--append needs a signature file to add to", "name it with -o"));
     }

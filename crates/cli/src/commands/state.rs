@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use petrel_sig::files::Access;
+
 use petrel_sig::stateful::{FileStore, Records};
 use petrel_sig::{Error, SecretKeyFile};
 
@@ -89,12 +89,12 @@ pub(crate) fn split(global: &Global, Split { key, count, output, passphrases }: 
     let output = inputs.key_output(&output.output, output.force)?;
     let (file, old, store) = open(global, key, &passphrases.old)?;
     let passphrase = passphrases.given(output.path(), &file)?.unwrap_or(old);
-    if !output.is_stream() {
-        // Indices are given up for good, so first see that a file can be written there.
-        output.stage(b"", Access::Owner)?;
-    }
+    // Indices are given up for good.
+    output.probe()?;
     let part = store.split(*count, passphrase.bytes()).map_err(failure)?;
-    super::key::deliver_secret(global, &output, &part)?;
+    super::key::deliver_secret(global, &output, &part).inspect_err(|_| {
+        console::warn(format_args!("{} has given up {count} indices all the same", shown(key)));
+    })?;
     if let (false, Ok(secret)) = (output.is_stream(), store.load_secret()) {
         Records::of_user()
             .and_then(|records| FileStore::new(output.path(), &secret, records))

@@ -83,6 +83,10 @@ fn no_key_or_input_is_ever_replaced_unasked() {
         ("sign -k a.key file -o a.pub", 3),
         ("sign -k a.key file -o renamed", 3),
         ("sign -k a.key file -o damaged", 3),
+        ("sign -k a.key file -o renamed --force", 3),
+        ("sign -k a.key file -o pass", 3),
+        ("sign -k a.key file -o raw --raw", 3),
+        ("keygen -o ./ --no-passphrase", 2),
         ("sign -k a.key file -o .", 3),
         ("sign -k a.key file -o ./a.key", 2),
         ("sign -k a.key file -o ./file", 2),
@@ -97,6 +101,8 @@ fn no_key_or_input_is_ever_replaced_unasked() {
         sandbox.run(line).exits(code);
         assert!(sandbox.snapshot() == before, "{line} changed a file");
     }
+    sandbox.run("sign -k a.key file -o pass --force").exits(0);
+    sandbox.run("sign -k a.key file -o pass").exits(0);
     sandbox.run("keygen -o a --no-passphrase --force").exits(0);
     sandbox.run("verify -p a.pub file").exits(1);
     sandbox.run("sign -k a.key file").exits(0);

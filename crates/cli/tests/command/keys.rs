@@ -18,7 +18,9 @@ fn without_a_terminal_or_a_passphrase_it_fails_at_once() {
 #[test]
 fn one_line_ending_is_stripped_from_every_source() {
     let sandbox = Sandbox::new();
-    sandbox.write("pass", "sesame \n");
+    sandbox.write("pass", b"\xff\xfes\0");
+    sandbox.run("keygen -o b --passphrase-file pass").exits(3).says("UTF-16");
+    sandbox.write("pass", "\u{feff}sesame \n");
     sandbox.run("keygen -o b --passphrase-file pass").exits(0);
     for (passphrase, code) in
         [("sesame ", 0), ("sesame \r\n", 0), ("sesame \n\n", 4), ("sesame", 4)]

@@ -57,8 +57,30 @@ fn a_threshold_counts_distinct_keys() {
         sandbox.run("inspect file.pqsig --json").json()["statements"].as_array().unwrap().len(),
         2
     );
-    sandbox.write("file", "another release\n");
+    sandbox.run("sign -k a.key file -o copy.pqsig").exits(0);
+    sandbox
+        .run("sign -k b.key file -o copy.pqsig --digest blake3")
+        .exits(0)
+        .says("--append would keep it");
+    sandbox.write("file", "A release\n");
     sandbox.run("sign -k b.key file --append").exits(1).says("other bytes");
+}
+
+#[test]
+fn appending_loses_no_statement() {
+    let sandbox = Sandbox::new();
+    sandbox.run("sign -k a.key file --binary").exits(0);
+    let append = |purpose| {
+        sandbox
+            .command(&format!("sign -k a.key file --append --purpose p{purpose}"))
+            .spawn()
+            .unwrap()
+    };
+    for signer in (0..8).map(append).collect::<Vec<_>>() {
+        assert!(signer.wait_with_output().unwrap().status.success());
+    }
+    let bytes = sandbox.read("file.pqsig");
+    assert_eq!(petrel_sig::SignatureFile::parse(&bytes).unwrap().statements().count(), 9);
 }
 
 #[test]

@@ -96,6 +96,9 @@ fn devices_and_descriptors_are_streams() {
     sandbox.run("sign -k a.key file -o /dev/full").exits(3).says("cannot write");
     sandbox.run("verify -p /dev/zero file").exits(3).says("limit");
     shell(&sandbox, "$0 sign -k a.key - -o file <file").exits(2);
+    shell(&sandbox, "cat a.key | $0 sign -k /dev/stdin -").exits(2);
+    shell(&sandbox, "echo first >log; $0 sign -k a.key file -o /dev/stdout >>log").exits(0);
+    assert!(sandbox.text("log").starts_with("first\n-----BEGIN"));
     shell(&sandbox, "echo p | $0 keygen -o b --passphrase-file /dev/fd/3 3<&0 </dev/null").exits(0);
     sandbox.command("sign -k b.key file").env("PETREL_PASSPHRASE", "p").ran().exits(0);
 }

@@ -17,7 +17,7 @@ use super::state::State;
 use super::{Records, StateError, StateStore, StatefulSecret};
 use crate::files::{self, Access, RewriteLock, StagedFile, io_error};
 use crate::{
-    Error, FileKind, Fingerprint, FormatError, Insecure, Scheme, SchemeError, SecretKeyFile,
+    Error, FileKind, Fingerprint, FormatError, Insecure, Scheme, SchemeError, SecretKeyFile, armour,
 };
 
 /// A stateful key's file, unlocked. It holds no lock between calls, and reads the file anew in each.
@@ -38,14 +38,18 @@ struct Update {
 }
 
 impl Update {
-    /// Requires a record that has handed out nothing from `next` on.
-    fn require_current(&self, next: u64) -> Result<(), Error> {
-        match self.record.read()? {
-            recorded if recorded > next => {
-                Err(StateError::BehindRecord { by: recorded - self.unused.start }.into())
-            }
+    /// Requires that nothing from `next` on is known to be taken.
+    fn require_free(&self, next: u64) -> Result<(), StateError> {
+        match self.record.first_free(&self.unused) {
+            free if free > next => Err(StateError::BehindRecord { by: free - self.unused.start }),
             _ => Ok(()),
         }
+    }
+
+    /// Requires a key that may sign.
+    fn require_current(&self) -> Result<(), StateError> {
+        self.require_free(self.unused.start)?;
+        self.record.has(self.unused.end).then_some(()).ok_or(StateError::NoRecord)
     }
 
     fn left(&self) -> u64 {
@@ -73,10 +77,10 @@ impl FileStore {
         Ok(Self { path, scheme, fingerprint: file.fingerprint(), seed, records })
     }
 
-    /// The store of a `secret` whose file was just written to `path`. This caches its tree.
+    /// The store of a `secret` whose file was just written to `path`. This caches its tree if it can.
     ///
     /// # Errors
-    /// If there is no such file, or the tree cannot be written.
+    /// If there is no such file.
     pub fn new(path: &Path, secret: &StatefulSecret, records: Records) -> Result<Self, Error> {
         let (path, public) = (fs::canonicalize(path).map_err(io_error(path))?, secret.public_key());
         let seed = Zeroizing::new(*secret.seed());
@@ -87,7 +91,7 @@ impl FileStore {
             seed,
             records,
         };
-        store.cache_tree(secret)?;
+        store.cache_tree(secret);
         Ok(store)
     }
 
@@ -119,10 +123,10 @@ impl FileStore {
         )?)
     }
 
-    /// The secret, at the cost of key generation. Its tree is cached again.
+    /// The secret, at the cost of key generation. Its tree is cached again if it can be.
     ///
     /// # Errors
-    /// If the tree cannot be written.
+    /// If the file's fingerprint is not that of its seed.
     pub fn rebuild_secret(
         &self,
         progress: impl FnMut(u64, u64) + Send,
@@ -133,7 +137,7 @@ impl FileStore {
             Insecure::Allow,
             progress,
         )?)?;
-        self.cache_tree(&secret)?;
+        self.cache_tree(&secret);
         Ok(secret)
     }
 
@@ -144,15 +148,16 @@ impl FileStore {
             .ok_or(FormatError::Damaged("its fingerprint is another key's").into())
     }
 
-    fn cache_tree(&self, secret: &StatefulSecret) -> Result<(), Error> {
+    /// A key signs without its cache, so a failure here is none. It never replaces a link or a key.
+    fn cache_tree(&self, secret: &StatefulSecret) {
         let path = self.tree_path();
-        // A link in the cache's place is replaced, not followed.
-        if path.is_symlink() {
-            fs::remove_file(&path).map_err(io_error(&path))?;
+        let occupant =
+            File::open(&path).and_then(|file| files::read_limited(&file, files::LARGEST_FILE));
+        let is_ours_to_replace = !path.is_symlink()
+            && !occupant.is_ok_and(|bytes| armour::decode(&Zeroizing::new(bytes)).is_ok());
+        if is_ours_to_replace {
+            _ = StagedFile::new(&path, secret.tree(), Access::Public).and_then(StagedFile::replace);
         }
-        StagedFile::new(&path, secret.tree(), Access::Public)
-            .and_then(StagedFile::replace)
-            .map_err(io_error(&path))
     }
 
     fn begin(&self) -> Result<Update, Error> {
@@ -164,27 +169,22 @@ impl FileStore {
             .filter(|_| file.fingerprint() == self.fingerprint)
             .ok_or(StateError::Unauthentic)?
             .unused();
-        Ok(Update { record: self.records.lock(self.fingerprint, unused.end)?, lock, file, unused })
+        Ok(Update { record: self.records.lock(self.fingerprint)?, lock, file, unused })
     }
 
-    /// Spends the next `count` indices in the key file, and returns them with the record's lock.
+    /// Spends the next `count` indices, in the key file and then in the record if it is adopted.
     fn spend(
         &self,
         Update { lock, record, mut file, unused }: Update,
         count: u64,
-    ) -> Result<(Range<u64>, Record), Error> {
-        let next = unused.start + count;
-        file.state = Some(State::new(&self.seed, self.fingerprint, next..unused.end));
+    ) -> Result<Range<u64>, Error> {
+        let left = unused.start + count..unused.end;
+        file.state = Some(State::new(&self.seed, self.fingerprint, left.clone()));
         lock.replace(&file)?;
-        Ok((unused.start..next, record))
-    }
-
-    /// Spends indices that will sign, which takes a current key, and records them.
-    fn hand_out(&self, update: Update, count: u64) -> Result<Range<u64>, Error> {
-        update.require_current(update.unused.start)?;
-        let (spent, record) = self.spend(update, count)?;
-        record.write(spent.end)?;
-        Ok(spent)
+        if record.has(left.end) {
+            record.write(&left)?;
+        }
+        Ok(unused.start..left.start)
     }
 
     /// The indices left, after every check that signing makes.
@@ -193,7 +193,7 @@ impl FileStore {
     /// A [`StateError`] if the key may not sign, for any reason but exhaustion.
     pub fn unused(&self) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
-        update.require_current(update.unused.start)?;
+        update.require_current()?;
         Ok(update.unused)
     }
 
@@ -204,11 +204,8 @@ impl FileStore {
     /// [`StateError::BehindRecord`] if this machine knows better.
     pub fn adopt(&self) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
-        match update.require_current(update.unused.start) {
-            Ok(()) | Err(Error::State(StateError::NoRecord | StateError::DamagedRecord)) => {}
-            Err(error) => return Err(error),
-        }
-        update.record.write(update.unused.start)?;
+        update.require_free(update.unused.start)?;
+        update.record.write(&update.unused)?;
         Ok(update.unused)
     }
 
@@ -222,15 +219,8 @@ impl FileStore {
             return Err(StateError::TooMany { most: update.left() }.into());
         }
         let left = update.unused.start + count..update.unused.end;
-        let is_adopted = match update.require_current(left.start) {
-            Err(Error::State(StateError::NoRecord | StateError::DamagedRecord)) => false,
-            result => result.map(|()| true)?,
-        };
-        let (_, record) = self.spend(update, count)?;
-        if is_adopted {
-            record.write(left.start)?;
-        }
-        Ok(left)
+        update.require_free(left.start)?;
+        self.spend(update, count).map(|_| left)
     }
 
     /// Gives up the next `count` indices, and returns a key file that has only those, for a second
@@ -251,6 +241,7 @@ impl FileStore {
             passphrase,
         )?;
         let update = self.begin()?;
+        update.require_current()?;
         match update.left() {
             0 => return Err(StateError::Exhausted.into()),
             left if count.get() >= left => {
@@ -259,7 +250,7 @@ impl FileStore {
             _ => {}
         }
         part.state =
-            Some(State::new(&self.seed, self.fingerprint, self.hand_out(update, count.get())?));
+            Some(State::new(&self.seed, self.fingerprint, self.spend(update, count.get())?));
         Ok(part)
     }
 }
@@ -269,11 +260,11 @@ impl StateStore for FileStore {
         if key != self.fingerprint {
             return Err(StateError::BadStore.into());
         }
-        let update = self.begin()?;
-        match update.left().min(most.get()) {
-            0 => Err(StateError::Exhausted.into()),
-            count => self.hand_out(update, count),
-        }
+        let mut update = self.begin()?;
+        update.require_current()?;
+        let count = NonZeroU64::new(update.left()).ok_or(StateError::Exhausted)?.min(most).get();
+        update.record.note_signed(update.unused.start..update.unused.start + count);
+        self.spend(update, count)
     }
 }
 

@@ -54,6 +54,9 @@ impl<S: StateStore> StatefulKey<S> {
     /// Takes up to `count` indices with one write, so that as many signatures need none, and says
     /// how many it holds. It does nothing while it still holds some. Those unused on drop are lost.
     ///
+    /// A forked child, known by its process id, reserves its own. A snapshot of the whole process
+    /// cannot be noticed: never take one while indices are held.
+    ///
     /// # Errors
     /// Those of the store.
     pub fn reserve(&mut self, count: NonZeroU64) -> Result<u64, Error> {

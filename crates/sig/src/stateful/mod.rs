@@ -56,8 +56,7 @@ pub enum StateError {
         /// How many indices the file lists as unused that are spent.
         by: u64,
     },
-    /// This machine's record of the key is damaged.
-    DamagedRecord,
+
     /// Neither `XDG_STATE_HOME` nor a home directory says where records belong.
     NoPlaceForRecords,
     /// The file has a second name.
@@ -83,10 +82,10 @@ impl fmt::Display for StateError {
             Self::BehindRecord { by } => {
                 return write!(
                     f,
-                    "its index is {by} behind this machine's record, so it was restored or copied"
+                    "its index is {by} behind this machine's record, so it was restored, copied or made again"
                 );
             }
-            Self::DamagedRecord => "this machine's record of the key is damaged",
+
             Self::NoPlaceForRecords => "there is no directory for the records of stateful keys",
             Self::HardLinked => "it has a hard link, which would keep an old index",
             Self::Unauthentic => "its state was changed, or another key took its place",

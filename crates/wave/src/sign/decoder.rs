@@ -57,7 +57,8 @@ impl<'a> Decoder<'a> {
             // ℓ: how many of the fixed positions are not zero.
             let fixed_weight = self.laws.v_step.propose(self.draws);
             #[cfg(test)]
-            let fixed_weight = faults::naive(fixed_weight, 2 * (level.k_v - level.gap) / 3);
+            let fixed_weight =
+                faults::proposal(Event::ProposedV, fixed_weight, 2 * (level.k_v - level.gap) / 3);
             let (solver, _) = self.free(&self.trapdoor.v, &mut [(&mut positions, level.free_v())]);
             let fixed = &mut positions[level.free_v()..];
             self.draws.choose(fixed, fixed_weight);
@@ -89,7 +90,11 @@ impl<'a> Decoder<'a> {
             // g: how many of the free positions are zeros of v.
             let free_zeros = step.propose(self.draws);
             #[cfg(test)]
-            let free_zeros = faults::naive(free_zeros, level.free_u() * zeros.len() / level.half());
+            let free_zeros = faults::proposal(
+                Event::ProposedU,
+                free_zeros,
+                level.free_u() * zeros.len() / level.half(),
+            );
             let shares =
                 &mut [(&mut zeros[..], free_zeros), (&mut support, level.free_u() - free_zeros)];
             let (solver, free) = self.free(&self.trapdoor.u, shares);
@@ -131,6 +136,8 @@ impl<'a> Decoder<'a> {
                 positions[..*count].iter().for_each(|&position| free.put(position.into(), 1));
             }
             if let Some(solver) = Solver::new(self.backend, code, &free) {
+                #[cfg(test)]
+                faults::count(Event::FreedPositions);
                 return (solver, free);
             }
             #[cfg(test)]

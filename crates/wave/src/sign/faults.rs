@@ -23,15 +23,20 @@ pub(super) enum Event {
     RejectedV,
     RejectedU,
     RankTooLow,
+    ProposedV,
+    ProposedU,
+    FreedPositions,
 }
+
+pub(super) type Counts = [usize; 6];
 
 std::thread_local! {
     static PLANTED: RefCell<Vec<Fault>> = const { RefCell::new(Vec::new()) };
-    static COUNTS: Cell<[usize; 3]> = const { Cell::new([0; 3]) };
+    static COUNTS: Cell<Counts> = const { Cell::new([0; 6]) };
 }
 
 /// Runs `test` with `faults`, and returns its result and how often each [`Event`] happened.
-pub(super) fn with<T>(faults: &[Fault], test: impl FnOnce() -> T) -> (T, [usize; 3]) {
+pub(super) fn with<T>(faults: &[Fault], test: impl FnOnce() -> T) -> (T, Counts) {
     PLANTED.set(faults.to_vec());
     COUNTS.take();
     let result = test();
@@ -49,7 +54,8 @@ pub(super) fn count(event: Event) {
     COUNTS.set(counts);
 }
 
-pub(super) fn naive(proposed: usize, naive: usize) -> usize {
+pub(super) fn proposal(event: Event, proposed: usize, naive: usize) -> usize {
+    count(event);
     if planted(Fault::NoProposals) { naive } else { proposed }
 }
 

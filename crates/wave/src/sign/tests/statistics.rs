@@ -22,7 +22,7 @@ struct Sample {
     support: Vec<f64>,
     /// By position of the public word, how often it is 0, and how often 1.
     digits: [Vec<f64>; 2],
-    events: [usize; 3],
+    events: faults::Counts,
 }
 
 impl Sample {
@@ -128,6 +128,11 @@ fn rejection_in_the_u_step_corrects_a_shifted_proposal() {
     let sound = sample(&[]);
     sound.assert_sound();
     assert!(sound.events[Event::RejectedU as usize] > 300);
+    // A rejection repeats its own step alone, and the inner loop keeps g and the free positions.
+    let count = |event: Event| sound.events[event as usize];
+    let [v_steps, u_steps] = [Event::ProposedV, Event::ProposedU].map(count);
+    assert_eq!(v_steps - count(Event::RejectedV), u_steps - count(Event::RejectedU));
+    assert_eq!(count(Event::FreedPositions), v_steps + u_steps);
     assert_caught(sample(&[Fault::SkipAcceptU]).z_scores()[0]);
 }
 

@@ -1,0 +1,197 @@
+//! The state store, through the library.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use petrel_sig::stateful::{
+    FileStore, Records, StateError, StateStore, StatefulKey, StatefulSecret,
+};
+use petrel_sig::{
+    Claims, Content, Digest, Error, Fingerprint, Insecure, RESERVED_PREFIX, SigningKey,
+    VerifyingKey, armour,
+};
+use tempfile::TempDir;
+
+mod common;
+
+const XMSS: &str = "xmss-sha2-10-256";
+
+struct Machine {
+    folder: TempDir,
+    public: VerifyingKey,
+}
+
+impl Machine {
+    fn with_key(scheme: &str) -> Self {
+        let secret = StatefulSecret::from_seed(
+            scheme.parse().unwrap(),
+            &[1; 32],
+            Insecure::Allow,
+            |_, _| (),
+        )
+        .unwrap();
+        let machine =
+            Self { folder: TempDir::new().unwrap(), public: secret.verifying_key().unwrap() };
+        fs::write(machine.path("key"), secret.to_file(None).unwrap().to_text().as_bytes()).unwrap();
+        FileStore::new(&machine.path("key"), &secret, machine.records()).unwrap().adopt().unwrap();
+        machine
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn records(&self) -> Records {
+        Records::at(self.path("records"))
+    }
+
+    fn store(&self, name: &str) -> FileStore {
+        FileStore::unlock(&self.path(name), None, Insecure::Allow, self.records()).unwrap()
+    }
+
+    fn load(&self, name: &str) -> StatefulKey {
+        StatefulKey::new(self.store("key").load_secret().unwrap(), self.store(name))
+    }
+}
+
+fn count(count: u64) -> NonZeroU64 {
+    NonZeroU64::new(count).unwrap()
+}
+
+fn xmss_index(signature: Vec<u8>) -> u32 {
+    u32::from_be_bytes(*signature.first_chunk().unwrap())
+}
+
+#[track_caller]
+fn state_error<T>(result: Result<T, Error>) -> StateError {
+    match result {
+        Err(Error::State(error)) => error,
+        other => panic!("{:?}", other.err()),
+    }
+}
+
+#[test]
+fn a_key_of_each_scheme_is_used_to_its_end_and_reloaded_each_time() {
+    let index_readers: [fn([u8; 4]) -> u32; 2] = [u32::from_be_bytes, u32::from_le_bytes];
+    for (scheme, index_of) in [XMSS, "k2sn-h10"].into_iter().zip(index_readers) {
+        let machine = Machine::with_key(scheme);
+        for index in 0..1024u32 {
+            let signature = machine.load("key").sign_raw(&index.to_le_bytes()).unwrap();
+            assert_eq!(index_of(*signature.first_chunk().unwrap()), index);
+            machine.public.verify_raw(&index.to_le_bytes(), &signature).unwrap();
+        }
+        assert_eq!(state_error(machine.load("key").sign_raw(b"")), StateError::Exhausted);
+        assert_eq!(machine.store("key").adopt().unwrap(), 1024..1024);
+        assert_eq!(state_error(machine.store("key").split(count(1), None)), StateError::Exhausted);
+        assert_eq!(state_error(machine.load("key").sign_raw(b"")), StateError::Exhausted);
+    }
+}
+
+#[test]
+fn a_reservation_takes_one_write_and_is_never_given_back() {
+    let machine = Machine::with_key(XMSS);
+    let mut key = machine.load("key");
+    assert_eq!(key.reserve(count(100)).unwrap(), 100);
+    let stored = fs::read(machine.path("key")).unwrap();
+    assert!((0..50).all(|index| xmss_index(key.sign_raw(b"").unwrap()) == index));
+    assert_eq!(fs::read(machine.path("key")).unwrap(), stored);
+    drop(key);
+    let mut key = machine.load("key");
+    assert_eq!(key.reserve(count(u64::MAX)).unwrap(), 924);
+    assert_eq!(xmss_index(key.sign_raw(b"").unwrap()), 100);
+}
+
+#[test]
+fn a_refused_message_costs_no_index() {
+    let machine = Machine::with_key(XMSS);
+    let mut key = machine.load("key");
+    assert!(key.sign_raw(&RESERVED_PREFIX).is_err());
+    assert!(key.sign(&Content::of(b"", Digest::ALL), &Claims::new().comment("\n")).is_err());
+    assert_eq!(key.store().unused().unwrap(), 0..1024);
+}
+
+#[test]
+fn threads_on_a_key_and_on_its_copy_never_share_an_index() {
+    let machine = Machine::with_key(XMSS);
+    fs::copy(machine.path("key"), machine.path("copy")).unwrap();
+    let signatures: Vec<_> = std::thread::scope(|scope| {
+        let signer = |name| {
+            let mut key = machine.load(name);
+            scope.spawn(move || Vec::from_iter((0..5).filter_map(|_| key.sign_raw(b"").ok())))
+        };
+        let threads: Vec<_> = ["key", "copy"].into_iter().cycle().take(32).map(signer).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    });
+    // Whichever file signs first leaves the other behind the record.
+    assert_eq!(signatures.len(), 80);
+    assert_eq!(signatures.into_iter().map(xmss_index).collect::<BTreeSet<_>>(), (0..80).collect());
+}
+
+#[test]
+fn an_edited_index_is_refused() {
+    let machine = Machine::with_key(XMSS);
+    machine.store("key").advance(5).unwrap();
+    let good = armour::decode(&fs::read(machine.path("key")).unwrap()).unwrap().to_vec();
+    let state = good.len() - 8 - 48;
+    assert_eq!(good[state..state + 16], *[5u64, 1024].map(u64::to_le_bytes).as_flattened());
+    for place in state..state + 48 {
+        let mut edited = good.clone();
+        edited[place] ^= 1;
+        fs::write(machine.path("key"), common::with_checksum(edited)).unwrap();
+        let store =
+            FileStore::unlock(&machine.path("key"), None, Insecure::Refuse, machine.records());
+        let result = store.and_then(|store| store.adopt());
+        assert!(
+            matches!(result, Err(Error::State(StateError::Unauthentic) | Error::Format(_))),
+            "byte {place}"
+        );
+    }
+}
+
+#[test]
+fn a_signer_notices_another_key_in_its_file() {
+    let machine = Machine::with_key(XMSS);
+    let mut key = machine.load("key");
+    let other =
+        StatefulSecret::from_seed(XMSS.parse().unwrap(), &[2; 32], Insecure::Refuse, |_, _| ())
+            .unwrap();
+    assert_eq!(
+        state_error(StatefulKey::new(other, machine.store("key")).sign_raw(b"")),
+        StateError::BadStore
+    );
+    fs::write(machine.path("key"), common::frozen("xmss-sha2-10-256.key")).unwrap();
+    assert_eq!(state_error(key.sign_raw(b"")), StateError::Unauthentic);
+}
+
+struct Scripted(Vec<Range<u64>>);
+
+impl StateStore for Scripted {
+    fn reserve(&mut self, _: Fingerprint, _: NonZeroU64) -> Result<Range<u64>, Error> {
+        Ok(self.0.remove(0))
+    }
+}
+
+#[test]
+fn a_faulty_store_cannot_make_a_key_repeat_or_wrap() {
+    let secret = Machine::with_key(XMSS).store("key").load_secret().unwrap();
+    let ranges = vec![7..8, 7..8, 3..4, 9..9, 1 << 32 | 9..1 << 32 | 10, 1023..1025];
+    let mut key = StatefulKey::new(secret, Scripted(ranges));
+    let indices = [(); 7].map(|()| key.sign_raw(b"").ok().map(xmss_index));
+    assert_eq!(indices, [Some(7), None, None, None, None, Some(1023), None]);
+}
+
+#[test]
+fn a_stateful_key_cannot_pass_for_a_stateless_one() {
+    let file = petrel_sig::SecretKeyFile::parse(&common::frozen("xmss-sha2-10-256.key")).unwrap();
+    for result in [
+        SigningKey::unlock(&file, None, Insecure::Allow),
+        SigningKey::generate(file.scheme(), Insecure::Allow),
+        SigningKey::from_seed(file.scheme(), &[0; 32], Insecure::Allow),
+        SigningKey::from_raw(file.scheme(), &[0; 32], Insecure::Allow),
+    ] {
+        assert!(matches!(result, Err(Error::Unsupported(..))));
+    }
+}
