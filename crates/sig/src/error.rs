@@ -37,7 +37,7 @@ pub enum Error {
     State(StateError),
     /// This record of a stateful key is damaged. The key is refused until someone removes it.
     DamagedRecord(PathBuf),
-    /// A state store could not read, lock or write a file.
+    /// A file of a state store or of a directory could not be read, locked or written.
     Io {
         /// The file.
         path: PathBuf,

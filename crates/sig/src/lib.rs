@@ -41,6 +41,8 @@ mod hybrid;
 mod identity;
 #[cfg(feature = "std")]
 mod keys;
+#[cfg(feature = "std")]
+pub mod manifest;
 mod policy;
 #[cfg(feature = "std")]
 mod reading;
@@ -50,7 +52,7 @@ pub mod stateful;
 pub use content::{Content, Digest, Hasher};
 pub use device_key::DeviceKey;
 pub use format::signature_file::SignatureFile;
-pub use format::statement::{Claims, Statement};
+pub use format::statement::{Claims, Statement, Subject};
 pub use format::{FileKind, FormatError, RESERVED_PREFIX};
 pub use identity::{Fingerprint, TrustedKey};
 pub use petrel_base::Error as SchemeError;
@@ -60,6 +62,7 @@ pub use {
     catalogue::{Insecure, Scheme, Status},
     error::Error,
     format::armour,
+    format::request::Request,
     format::statement::SignedStatement,
     keys::{PrecomputedKey, PublicKeyFile, RawSignature, SecretKeyFile, SigningKey, VerifyingKey},
     zeroize::Zeroizing,

@@ -7,19 +7,20 @@ use core::fmt;
 use core::num::NonZeroUsize;
 
 use crate::format::statement::DEFAULT_PURPOSE;
-use crate::{Content, Hasher, SchemeError, SignatureFile, Statement, TrustedKey};
+use crate::{Content, Hasher, SchemeError, SignatureFile, Statement, Subject, TrustedKey};
 
 /// What a verifier requires of the statements about a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Policy<'a> {
+    subject: Subject,
     name: Option<&'a [u8]>,
     purpose: &'a str,
     min_counter: u64,
     threshold: NonZeroUsize,
 }
 
-/// Why a file is refused. A `statement` is a position in [`SignatureFile::statements`]; from `WrongPurpose`
+/// Why a file is refused. A `statement` is a position in [`SignatureFile::statements`]; from `WrongSubject`
 /// on, its signature is valid, so its fields may be shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -31,6 +32,8 @@ pub enum Rejection {
     KeyUnreadable { statement: usize },
     /// A statement names a trusted key that did not sign it.
     InvalidSignature { statement: usize },
+    /// The statement is about a directory, not a file, or the reverse.
+    WrongSubject { statement: usize },
     /// The statement is for another purpose.
     WrongPurpose { statement: usize },
     /// The statement is for a file of another name.
@@ -52,9 +55,20 @@ impl Default for Policy<'_> {
 }
 
 impl<'a> Policy<'a> {
-    /// One trusted signer, the purpose `file`, and any name and counter.
+    /// A file with one trusted signer, the purpose `file`, and any name and counter.
     pub const fn new() -> Self {
-        Self { name: None, purpose: DEFAULT_PURPOSE, min_counter: 0, threshold: NonZeroUsize::MIN }
+        Self {
+            subject: Subject::File,
+            name: None,
+            purpose: DEFAULT_PURPOSE,
+            min_counter: 0,
+            threshold: NonZeroUsize::MIN,
+        }
+    }
+
+    /// Requires statements about this kind of thing.
+    pub const fn subject(self, subject: Subject) -> Self {
+        Self { subject, ..self }
     }
 
     /// Requires this signed name.
@@ -112,7 +126,9 @@ impl<'a> Policy<'a> {
             SchemeError::KeySource => Rejection::KeyUnreadable { statement },
             _ => Rejection::InvalidSignature { statement },
         })?;
-        if signed.purpose() != self.purpose {
+        if signed.subject() != self.subject {
+            Err(Rejection::WrongSubject { statement })
+        } else if signed.purpose() != self.purpose {
             Err(Rejection::WrongPurpose { statement })
         } else if self.name.is_some_and(|name| name != signed.name()) {
             Err(Rejection::WrongName { statement })
@@ -188,6 +204,33 @@ impl<'f, K: TrustedKey> Pending<'f, '_, K> {
         Ok(Verified { file: self.file, counted })
     }
 
+    /// Reads the content from `input` and, if it passes, copies it to `output`. Until the verdict it
+    /// waits in a nameless temporary file, so exactly the bytes that were hashed are passed on.
+    ///
+    /// # Errors
+    /// The outer one for reading and writing; the inner one as [`finish`](Self::finish).
+    #[cfg(feature = "std")]
+    pub fn finish_and_emit(
+        self,
+        input: impl std::io::Read,
+        output: &mut impl std::io::Write,
+    ) -> std::io::Result<Result<Verified<'f>, Rejection>> {
+        use std::io::Seek;
+        // One byte more than any statement allows is enough to refuse it, and spares the disk.
+        let longest = select(&self.file, self.passed).map(|(_, signed)| signed.length()).max();
+        let mut spool = tempfile::tempfile()?;
+        std::io::copy(&mut input.take(longest.unwrap_or(0).saturating_add(1)), &mut spool)?;
+        spool.rewind()?;
+        let content = self.hasher().read_file(&spool, |_| ())?;
+        let verdict = self.finish(&content);
+        if verdict.is_ok() {
+            spool.rewind()?;
+            std::io::copy(&mut spool, output)?;
+            output.flush()?;
+        }
+        Ok(verdict)
+    }
+
     /// The statements that passed, less those whose key overlaps that of an earlier one.
     fn distinct_signers(&self) -> Positions {
         let identity = |signed: &Statement<'_>| key_of(self.keys, signed).map(K::identity);
@@ -227,6 +270,7 @@ impl fmt::Display for Rejection {
             Self::UnknownSigner => "no trusted key signed it",
             Self::KeyUnreadable { .. } => "a trusted key could not be read",
             Self::InvalidSignature { .. } => "the signature is invalid",
+            Self::WrongSubject { .. } => "a directory's signature is not a file's, nor the reverse",
             Self::WrongPurpose { .. } => "it was signed for another purpose",
             Self::WrongName { .. } => "it was signed under another name",
             Self::CounterTooLow { .. } => "its counter is too low",

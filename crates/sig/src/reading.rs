@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
+use std::path::Path;
 use std::vec;
 use std::vec::Vec;
 
@@ -13,6 +14,8 @@ use crate::{Content, Digest, Hasher};
 
 /// Small enough to stay in a core's cache between the read and the hash.
 const BUFFER_BYTES: usize = 128 << 10;
+/// Clearing the large buffer would cost more than hashing such a file.
+const SMALL_FILE: usize = 8 << 10;
 /// The least that a thread takes at a time.
 const SMALLEST_PIECE: u64 = 2 << 20;
 /// Larger files have larger pieces.
@@ -23,10 +26,18 @@ impl Hasher {
     ///
     /// # Errors
     /// Those of `reader`.
-    pub fn read(mut self, mut reader: impl Read, progress: impl Fn(u64)) -> io::Result<Content> {
-        let mut buffer = vec![0; BUFFER_BYTES];
+    pub fn read(self, reader: impl Read, progress: impl Fn(u64)) -> io::Result<Content> {
+        self.read_through(&mut vec![0; BUFFER_BYTES], reader, progress)
+    }
+
+    fn read_through(
+        mut self,
+        buffer: &mut [u8],
+        mut reader: impl Read,
+        progress: impl Fn(u64),
+    ) -> io::Result<Content> {
         loop {
-            match reader.read(&mut buffer) {
+            match reader.read(buffer) {
                 Ok(0) => break,
                 Ok(length) => {
                     self.update(&buffer[..length]);
@@ -52,6 +63,8 @@ impl Hasher {
             && file.stream_position()? == 0
         {
             blake3_in_pieces(file, before.len(), &progress)?
+        } else if before.is_file() && before.len() < SMALL_FILE as u64 {
+            self.read_through(&mut [0; SMALL_FILE], file, progress)?
         } else {
             self.read(file, progress)?
         };
@@ -59,6 +72,15 @@ impl Hasher {
             return Err(changed());
         }
         Ok(content)
+    }
+
+    /// The content of each file, from copies of this hasher on all cores.
+    pub fn read_files<P: AsRef<Path> + Sync>(&self, paths: &[P]) -> Vec<io::Result<Content>> {
+        let mut contents: Vec<_> = paths.iter().map(|_| Ok(Content::default())).collect();
+        petrel_base::parallel::for_each(paths.iter().zip(&mut contents), |(path, content)| {
+            *content = File::open(path).and_then(|file| self.clone().read_file(&file, |_| ()));
+        });
+        contents
     }
 }
 

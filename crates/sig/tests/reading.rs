@@ -65,6 +65,19 @@ fn a_file_that_shrinks_or_grows_while_it_is_read_is_an_error() {
 }
 
 #[test]
+fn many_files_each_get_their_own_result() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths: Vec<_> = (0..50).map(|number| folder.path().join(number.to_string())).collect();
+    (1..50).for_each(|number| fs::write(&paths[number], vec![1; 400 * number]).unwrap());
+    for (number, content) in Hasher::new(Digest::ALL).read_files(&paths).into_iter().enumerate() {
+        assert_eq!(
+            content.ok(),
+            (number > 0).then(|| Content::of(&vec![1; 400 * number], Digest::ALL))
+        );
+    }
+}
+
+#[test]
 fn reading_stops_at_its_limit() {
     assert_eq!(read_limited(&file_of(&[1; 10]), 10).unwrap(), [1; 10]);
     assert_eq!(read_limited(&file_of(&[1; 11]), 10).unwrap_err().kind(), ErrorKind::FileTooLarge);

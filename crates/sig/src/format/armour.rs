@@ -127,7 +127,7 @@ pub(super) fn decode_pem(file: &[u8], label: &str) -> Result<Zeroizing<Vec<u8>>,
 fn decode_base64(kind: FileKind, body: &[u8]) -> Result<Zeroizing<Vec<u8>>, FormatError> {
     let mut binary = Zeroizing::new(vec![0; body.len().div_ceil(4) * 3]);
     let length = match kind {
-        FileKind::PublicKey | FileKind::Signature => {
+        FileKind::PublicKey | FileKind::Signature | FileKind::Request => {
             base64::prelude::BASE64_STANDARD.decode_slice(body, &mut binary).ok()
         }
         _ => base64ct::Base64::decode(body, &mut binary).ok().map(<[u8]>::len),

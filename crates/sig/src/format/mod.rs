@@ -6,6 +6,8 @@ pub(crate) mod container;
 pub(crate) mod fields;
 #[cfg(feature = "std")]
 mod pem;
+#[cfg(feature = "std")]
+pub(crate) mod request;
 pub(crate) mod signature_file;
 pub(crate) mod statement;
 
@@ -18,8 +20,9 @@ pub const RESERVED_PREFIX: [u8; 16] = *b"\xffPetrel signed\n\0";
 /// The byte after [`RESERVED_PREFIX`].
 #[derive(Clone, Copy)]
 pub(crate) enum MessageKind {
-    Statement = 1,
+    FileStatement = 1,
     HybridHalf = 2,
+    DirectoryStatement = 3,
 }
 
 /// What a file holds.
@@ -34,11 +37,13 @@ pub enum FileKind {
     VerificationKey,
     /// `FILE.pqsig`
     Signature,
+    /// `FILE.pqreq`, for signing on another machine.
+    Request,
 }
 
 impl FileKind {
-    const ALL: [Self; 4] =
-        [Self::PublicKey, Self::SecretKey, Self::VerificationKey, Self::Signature];
+    const ALL: [Self; 5] =
+        [Self::PublicKey, Self::SecretKey, Self::VerificationKey, Self::Signature, Self::Request];
 
     const fn byte(self) -> u8 {
         match self {
@@ -46,6 +51,7 @@ impl FileKind {
             Self::SecretKey => b'K',
             Self::VerificationKey => b'V',
             Self::Signature => b'S',
+            Self::Request => b'R',
         }
     }
 
@@ -63,6 +69,7 @@ impl FileKind {
             Self::SecretKey => "secret key",
             Self::VerificationKey => "secret verification key",
             Self::Signature => "signature",
+            Self::Request => "signing request",
         }
     }
 }

@@ -8,14 +8,51 @@ pub(crate) const DEFAULT_PURPOSE: &str = "file";
 const LONGEST_PURPOSE: usize = 64;
 const LONGEST_TEXT: usize = 4096;
 
+/// What a statement's digest is of. A statement about one never passes for the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// A file's bytes.
+    File,
+    /// The list in a directory's manifest.
+    Directory,
+}
+
+impl Subject {
+    /// `file` or `directory`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Directory => "directory",
+        }
+    }
+
+    pub(super) const fn byte(self) -> u8 {
+        match self {
+            Self::File => MessageKind::FileStatement as u8,
+            Self::Directory => MessageKind::DirectoryStatement as u8,
+        }
+    }
+
+    pub(super) fn from_byte(byte: u8) -> Option<Self> {
+        [Self::File, Self::Directory].into_iter().find(|subject| subject.byte() == byte)
+    }
+
+    /// From the kind and the version that follow the reserved prefix.
+    fn from_tag(&[kind, version]: &[u8; 2]) -> Option<Self> {
+        Self::from_byte(kind).filter(|_| version == container::VERSION)
+    }
+}
+
 /// What a signer says about a file, besides its digest and length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Claims<'a> {
-    name: &'a [u8],
-    purpose: &'a str,
-    comment: &'a str,
-    counter: u64,
+    pub(super) subject: Subject,
+    pub(super) name: &'a [u8],
+    pub(super) purpose: &'a str,
+    pub(super) comment: &'a str,
+    pub(super) counter: u64,
     time: u64,
 }
 
@@ -26,9 +63,21 @@ impl Default for Claims<'_> {
 }
 
 impl<'a> Claims<'a> {
-    /// No name or comment, the purpose `file`, and a counter and time of 0.
+    /// About a file, with no name or comment, the purpose `file`, and a counter and time of 0.
     pub const fn new() -> Self {
-        Self { name: b"", purpose: DEFAULT_PURPOSE, comment: "", counter: 0, time: 0 }
+        Self {
+            subject: Subject::File,
+            name: b"",
+            purpose: DEFAULT_PURPOSE,
+            comment: "",
+            counter: 0,
+            time: 0,
+        }
+    }
+
+    /// What the digest is of.
+    pub const fn subject(self, subject: Subject) -> Self {
+        Self { subject, ..self }
     }
 
     /// The file's name: any bytes, up to 4096.
@@ -54,6 +103,14 @@ impl<'a> Claims<'a> {
     /// The time of signing, in seconds since 1970 UTC.
     pub const fn time(self, time: u64) -> Self {
         Self { time, ..self }
+    }
+
+    #[cfg(feature = "std")]
+    pub(super) fn push_texts(&self, bytes: &mut std::vec::Vec<u8>) {
+        use super::fields::push_string;
+        push_string::<1>(bytes, self.purpose.as_bytes());
+        push_string::<2>(bytes, self.name);
+        push_string::<2>(bytes, self.comment.as_bytes());
     }
 
     /// Checks the limits above, as signing does.
@@ -94,11 +151,10 @@ pub struct Statement<'a> {
 impl<'a> Statement<'a> {
     /// Whether `message` is of a kind or version that a later release brought in.
     pub(crate) fn is_newer(message: &[u8]) -> bool {
-        let known = [MessageKind::Statement as u8, container::VERSION];
         message
             .strip_prefix(&RESERVED_PREFIX)
             .and_then(<[u8]>::first_chunk)
-            .is_some_and(|&tag| tag != known)
+            .is_some_and(|tag| Subject::from_tag(tag).is_none())
     }
 
     pub(crate) fn parse(message: &'a [u8], signature: &'a [u8]) -> Result<Self, FormatError> {
@@ -106,9 +162,8 @@ impl<'a> Statement<'a> {
         if fields.array()? != &RESERVED_PREFIX {
             return Err(FormatError::BadField("a signed message is not a statement"));
         }
-        if fields.array()? != &[MessageKind::Statement as u8, container::VERSION] {
-            return Err(FormatError::Unsupported("kind or version of statement"));
-        }
+        let subject = Subject::from_tag(fields.array()?)
+            .ok_or(FormatError::Unsupported("kind or version of statement"))?;
         let (scheme, signer) = (fields.scheme_name()?, Fingerprint(*fields.array()?));
         // A co-signer's digest may be unknown here without spoiling the other statements.
         let (algorithm, digest) = (Digest::from_byte(fields.u8()?), fields.string::<1>()?);
@@ -117,7 +172,7 @@ impl<'a> Statement<'a> {
         }
         let (length, counter, time) = (fields.u64()?, fields.u64()?, fields.u64()?);
         let (purpose, name) = (fields.text::<1>()?, fields.string::<2>()?);
-        let claims = Claims { name, purpose, comment: fields.text::<2>()?, counter, time };
+        let claims = Claims { subject, name, purpose, comment: fields.text::<2>()?, counter, time };
         fields.finish()?;
         claims.check()?;
         Ok(Self { message, signature, scheme, signer, algorithm, digest, length, claims })
@@ -146,6 +201,18 @@ impl<'a> Statement<'a> {
     /// The file's length in bytes.
     pub fn length(&self) -> u64 {
         self.length
+    }
+
+    /// See [`Claims::subject`].
+    pub fn subject(&self) -> Subject {
+        self.claims.subject
+    }
+
+    /// Whether `content` is known not to be what this is about. Without the digest, only its
+    /// length can tell.
+    pub fn contradicts(&self, content: &crate::Content) -> bool {
+        let digest = self.algorithm.and_then(|algorithm| content.digest(algorithm));
+        self.length != content.length() || digest.is_some_and(|digest| digest != self.digest)
     }
 
     /// See [`Claims::name`]. Escape it before showing it.
@@ -215,7 +282,7 @@ mod writing {
 
             let mut message = Vec::with_capacity(256);
             message.extend(RESERVED_PREFIX);
-            message.extend([MessageKind::Statement as u8, container::VERSION]);
+            message.extend([claims.subject.byte(), container::VERSION]);
             push_string::<1>(&mut message, scheme.name().as_bytes());
             message.extend(signer.0);
             message.push(algorithm.byte());
@@ -225,9 +292,7 @@ mod writing {
                     .map(u64::to_le_bytes)
                     .as_flattened(),
             );
-            push_string::<1>(&mut message, claims.purpose.as_bytes());
-            push_string::<2>(&mut message, claims.name);
-            push_string::<2>(&mut message, claims.comment.as_bytes());
+            claims.push_texts(&mut message);
             Ok(Self { signature: sign(&message)?, message })
         }
 
