@@ -1,7 +1,9 @@
 //! A prepared public key of any scheme.
 
 use core::fmt;
+use std::borrow::Cow;
 use std::sync::Arc;
+use std::vec::Vec;
 
 use crate::catalogue::erased::Verifier;
 use crate::identity::{Identity, Sealed};
@@ -53,6 +55,32 @@ impl VerifyingKey {
     /// [`SchemeError::InvalidSignature`], or [`Error::ReservedPrefix`].
     pub fn verify_raw(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
         Ok(self.verify_message(super::raw::admit(message)?, signature)?)
+    }
+
+    /// The verdict of [`verify_raw`](Self::verify_raw) on each message and signature, in their
+    /// order, on the caller's thread. Wave and TACHYON share work among the items.
+    pub fn verify_raw_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
+        let halves: Vec<_> = items.iter().map(|&item| self.post_quantum_half(item)).collect();
+        let open: Vec<_> = halves.iter().flatten().map(|half| (&*half.0, half.1)).collect();
+        let mut verdicts = self.post_quantum.verify_batch(&open).into_iter();
+        let mut next = || verdicts.next().unwrap_or(Err(SchemeError::InvalidSignature));
+        halves.into_iter().map(|half| half.and_then(|_| Ok(next()?))).collect()
+    }
+
+    /// Makes every check that precedes the post-quantum one, and gives what that one is about.
+    fn post_quantum_half<'a>(
+        &self,
+        (message, signature): (&'a [u8], &'a [u8]),
+    ) -> Result<(Cow<'a, [u8]>, &'a [u8]), Error> {
+        let mut half = (Cow::Borrowed(super::raw::admit(message)?), signature);
+        if let Some(ed25519) = &self.ed25519 {
+            let defer = |bound: &[u8], _: &[u8]| {
+                half = (bound.to_vec().into(), &signature[hybrid::SIGNATURE_BYTES..]);
+                Ok(())
+            };
+            hybrid::verify(&self.identity, Some(ed25519), defer, message, signature)?;
+        }
+        Ok(half)
     }
 }
 

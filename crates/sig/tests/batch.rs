@@ -1,0 +1,84 @@
+//! A batch gives each item the verdict that it gets alone.
+
+use petrel_sig::{
+    Claims, Content, Error, Insecure, PrecomputedKey, RESERVED_PREFIX, SchemeError, SignatureFile,
+    SigningKey, VerifyingKey,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Verdict {
+    Valid,
+    Invalid,
+    Reserved,
+}
+
+fn verdict(result: Result<(), Error>) -> Verdict {
+    match result {
+        Ok(()) => Verdict::Valid,
+        Err(Error::Scheme(SchemeError::InvalidSignature)) => Verdict::Invalid,
+        Err(Error::ReservedPrefix) => Verdict::Reserved,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// Items that are refused before the scheme sees them lie between those that it judges.
+fn cases(key: &SigningKey) -> Vec<(Vec<u8>, Vec<u8>, Verdict)> {
+    let [first, second] = [b"first", b"other"].map(|message| key.sign_raw(message).unwrap());
+    let flipped = |position: usize| {
+        let mut signature = first.clone();
+        signature[position] ^= 1;
+        signature
+    };
+    // The key did sign this message, but as a statement.
+    let content = Content::of(b"", &[key.scheme().digest()]);
+    let signed = key.sign(&content, &Claims::new()).unwrap();
+    let file = SignatureFile::encode([signed.as_statement()]).unwrap();
+    let start = file.windows(16).position(|bytes| bytes == RESERVED_PREFIX).unwrap();
+    let length = usize::from(u16::from_le_bytes([file[start - 2], file[start - 1]]));
+    let statement = file[start..][..length].to_vec();
+    vec![
+        (statement, signed.as_statement().signature().to_vec(), Verdict::Reserved),
+        (b"first".into(), first.clone(), Verdict::Valid),
+        // In a hybrid, one of these spoils each half.
+        (b"first".into(), flipped(8), Verdict::Invalid),
+        (b"first".into(), flipped(80), Verdict::Invalid),
+        (b"other".into(), second.clone(), Verdict::Valid),
+        (b"other".into(), Vec::new(), Verdict::Invalid),
+        (b"first".into(), second, Verdict::Invalid),
+    ]
+}
+
+fn check(signer: &SigningKey, verifier: &VerifyingKey) {
+    let cases = cases(signer);
+    for (message, signature, expected) in &cases {
+        assert_eq!(verdict(verifier.verify_raw(message, signature)), *expected);
+    }
+    // The largest is enough for Wave to take its matrix product, on either back end.
+    for count in [0, 1, 2, 7, 300] {
+        let batch = || cases.iter().cycle().take(count);
+        let items: Vec<_> = batch().map(|case| (&case.0[..], &case.1[..])).collect();
+        let verdicts: Vec<_> = verifier.verify_raw_batch(&items).into_iter().map(verdict).collect();
+        assert_eq!(verdicts, batch().map(|case| case.2).collect::<Vec<_>>(), "{verifier:?}");
+    }
+}
+
+fn generate(scheme: &str) -> SigningKey {
+    SigningKey::generate(scheme.parse().unwrap(), Insecure::Allow).unwrap()
+}
+
+#[test]
+fn a_batch_has_the_single_verdicts() {
+    for scheme in
+        ["solmae-512", "solmae-512+ed25519", "tachyon-l1", "tachyon-l1+ed25519", "wavelet-64"]
+    {
+        let key = generate(scheme);
+        check(&key, &key.verifying_key().unwrap());
+    }
+}
+
+#[test]
+fn so_has_a_batch_under_a_precomputed_key() {
+    let key = generate("wave-64");
+    let precomputed = PrecomputedKey::new(key.public_key().unwrap(), Insecure::Allow).unwrap();
+    check(&key, precomputed.verifying_key());
+}
