@@ -2,6 +2,7 @@
 //!
 //! The threads are scoped, not pooled: a pool would not survive a fork of the caller.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
@@ -12,19 +13,28 @@ pub fn for_each<I>(items: I, work: impl Fn(I::Item) + Sync)
 where
     I: Iterator + Send,
 {
+    /// Nested calls share a budget, so that they do not start a thread for each pair of cores.
+    static HELPERS: AtomicUsize = AtomicUsize::new(0);
+
+    let most = items.size_hint().1.unwrap_or(usize::MAX);
+    if most <= 1 {
+        return items.for_each(work);
+    }
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let threads = cores.min(items.size_hint().1.unwrap_or(usize::MAX));
+    let wanted = cores.min(most) - 1;
+    let helpers = wanted.min((2 * cores).saturating_sub(HELPERS.fetch_add(wanted, Relaxed)));
     let items = Mutex::new(items);
     let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
     let drain = || core::iter::from_fn(next).for_each(&work);
     thread::scope(|scope| {
-        for _ in 1..threads {
+        for _ in 0..helpers {
             if thread::Builder::new().spawn_scoped(scope, drain).is_err() {
                 break;
             }
         }
         drain();
     });
+    HELPERS.fetch_sub(wanted, Relaxed);
 }
 
 #[cfg(test)]

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use petrel_sig::{Insecure, Scheme};
 
-use crate::commands::{compare, inspect, key, keygen, schemes, sign, state, verify};
+use crate::commands::{
+    compare, inspect, key, keygen, manifest, merge, request, schemes, shell, sign, state, verify,
+};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -55,15 +57,26 @@ pub(crate) enum Command {
     Sign(sign::Arguments),
     /// Check files against their signatures
     Verify(verify::Arguments),
+    /// Sign and verify whole directories
+    #[command(subcommand)]
+    Manifest(manifest::Command),
+    /// Write a small request, for a key on another machine to sign a file
+    Request(request::Arguments),
+    /// Join co-signers' signatures of one file
+    Merge(merge::Arguments),
     /// Convert, protect and move keys
     #[command(subcommand)]
     Key(KeyCommand),
-    /// Describe a key or a signature file, without verifying it
+    /// Describe a key, signature, manifest or request, without verifying it
     Inspect(inspect::Arguments),
     /// List the signature schemes
     Schemes(schemes::Arguments),
     /// Sign and verify a file with throwaway keys of each scheme, and show sizes and times
     Compare(compare::Arguments),
+    /// Print a completion script for a shell
+    Completions(shell::Completions),
+    /// Write the manual pages
+    Man(shell::Man),
 }
 
 #[derive(Subcommand)]

@@ -89,13 +89,38 @@ pub(crate) fn table(alignment: &str, rows: &[Vec<String>]) -> String {
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// A JSON object as names and values. Its strings are already escaped.
+pub(crate) fn facts_table(facts: &Value) -> String {
+    let mut rows = Vec::new();
+    push_rows(facts, &mut rows);
+    table("<<", &rows)
+}
+
+fn push_rows(facts: &Value, rows: &mut Vec<Vec<String>>) {
+    for (name, value) in facts.as_object().into_iter().flatten() {
+        let text = match (name.as_str(), value) {
+            (_, Value::Array(objects)) => {
+                for object in objects {
+                    rows.push(vec![String::new(); 2]);
+                    push_rows(object, rows);
+                }
+                continue;
+            }
+            ("verified", _) => "no; verifying it shows its name, purpose and comment".to_owned(),
+            ("time", _) => date(value.as_u64().unwrap_or(0)),
+            (_, Value::Bool(yes)) => if *yes { "yes" } else { "no" }.to_owned(),
+            (_, Value::String(text)) => text.clone(),
+            _ => value.to_string(),
+        };
+        rows.push(vec![name.replace('_', " "), text]);
+    }
+}
+
 /// A bar on standard error, drawn only on a terminal, and gone once dropped.
-pub(crate) fn progress(global: &Global, length: Option<u64>, template: &str) -> ProgressBar {
-    let target =
-        if global.quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+pub(crate) fn progress(length: Option<u64>, template: &str) -> ProgressBar {
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::with_draw_target(length, target).with_style(style)
+    ProgressBar::with_draw_target(length, ProgressDrawTarget::stderr()).with_style(style)
 }
 
 #[cfg(test)]

@@ -1,18 +1,19 @@
 //! Reading files, keys and standard input.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use petrel_sig::{Content, Hasher, Zeroizing, armour, files};
+use petrel_sig::manifest::SignedManifest;
+use petrel_sig::{Content, Hasher, Zeroizing, files};
 
-use crate::arguments::Global;
 use crate::console;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Code, Failure, Outcome};
 
 const LARGEST_RAW_MESSAGE: u64 = 1 << 30;
 /// Smaller files are hashed before a bar could be read.
-const SMALLEST_WITH_PROGRESS: u64 = 64 << 20;
+const LARGE_FILE: u64 = 64 << 20;
 
 /// Whether `path` stands for standard input or output.
 pub(crate) fn is_dash(path: &Path) -> bool {
@@ -72,20 +73,40 @@ pub(crate) fn read(path: &Path) -> Outcome<Zeroizing<Vec<u8>>> {
     read_limited(path, files::LARGEST_FILE).map(Zeroizing::new)
 }
 
-pub(crate) fn raw_message(path: &Path) -> Outcome<Vec<u8>> {
-    read_limited(path, LARGEST_RAW_MESSAGE)
+/// Holds a raw message in memory for `work`. Large ones take turns, however many cores there are.
+pub(crate) fn with_raw_message<T>(
+    path: &Path,
+    work: impl FnOnce(&[u8]) -> Outcome<T>,
+) -> Outcome<T> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let is_small = path.metadata().is_ok_and(|data| data.is_file() && data.len() < LARGE_FILE);
+    let _turn = (!is_small).then(|| TURN.lock());
+    work(&read_limited(path, LARGEST_RAW_MESSAGE)?)
 }
 
-/// The binary form of a file in either form.
-pub(crate) fn binary(path: &Path, expected: impl std::fmt::Display) -> Outcome<Zeroizing<Vec<u8>>> {
-    armour::decode(&read(path)?).map_err(|error| Failure::malformed(path, expected, error))
+/// Looks only at the start of a regular file, since a manifest may be large.
+pub(crate) fn starts_as_manifest(path: &Path) -> bool {
+    let mut start = Zeroizing::new([0; 64]);
+    !is_dash(path)
+        && path.is_file()
+        && File::open(path).and_then(|mut file| file.read(&mut start[..])).is_ok()
+        && SignedManifest::is_one(&start[..])
 }
 
-pub(crate) fn hash(global: &Global, path: &Path, file: &File, hasher: Hasher) -> Outcome<Content> {
+/// A manifest holds a signature, and would otherwise pass for a damaged one.
+pub(crate) fn refuse_manifest(path: &Path, bytes: &[u8]) -> Outcome {
+    let cause = "expected a signature, but it is a manifest";
+    match SignedManifest::is_one(bytes) {
+        true => Err(Failure::at(Code::File, path, cause, "use `petrel manifest`")),
+        false => Ok(()),
+    }
+}
+
+/// Draws a bar for a large file that `is_watched`.
+pub(crate) fn hash(path: &Path, file: &File, hasher: Hasher, is_watched: bool) -> Outcome<Content> {
     let length = file.metadata().map_or(0, |data| data.len());
-    let bar = (length >= SMALLEST_WITH_PROGRESS).then(|| {
-        console::progress(global, Some(length), "hashing {wide_bar} {bytes}/{total_bytes}")
-    });
+    let bar = (is_watched && length >= LARGE_FILE)
+        .then(|| console::progress(Some(length), "hashing {wide_bar} {bytes}/{total_bytes}"));
     let content = hasher.read_file(file, |bytes| bar.iter().for_each(|bar| bar.inc(bytes)));
     content.map_err(|error| Failure::reading(path, &error))
 }

@@ -1,7 +1,9 @@
 //! Making and opening keys, stateless and stateful alike.
 
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use indicatif::ProgressBar;
 use petrel_sig::stateful::{
     FileStore, Records, StateError, StateStore, StatefulKey, StatefulSecret,
 };
@@ -116,8 +118,8 @@ fn warn_unless_cached(path: &Path, store: &FileStore) {
 }
 
 fn tree_progress(global: &Global) -> impl FnMut(u64, u64) + Send + use<> {
-    let bar =
-        console::progress(global, None, "building the tree {wide_bar} {percent}%, {eta} left");
+    let template = "building the tree {wide_bar} {percent}%, {eta} left";
+    let bar = if global.quiet { ProgressBar::hidden() } else { console::progress(None, template) };
     move |done, all| {
         bar.set_length(all);
         bar.set_position(done);
@@ -196,7 +198,7 @@ impl NewKey {
 /// A key that is ready to sign.
 pub(crate) enum Signer<S = FileStore> {
     Stateless(SigningKey),
-    Stateful(StatefulKey<S>),
+    Stateful(Mutex<StatefulKey<S>>),
 }
 
 impl Signer {
@@ -218,11 +220,12 @@ impl Signer {
         if store.unused().map_err(failure)?.is_empty() {
             return Err(failure(StateError::Exhausted.into()));
         }
-        Ok(Self::Stateful(StatefulKey::new(stateful_secret(global, path, &store)?, store)))
+        Ok(Self::stateful(stateful_secret(global, path, &store)?, store))
     }
 
     pub(crate) fn warn_if_few_left(&self, path: &Path) {
         let Self::Stateful(key) = self else { return };
+        let key = locked(key);
         let few =
             key.secret().public_key().scheme().signatures_per_key().unwrap_or(0) / FEW_LEFT_ONE_IN;
         if let Ok(left) = key.store().unused().map(|unused| unused.end - unused.start)
@@ -237,21 +240,30 @@ impl Signer {
 }
 
 impl<S: StateStore> Signer<S> {
+    pub(crate) fn stateful(secret: StatefulSecret, store: S) -> Self {
+        Self::Stateful(Mutex::new(StatefulKey::new(secret, store)))
+    }
+
     pub(crate) fn sign(
-        &mut self,
+        &self,
         content: &Content,
         claims: &Claims<'_>,
     ) -> Result<SignedStatement, Error> {
         match self {
             Self::Stateless(key) => key.sign(content, claims),
-            Self::Stateful(key) => key.sign(content, claims),
+            Self::Stateful(key) => locked(key).sign(content, claims),
         }
     }
 
-    pub(crate) fn sign_raw(&mut self, message: &[u8]) -> Result<Vec<u8>, Error> {
+    pub(crate) fn sign_raw(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
         match self {
             Self::Stateless(key) => key.sign_raw(message),
-            Self::Stateful(key) => key.sign_raw(message),
+            Self::Stateful(key) => locked(key).sign_raw(message),
         }
     }
+}
+
+/// An index is spent before it is used, so a thread's panic cannot leave the key unsafe.
+fn locked<S>(key: &Mutex<StatefulKey<S>>) -> MutexGuard<'_, StatefulKey<S>> {
+    key.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,11 +6,11 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use petrel_sig::files::{self, Access, RewriteLock, StagedFile};
-use petrel_sig::{FileKind, Zeroizing, armour};
+use petrel_sig::{FileKind, Scheme, Zeroizing, armour};
 
 use crate::console;
 use crate::failure::{Code, Failure, Outcome};
-use crate::input::{is_dash, names_descriptor};
+use crate::input::{is_dash, names_descriptor, starts_as_manifest};
 
 /// The files that a command reads, by their real paths.
 pub(crate) struct Inputs(HashSet<PathBuf>);
@@ -33,24 +33,19 @@ impl Inputs {
         Ok(output)
     }
 
-    /// A place for a signature. It replaces an earlier signature, other files only if `force`d to,
-    /// and never a key. A bare signature is known by its extension or its `raw_length`.
-    pub(crate) fn signature_output(
-        &self,
-        path: &Path,
-        raw_length: Option<usize>,
-        force: bool,
-    ) -> Outcome<Output> {
+    /// A place for a `product`. It replaces an earlier one of its kind, other files only if `force`d
+    /// to, and never a key.
+    pub(crate) fn output_for(&self, product: Product, path: &Path, force: bool) -> Outcome<Output> {
         let output = self.output(path, true)?;
         let refusal = |cause, next_step| Err(Failure::at(Code::File, path, cause, next_step));
-        match if output.is_stream { Occupant::Replaceable } else { Occupant::of(path, raw_length) }
-        {
+        let name = product.name();
+        match if output.is_stream { Occupant::Replaceable } else { Occupant::of(path, product) } {
             Occupant::Key => refusal(
-                "it may be a key, and a signature never replaces one",
+                format!("it may be a key, and a {name} never replaces one"),
                 "choose another path with -o",
             ),
             Occupant::Other if !force => refusal(
-                "it exists, and is not a signature",
+                format!("it exists, and is not a {name}"),
                 "choose another path with -o, or pass --force to replace it",
             ),
             _ => Ok(output),
@@ -86,9 +81,32 @@ fn exists(path: &Path) -> Failure {
     )
 }
 
+/// A file that is no key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Product {
+    /// A bare signature is known by its extension or its `raw_length`.
+    Signature {
+        raw_length: Option<usize>,
+    },
+    Manifest,
+    Request,
+    Picture,
+}
+
+impl Product {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Signature { .. } => "signature",
+            Self::Manifest => "manifest",
+            Self::Request => "request",
+            Self::Picture => "picture",
+        }
+    }
+}
+
 /// What an output would replace.
 enum Occupant {
-    /// Nothing, an empty file or a signature.
+    /// Nothing, an empty file or an earlier product of the same kind.
     Replaceable,
     /// Damaged keys, other programs' keys and unreadable files count too.
     Key,
@@ -96,7 +114,11 @@ enum Occupant {
 }
 
 impl Occupant {
-    fn of(path: &Path, raw_length: Option<usize>) -> Self {
+    fn of(path: &Path, product: Product) -> Self {
+        let replaceable_if = |is_alike| if is_alike { Self::Replaceable } else { Self::Other };
+        if starts_as_manifest(path) {
+            return replaceable_if(product == Product::Manifest);
+        }
         let bytes = match File::open(path)
             .and_then(|file| files::read_limited(&file, files::LARGEST_FILE))
         {
@@ -109,7 +131,8 @@ impl Occupant {
             path.extension().is_some_and(|own| any.iter().any(|known| own == *known))
         };
         match armour::decode(&bytes).and_then(|binary| FileKind::of(&binary)) {
-            Ok(FileKind::Signature) => Self::Replaceable,
+            Ok(FileKind::Signature) => replaceable_if(matches!(product, Product::Signature { .. })),
+            Ok(FileKind::Request) => replaceable_if(product == Product::Request),
             Ok(_) => Self::Key,
             Err(_)
                 if has_extension(&["key", "pub", "vk"])
@@ -117,14 +140,14 @@ impl Occupant {
             {
                 Self::Key
             }
-            Err(_)
-                if has_extension(&["pqsig", "sig"])
-                    || bytes.is_empty()
-                    || Some(bytes.len()) == raw_length =>
-            {
-                Self::Replaceable
-            }
-            Err(_) => Self::Other,
+            Err(_) => replaceable_if(match product {
+                _ if bytes.is_empty() => true,
+                Product::Signature { raw_length } => {
+                    has_extension(&["pqsig", "sig"]) || Some(bytes.len()) == raw_length
+                }
+                Product::Picture => has_extension(&["svg"]),
+                Product::Manifest | Product::Request => false,
+            }),
         }
     }
 }
@@ -169,6 +192,14 @@ impl Output {
             }
             _ => Failure::writing(&self.path, &error),
         })
+    }
+
+    /// Refuses now what would otherwise fail after a key of `scheme` has signed.
+    pub(crate) fn check_for_signing(&self, scheme: Scheme, append: bool) -> Outcome {
+        if append && self.is_stream {
+            return Err(Failure::usage("--append needs a file to add to", "name it with -o"));
+        }
+        if scheme.is_stateful() { self.probe() } else { Ok(()) }
     }
 
     /// Sees that a file can be written here, before something irreversible depends on that.

@@ -81,6 +81,15 @@ impl Content {
         Some(content)
     }
 
+    /// This with only its digest under `algorithm`, which a key then has to sign.
+    #[must_use]
+    pub fn only(&self, algorithm: Digest) -> Self {
+        let alone = self
+            .digest(algorithm)
+            .and_then(|digest| Self::from_digest(algorithm, digest, self.length));
+        alone.unwrap_or(Self { length: self.length, ..Self::default() })
+    }
+
     /// The length in bytes.
     pub fn length(&self) -> u64 {
         self.length

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use petrel_sig::stateful::{StateStore, StatefulKey};
+use petrel_sig::files::Access;
+use petrel_sig::stateful::StateStore;
 use petrel_sig::{
     Claims, Content, Error, Fingerprint, Hasher, Insecure, Policy, Scheme, SignatureFile, Status,
     VerifyingKey,
@@ -17,8 +18,9 @@ use super::schemes;
 use crate::arguments::{self, Global};
 use crate::console::{self, shown};
 use crate::failure::{Code, Failure, Outcome};
-use crate::input;
 use crate::keys::{NewKey, Signer};
+use crate::output::{Inputs, Product};
+use crate::{chart, input};
 
 /// Each operation repeats for this long, at most [`MOST_RUNS`] times, and gives its median.
 const BUDGET: Duration = Duration::from_millis(30);
@@ -27,9 +29,9 @@ const MOST_RUNS: usize = 200;
 const MOST_LEAVES: u64 = 1 << 10;
 
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  petrel compare app.tar.gz --scheme solmae-512 --scheme solmae-1024"
-)]
+#[command(after_help = "Examples:
+  petrel compare app.tar.gz --scheme solmae-512 --scheme solmae-1024
+  petrel compare app.tar.gz --svg schemes.svg")]
 pub(crate) struct Arguments {
     /// The file to sign, or - for standard input
     file: PathBuf,
@@ -39,6 +41,9 @@ pub(crate) struct Arguments {
     /// Print a JSON array
     #[arg(long)]
     json: bool,
+    /// Also draw signature size against verification time, in this SVG file
+    #[arg(long, value_name = "OUT")]
+    svg: Option<PathBuf>,
 }
 
 struct Trial {
@@ -58,12 +63,21 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         schemes.extend(Scheme::all().filter(runs_unnamed));
     }
 
+    let inputs = Inputs::new(&[path])?;
+    let picture = arguments.svg.as_ref().map(|svg| inputs.output_for(Product::Picture, svg, false));
+    let picture = picture.transpose()?;
     let digests: Vec<_> = schemes.iter().map(|scheme| scheme.digest()).collect();
-    let content = input::hash(global, path, &input::open(path)?, Hasher::new(&digests))?;
+    let content = input::hash(path, &input::open(path)?, Hasher::new(&digests), !global.quiet)?;
     let trials = schemes.into_iter().map(|scheme| try_scheme(global, scheme, &content));
     let trials = trials.collect::<Result<Vec<_>, _>>().map_err(failure)?;
 
-    if arguments.json {
+    if let Some(picture) = &picture {
+        let points: Vec<_> = trials.iter().map(|trial| (trial.scheme, trial.times[2])).collect();
+        picture.write(chart::svg(&points).as_bytes(), Access::Public)?;
+    }
+    if picture.is_some_and(|picture| input::is_dash(picture.path())) {
+        console::inform(global, "The picture takes the place of the table.");
+    } else if arguments.json {
         console::print_json(&trials.iter().map(Trial::facts).collect())?;
     } else {
         let heading = [
@@ -131,9 +145,9 @@ fn try_scheme(global: &Global, scheme: Scheme, content: &Content) -> Result<Tria
     let (keygen, key) = timed(|| NewKey::make(global, scheme, None))?;
     // The scheme has passed the gate already.
     let keys = [VerifyingKey::new(key.public_key()?, Insecure::Allow)?];
-    let mut key = match key {
+    let key = match key {
         NewKey::Stateless(key) => Signer::Stateless(key),
-        NewKey::Stateful(secret) => Signer::Stateful(StatefulKey::new(secret, Throwaway(0))),
+        NewKey::Stateful(secret) => Signer::stateful(secret, Throwaway(0)),
     };
     let (sign, signed) = timed(|| key.sign(content, &Claims::new()))?;
     let bytes = SignatureFile::encode([signed.as_statement()])?;

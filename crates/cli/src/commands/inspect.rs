@@ -1,22 +1,25 @@
 //! `petrel inspect`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use petrel_sig::manifest::SignedManifest;
 use petrel_sig::{
-    Digest, Error, FileKind, Fingerprint, PublicKeyFile, Scheme, SecretKeyFile, SignatureFile,
-    Statement,
+    Digest, Error, FileKind, Fingerprint, PublicKeyFile, Request, Scheme, SecretKeyFile,
+    SignatureFile, Statement, Zeroizing, armour, files,
 };
 use serde_json::{Value, json};
 
+use super::request;
 use crate::failure::{Failure, Outcome};
 use crate::{console, input};
 
 const EXPECTED: &str = "key or signature";
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  petrel inspect release.pub")]
 pub(crate) struct Arguments {
-    /// A key or a signature file, or - for standard input
+    /// A key, signature, manifest or request, or - for standard input
     file: PathBuf,
     /// Print a JSON object
     #[arg(long)]
@@ -24,18 +27,28 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
-    let binary = input::binary(&arguments.file, EXPECTED)?;
-    let facts =
-        facts(&binary).map_err(|error| Failure::parsing(&arguments.file, EXPECTED, error))?;
+    let path = &arguments.file;
+    let bytes = Zeroizing::new(input::read_limited(path, largest_size(path))?);
+    let facts = facts(&bytes).map_err(|error| Failure::parsing(path, EXPECTED, error))?;
     if arguments.json {
-        return console::print_json(&facts);
+        console::print_json(&facts)
+    } else {
+        console::print(console::facts_table(&facts))
     }
-    let mut rows = Vec::new();
-    push_rows(&facts, &mut rows);
-    console::print(console::table("<<", &rows))
 }
 
-fn facts(binary: &[u8]) -> Result<Value, Error> {
+/// Only a manifest may be larger than any key.
+fn largest_size(path: &Path) -> u64 {
+    if input::starts_as_manifest(path) { SignedManifest::LARGEST_FILE } else { files::LARGEST_FILE }
+}
+
+fn facts(stored: &[u8]) -> Result<Value, Error> {
+    if SignedManifest::is_one(stored) {
+        let manifest = SignedManifest::parse(stored)?;
+        let facts = json!({ "kind": "manifest", "entries": manifest.unverified_list()?.entries() });
+        return Ok(with_statements(facts, manifest.signatures()));
+    }
+    let binary = &armour::decode(stored)?;
     let kind = FileKind::of(binary)?;
     let key_facts = |scheme: Scheme, fingerprint: Fingerprint| {
         json!({
@@ -47,14 +60,9 @@ fn facts(binary: &[u8]) -> Result<Value, Error> {
     };
     Ok(match kind {
         FileKind::Signature => {
-            let file = SignatureFile::parse(binary)?;
-            let mut facts = json!({ "kind": kind.to_string(), "verified": false });
-            if file.newer_statements() > 0 {
-                facts["statements_of_unknown_version"] = file.newer_statements().into();
-            }
-            facts["statements"] = file.statements().map(statement_facts).collect();
-            facts
+            with_statements(json!({ "kind": kind.to_string() }), SignatureFile::parse(binary)?)
         }
+        FileKind::Request => request::facts(&Request::parse(binary)?),
         FileKind::PublicKey => {
             let key = PublicKeyFile::parse(binary)?;
             key_facts(key.scheme(), key.fingerprint())
@@ -72,38 +80,26 @@ fn facts(binary: &[u8]) -> Result<Value, Error> {
     })
 }
 
+fn with_statements(mut facts: Value, file: SignatureFile<'_>) -> Value {
+    facts["verified"] = false.into();
+    if file.newer_statements() > 0 {
+        facts["statements_of_unknown_version"] = file.newer_statements().into();
+    }
+    facts["statements"] = file.statements().map(statement_facts).collect();
+    facts
+}
+
 /// Anyone could have written the name, purpose and comment, so only `verify` shows them.
 fn statement_facts(statement: Statement<'_>) -> Value {
     json!({
         "scheme": statement.scheme_name(),
         "fingerprint": statement.signer().to_string(),
-        "digest_algorithm": statement.digest_algorithm().map_or("unknown", Digest::name),
+        "subject": statement.subject().name(),
+    "digest_algorithm": statement.digest_algorithm().map_or("unknown", Digest::name),
         "digest": hex::encode(statement.digest()),
         "length": statement.length(),
         "counter": statement.counter(),
         "time": statement.time(),
         "signature_bytes": statement.signature().len(),
     })
-}
-
-fn push_rows(facts: &Value, rows: &mut Vec<Vec<String>>) {
-    for (name, value) in facts.as_object().into_iter().flatten() {
-        let text = match (name.as_str(), value) {
-            (_, Value::Array(objects)) => {
-                for object in objects {
-                    rows.push(vec![String::new(); 2]);
-                    push_rows(object, rows);
-                }
-                continue;
-            }
-            ("verified", _) => {
-                "no; `petrel verify` checks it, and shows its name, purpose and comment".to_owned()
-            }
-            ("time", _) => console::date(value.as_u64().unwrap_or(0)),
-            (_, Value::Bool(yes)) => if *yes { "yes" } else { "no" }.to_owned(),
-            (_, Value::String(text)) => text.clone(),
-            _ => value.to_string(),
-        };
-        rows.push(vec![name.replace('_', " "), text]);
-    }
 }

@@ -160,6 +160,11 @@ impl Manifest {
         Ok(differences)
     }
 
+    /// The algorithm of the files' digests.
+    pub fn digest_algorithm(&self) -> Digest {
+        self.algorithm
+    }
+
     /// How many files, links and directories are listed.
     pub fn entries(&self) -> usize {
         self.entries.len()
