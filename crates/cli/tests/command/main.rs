@@ -5,9 +5,14 @@ mod crashes;
 mod damage;
 mod files;
 mod keys;
+mod manifests;
+mod many;
+mod offline;
+mod release;
 mod reports;
 mod sandbox;
 mod schemes;
+mod shell;
 mod stateful;
 mod trust;
 #[cfg(unix)]

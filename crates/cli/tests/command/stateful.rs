@@ -41,7 +41,7 @@ fn a_restored_or_copied_key_is_refused_until_it_is_advanced() {
     let backup = sandbox.read("x.key");
     sandbox.write("copy.key", &backup);
     (0..3).for_each(|expected| _ = signs_at(sandbox.run(SIGN), expected));
-    refused(sandbox.run("sign -k copy.key file -o -")).says("restored or copied");
+    refused(sandbox.run("sign -k copy.key file -o -")).says("restored, copied or made again");
 
     sandbox.write("x.key", &backup);
     refused(sandbox.run(SIGN)).says("petrel key advance x.key 3");
@@ -106,10 +106,17 @@ fn ranges_that_overlap_by_mistake_share_no_index_on_one_machine() {
         sandbox.run("key split x.key 100 -o part.key").exits(0);
         let run = |line: &str, key| elsewhere(&sandbox, &line.replace("x.key", key));
         run("key adopt x.key", first).exits(0);
-        // A known part shows that the whole is out of date. The reverse shows only once one signs.
-        run("key adopt x.key", second).exits(if first == "part.key" { 4 } else { 0 });
         signs_at(run(SIGN, first), 0);
+        refused(run("key adopt x.key", second)).says("behind");
         refused(run(SIGN, second)).says("behind");
+
+        // A known part shows that the whole is out of date, before either has signed.
+        let third =
+            |line: &str| sandbox.command(line).env("XDG_STATE_HOME", sandbox.path("third")).ran();
+        third(&format!("key adopt {first}")).exits(0);
+        third(&format!("key adopt {second}")).exits(if second == "old.key" { 4 } else { 0 });
+        refused(third(&SIGN.replace("x.key", "old.key"))).says("behind");
+        signs_at(third(&SIGN.replace("x.key", "part.key")), 0);
     }
 }
 
@@ -150,9 +157,12 @@ fn the_end_is_announced_and_final() {
     signs_at(sandbox.run(SIGN), 920).omits("warning");
     signs_at(sandbox.run(SIGN), 921).says("signatures left: 102");
     sandbox.run("key advance x.key 101").exits(0);
+    // Either file may get the last index.
     sandbox.run("sign -k x.key file a.pub").exits(4).says("exhausted");
-    sandbox.run("verify -p x.pub file").exits(0);
-    assert!(!sandbox.path("a.pub.pqsig").exists());
+    let mut signed = vec!["file", "a.pub"];
+    signed.retain(|name| sandbox.path(&format!("{name}.pqsig")).exists());
+    assert_eq!(signed.len(), 1);
+    sandbox.run(&format!("verify -p x.pub {}", signed[0])).exits(0);
     sandbox.run("key adopt x.key").exits(0);
     refused(sandbox.run(SIGN)).says("exhausted");
     sandbox.run("key advance a.key 1").exits(2).says("stateless");
