@@ -69,6 +69,7 @@ pub(crate) struct Export {
 }
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  petrel key passphrase release.key")]
 pub(crate) struct Passphrase {
     /// The secret key, which is rewritten in place
     key: PathBuf,
@@ -91,6 +92,7 @@ pub(crate) struct Precompute {
 }
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  petrel key public release.key -o release.pub")]
 pub(crate) struct Public {
     /// The secret key
     key: PathBuf,

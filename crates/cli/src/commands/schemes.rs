@@ -8,6 +8,7 @@ use crate::console;
 use crate::failure::Outcome;
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  petrel schemes --json")]
 pub(crate) struct Arguments {
     /// Print a JSON array
     #[arg(long)]

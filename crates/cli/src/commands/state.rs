@@ -17,6 +17,7 @@ use crate::output::Inputs;
 use crate::passphrase::{Existing, OldAndNew, Passphrase};
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  petrel key advance release.key 100")]
 pub(crate) struct Advance {
     /// The stateful secret key
     key: PathBuf,
@@ -28,6 +29,7 @@ pub(crate) struct Advance {
 }
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  petrel key adopt release.key")]
 pub(crate) struct Adopt {
     /// The stateful secret key
     key: PathBuf,

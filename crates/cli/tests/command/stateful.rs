@@ -116,7 +116,7 @@ fn ranges_that_overlap_by_mistake_share_no_index_on_one_machine() {
         third(&format!("key adopt {first}")).exits(0);
         third(&format!("key adopt {second}")).exits(if second == "old.key" { 4 } else { 0 });
         refused(third(&SIGN.replace("x.key", "old.key"))).says("behind");
-        signs_at(third(&SIGN.replace("x.key", "part.key")), 0);
+        signs_at(third(&SIGN.replace("x.key", "part.key")), u32::from(first == "part.key"));
     }
 }
 
