@@ -15,6 +15,9 @@ extern crate std;
 
 pub mod cpu;
 mod error;
+#[cfg(any(test, all(target_arch = "arm", not(feature = "std"))))]
+#[cfg_attr(test, allow(unreachable_pub))]
+mod keccak32;
 #[cfg(feature = "std")]
 pub mod parallel;
 #[cfg(feature = "std")]

@@ -1,7 +1,6 @@
 //! The scheme's hashes, all SHAKE256, and the public values sampled from them.
 
-use petrel_base::stream::{Shake256Reader, XofReader, shake256};
-use shake::Shake256;
+use petrel_base::stream::{Shake256, Shake256Reader, XofReader, shake256};
 use shake::digest::{ExtendableOutput, Update};
 
 use crate::params::{Field, MAX_HASH_BYTES, MAX_WEIGHT, Parameters, SEED_BYTES};

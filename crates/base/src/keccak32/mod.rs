@@ -1,0 +1,112 @@
+//! SHAKE256 for microcontrollers, with the interface of the `shake` crate.
+//!
+//! It does not wipe its state, so only the verify-only build uses it.
+
+mod permutation;
+
+use core::fmt;
+
+use shake::digest::{ExtendableOutput, Update, XofReader};
+
+use self::permutation::State;
+
+const RATE: usize = 136;
+
+/// SHAKE256 while it absorbs.
+#[derive(Clone, Default)]
+pub struct Shake256 {
+    state: State,
+    /// The bytes of this block that are used: fewer than [`RATE`].
+    position: usize,
+}
+
+/// The output of SHAKE256.
+#[derive(Clone)]
+pub struct Shake256Reader {
+    state: State,
+    /// The bytes of this block that are used: at most [`RATE`].
+    position: usize,
+}
+
+impl Update for Shake256 {
+    fn update(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let (index, skipped) = (self.position / 8, self.position % 8);
+            let (piece, rest) = bytes.split_at(bytes.len().min(8 - skipped));
+            let lane = match piece.try_into() {
+                Ok(whole) => u64::from_le_bytes(whole),
+                Err(_) => {
+                    piece.iter().rfold(0, |lane, &byte| lane << 8 | u64::from(byte))
+                        << (8 * skipped)
+                }
+            };
+            self.state.xor_lane(index, lane);
+            (bytes, self.position) = (rest, self.position + piece.len());
+            if self.position == RATE {
+                self.state.permute();
+                self.position = 0;
+            }
+        }
+    }
+}
+
+impl ExtendableOutput for Shake256 {
+    type Reader = Shake256Reader;
+
+    fn finalize_xof(mut self) -> Shake256Reader {
+        self.state.xor_lane(self.position / 8, 0x1f << (self.position % 8 * 8));
+        self.state.xor_lane(RATE / 8 - 1, 1 << 63);
+        Shake256Reader { state: self.state, position: RATE }
+    }
+}
+
+impl XofReader for Shake256Reader {
+    fn read(&mut self, mut buffer: &mut [u8]) {
+        while !buffer.is_empty() {
+            if self.position == RATE {
+                self.state.permute();
+                self.position = 0;
+            }
+            let (lane, skipped) = (self.state.lane(self.position / 8), self.position % 8);
+            let (piece, rest) = buffer.split_at_mut(buffer.len().min(8 - skipped));
+            match <&mut [u8; 8]>::try_from(&mut *piece) {
+                Ok(whole) => *whole = lane.to_le_bytes(),
+                Err(_) => piece.copy_from_slice(&lane.to_le_bytes()[skipped..][..piece.len()]),
+            }
+            (buffer, self.position) = (rest, self.position + piece.len());
+        }
+    }
+}
+
+impl fmt::Debug for Shake256 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shake256").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Shake256Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shake256Reader").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_matches_the_shake_crate_at_every_length_and_in_any_pieces() {
+        let mut input = [0; 3 * RATE];
+        shake::Shake256::digest_xof(b"input", &mut input);
+        for length in 0..=input.len() {
+            let mut expected = [0; 3 * RATE + 1];
+            shake::Shake256::digest_xof(&input[..length], &mut expected);
+            for piece in [1, 3, 8, 13, RATE - 1, RATE, RATE + 1, 4 * RATE] {
+                let shake = input[..length].chunks(piece).fold(Shake256::default(), Update::chain);
+                let (mut reader, mut output) = (shake.finalize_xof(), [0; 3 * RATE + 1]);
+                output.chunks_mut(piece).for_each(|part| reader.read(part));
+                assert_eq!(output, expected, "{length} bytes in pieces of {piece}");
+            }
+        }
+    }
+}

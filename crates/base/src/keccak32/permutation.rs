@@ -1,0 +1,169 @@
+//! Keccak-f\[1600\] on 32-bit words.
+//!
+//! A lane is kept as its even bits and its odd bits, so that a 64-bit rotation is two of 32 bits.
+//! Each word is also stored without its last rotation by ρ, which the next round applies as it
+//! reads the word. Arm rotates an operand for free, so no instruction is spent on ρ.
+
+use core::hint::black_box;
+
+/// The even bits of a lane, then its odd bits.
+type Halves = [u32; 2];
+
+/// Lane (x, y) is at x + 5y.
+#[derive(Clone, Default)]
+pub(super) struct State([Halves; 25]);
+
+/// Where ρ and π take a word from, and how far they rotate it to the left.
+#[derive(Clone, Copy)]
+struct Origin {
+    lane: usize,
+    half: usize,
+    rotation: u32,
+}
+
+/// FIPS 202, algorithms 2 and 3.
+const ORIGINS: [[Origin; 2]; 25] = {
+    let mut origins = [[Origin { lane: 0, half: 0, rotation: 0 }; 2]; 25];
+    origins[0][1].half = 1;
+    let (mut x, mut y, mut step) = (1, 0, 1);
+    while step <= 24 {
+        let (lane, offset) = (x + 5 * y, step * (step + 1) / 2 % 64);
+        (x, y) = (y, (2 * x + 3 * y) % 5);
+        // An odd offset makes the halves change places.
+        let half = offset as usize % 2;
+        origins[x + 5 * y] = [
+            Origin { lane, half, rotation: offset.div_ceil(2) % 32 },
+            Origin { lane, half: 1 - half, rotation: offset / 2 },
+        ];
+        step += 1;
+    }
+    origins
+};
+
+/// The rotations that the stored words still lack.
+static PENDING: [[u8; 2]; 25] = {
+    let mut pending = [[0; 2]; 25];
+    let mut word = 0;
+    while word < 50 {
+        pending[word / 2][word % 2] = ORIGINS[word / 2][word % 2].rotation as u8;
+        word += 1;
+    }
+    pending
+};
+
+/// FIPS 202, algorithms 5 and 6.
+static ROUND_CONSTANTS: [Halves; 24] = {
+    let mut constants = [[0; 2]; 24];
+    let (mut register, mut step) = (1u32, 0);
+    while step < 24 * 7 {
+        let position = (1 << (step % 7)) - 1;
+        constants[step / 7][position % 2] |= (register & 1) << (position / 2);
+        register = (register << 1) ^ ((register >> 7) * 0x171);
+        step += 1;
+    }
+    constants
+};
+
+/// Repeats a block with a constant, so that it is unrolled at every optimisation level.
+macro_rules! unroll {
+    ($name:ident in [$($value:literal),*] $body:block) => {$({
+        const $name: usize = $value;
+        $body
+    })*};
+}
+
+impl State {
+    pub(super) fn xor_lane(&mut self, index: usize, lane: u64) {
+        let (low, high) = (unzip(lane as u32), unzip((lane >> 32) as u32));
+        let [even, odd] = transpose([low, high]);
+        self.0[index][0] ^= even.rotate_right(PENDING[index][0].into());
+        self.0[index][1] ^= odd.rotate_right(PENDING[index][1].into());
+    }
+
+    pub(super) fn lane(&self, index: usize) -> u64 {
+        let [low, high] = transpose([self.word(index, 0), self.word(index, 1)]);
+        u64::from(zip(low)) | u64::from(zip(high)) << 32
+    }
+
+    pub(super) fn permute(&mut self) {
+        let mut other = Self::default();
+        for [first, second] in ROUND_CONSTANTS.as_chunks().0 {
+            self.round(&mut other, first);
+            other.round(self, second);
+        }
+    }
+
+    #[inline(always)]
+    fn word(&self, lane: usize, half: usize) -> u32 {
+        self.0[lane][half].rotate_left(PENDING[lane][half].into())
+    }
+
+    /// What θ adds to each column.
+    #[inline(always)]
+    fn column_effects(&self) -> [Halves; 5] {
+        let (mut parities, mut effects) = ([[0; 2]; 5], [[0; 2]; 5]);
+        unroll!(X in [0, 1, 2, 3, 4] {
+            unroll!(Y in [0, 1, 2, 3, 4] {
+                parities[X][0] ^= self.word(X + 5 * Y, 0);
+                parities[X][1] ^= self.word(X + 5 * Y, 1);
+            });
+        });
+        unroll!(X in [0, 1, 2, 3, 4] {
+            let (left, right) = (parities[(X + 4) % 5], parities[(X + 1) % 5]);
+            effects[X] = [left[0] ^ right[1].rotate_left(1), left[1] ^ right[0]];
+        });
+        effects
+    }
+
+    #[inline(never)]
+    fn round(&self, next: &mut Self, constant: &Halves) {
+        let effects = self.column_effects();
+        // Reading the state again is cheaper than the compiler's plan, which is to spill it.
+        let state = black_box(self);
+        unroll!(HALF in [0, 1] {
+            unroll!(Y in [0, 1, 2, 3, 4] {
+                let mut row = [(0, 0); 5];
+                unroll!(X in [0, 1, 2, 3, 4] {
+                    let Origin { lane, half, rotation } = const { ORIGINS[X + 5 * Y][HALF] };
+                    row[X] = (state.word(lane, half) ^ effects[lane % 5][half], rotation);
+                });
+                unroll!(X in [0, 1, 2, 3, 4] {
+                    let word = chi(row[X], row[(X + 1) % 5], row[(X + 2) % 5]);
+                    next.0[X + 5 * Y][HALF] = word ^ if X + Y == 0 { constant[HALF] } else { 0 };
+                });
+            });
+        });
+    }
+}
+
+/// χ of three words, each with the rotation that it lacks. The result lacks that of the first.
+#[inline(always)]
+fn chi((a, a_lacks): (u32, u32), (b, b_lacks): (u32, u32), (c, c_lacks): (u32, u32)) -> u32 {
+    a ^ (c & !b.rotate_left(32 + b_lacks - c_lacks)).rotate_left(32 + c_lacks - a_lacks)
+}
+
+/// Swaps the bits under `mask` with those `distance` above them.
+#[inline(always)]
+fn swap_bits(word: u32, mask: u32, distance: u32) -> u32 {
+    let difference = (word ^ word >> distance) & mask;
+    word ^ difference ^ difference << distance
+}
+
+/// Moves the even bits to the low 16, and the odd bits to the high 16.
+#[inline(always)]
+fn unzip(word: u32) -> u32 {
+    let word = swap_bits(swap_bits(word, 0x2222_2222, 1), 0x0c0c_0c0c, 2);
+    swap_bits(swap_bits(word, 0x00f0_00f0, 4), 0x0000_ff00, 8)
+}
+
+#[inline(always)]
+fn zip(word: u32) -> u32 {
+    let word = swap_bits(swap_bits(word, 0x0000_ff00, 8), 0x00f0_00f0, 4);
+    swap_bits(swap_bits(word, 0x0c0c_0c0c, 2), 0x2222_2222, 1)
+}
+
+/// Swaps the high 16 bits of the first word with the low 16 of the second.
+#[inline(always)]
+fn transpose([first, second]: [u32; 2]) -> [u32; 2] {
+    [first & 0xffff | second << 16, first >> 16 | second & 0xffff_0000]
+}
