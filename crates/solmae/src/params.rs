@@ -64,6 +64,7 @@ impl ParameterSet for Solmae1024 {
 /// A set as a value, so that the algorithms are compiled once, in this crate.
 #[derive(Debug)]
 pub struct Params {
+    #[cfg(feature = "std")]
     pub(crate) degree: usize,
     pub(crate) norm_bound: u64,
     pub(crate) public_key_bytes: usize,
@@ -130,6 +131,7 @@ macro_rules! seal {
             fn params() -> &'static Params {
                 static TWIDDLES: ntt::Twiddles<{ <$set>::DEGREE / 32 }> = ntt::Twiddles::new();
                 static PARAMS: Params = Params {
+                    #[cfg(feature = "std")]
                     degree: <$set>::DEGREE,
                     norm_bound: <$set>::NORM_BOUND,
                     public_key_bytes: <$set>::PUBLIC_KEY_BYTES,

@@ -1,5 +1,7 @@
 //! The hot loops. Each is written once, over the vector types of `lanes`, and compiled for each
 //! back end. So both do the same operations in the same order, and give the same bytes.
+//!
+//! The verify-only build for 32-bit Arm takes its ring arithmetic from `scalar` instead.
 #![allow(unsafe_code)]
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -10,15 +12,23 @@ pub(crate) mod elementary;
 pub(crate) mod fft;
 #[cfg(feature = "std")]
 pub(crate) mod gaussian;
+#[cfg_attr(all(target_arch = "arm", not(feature = "std")), allow(dead_code))]
 mod lanes;
 #[cfg(feature = "std")]
 pub(crate) mod normal;
+#[cfg(not(all(target_arch = "arm", not(feature = "std"))))]
 pub(crate) mod ntt;
 mod portable;
+#[cfg_attr(all(target_arch = "arm", not(feature = "std")), allow(dead_code))]
 mod ring;
+mod roots;
+#[cfg(any(all(test, feature = "std"), all(target_arch = "arm", not(feature = "std"))))]
+pub(crate) mod scalar;
 pub(crate) mod unpack;
 
 use petrel_base::cpu::Backend;
+#[cfg(all(target_arch = "arm", not(feature = "std")))]
+pub(crate) use scalar as ntt;
 
 /// Declares `name(backend, ..)`, which runs `module::name` on that back end's `Lanes`.
 macro_rules! kernels {
@@ -44,14 +54,30 @@ macro_rules! kernels {
     )*};
 }
 
-kernels! {
-    I16x16:
+/// As `kernels`, for those that have a namesake in `scalar`.
+macro_rules! ring_kernels {
+    ($(fn $module:ident::$name:ident($($arg:ident: $type:ty),*);)*) => {$(
+        #[cfg(not(all(target_arch = "arm", not(feature = "std"))))]
+        kernels! { I16x16: fn $module::$name($($arg: $type),*); }
+
+        #[cfg(all(target_arch = "arm", not(feature = "std")))]
+        pub(crate) fn $name(_: Backend, $($arg: $type),*) {
+            scalar::$name($($arg),*);
+        }
+    )*};
+}
+
+ring_kernels! {
     fn ntt::prepare(tables: &ntt::Tables, poly: &mut [i16]);
     fn ntt::multiply(tables: &ntt::Tables, poly: &mut [i16], prepared: &[i16]);
     fn ring::add_centred(sum: &mut [i16], term: &[i16]);
+    fn ring::centre_words(words: &mut [i16]);
+}
+
+kernels! {
+    I16x16:
     fn ring::squared_norm(poly: &[i16]) -> u64;
     fn ring::keep_uniform_words(bytes: &[u8], words: &mut [i16]) -> usize;
-    fn ring::centre_words(words: &mut [i16]);
     fn unpack::unpack_s1(body: &[u8], s1: &mut [i16]) -> Option<()>;
 }
 

@@ -7,10 +7,9 @@
 
 use super::lanes::Integers;
 use super::ring::{Q_INVERSE, centre, montgomery, reduce};
+use super::roots::{block_root, reciprocal};
 use crate::params::{Aligned, Q};
 
-/// A root of unity of order 2048.
-const ROOT: i64 = 7;
 const MONTGOMERY_ONE: i64 = 1 << 16;
 
 /// A factor in Montgomery form, and its product with q⁻¹ mod 2^16.
@@ -32,18 +31,6 @@ pub(crate) struct Tables {
     lanes: [&'static [LaneTwiddles]; 2],
 }
 
-const fn power(mut base: i64, mut exponent: usize) -> i64 {
-    let mut result = 1;
-    while exponent > 0 {
-        if exponent & 1 == 1 {
-            result = result * base % Q as i64;
-        }
-        base = base * base % Q as i64;
-        exponent >>= 1;
-    }
-    result
-}
-
 const fn twiddle(value: i64) -> Twiddle<i16> {
     let half = Q as i64 / 2;
     let w = ((value * MONTGOMERY_ONE + half) % Q as i64 - half) as i16;
@@ -51,8 +38,7 @@ const fn twiddle(value: i64) -> Twiddle<i16> {
 }
 
 const fn block_twiddle(block: usize, direction: usize) -> Twiddle<i16> {
-    let exponent = ((block as u16).reverse_bits() >> 6) as usize;
-    twiddle(power(ROOT, if direction == 0 { exponent } else { 2048 - exponent }))
+    twiddle(block_root(block, direction == 1))
 }
 
 impl<const PAIRS: usize> Twiddles<PAIRS> {
@@ -185,11 +171,6 @@ fn inverse<V: Integers>(tables: &Tables, vectors: &mut [[i16; 16]]) {
     for layer in 0..vectors.len().ilog2() {
         whole_layer::<V, true, true>(tables, vectors, 1 << layer);
     }
-}
-
-/// 1/d mod q, for a power of two d that divides q - 1.
-const fn reciprocal(degree: usize) -> i64 {
-    Q as i64 - ((Q as i64 - 1) >> degree.ilog2())
 }
 
 /// Turns coefficients within ±1.5 q into a factor for [`multiply`]: centred slots, in Montgomery
