@@ -25,7 +25,7 @@ struct Origin {
 const ORIGINS: [[Origin; 2]; 25] = {
     let mut origins = [[Origin { lane: 0, half: 0, rotation: 0 }; 2]; 25];
     origins[0][1].half = 1;
-    let (mut x, mut y, mut step) = (1, 0, 1);
+    let (mut x, mut y, mut step) = (1, 0, 1u32);
     while step <= 24 {
         let (lane, offset) = (x + 5 * y, step * (step + 1) / 2 % 64);
         (x, y) = (y, (2 * x + 3 * y) % 5);

@@ -188,7 +188,7 @@ mod tests {
         for w in 0..i64::from(Q) {
             // The error is linear in x, so it is greatest at the ends.
             for x in (0..64).flat_map(|i| [i - (1 << 18), i - 32, (1 << 18) - i]) {
-                assert_eq!(times(x, fraction(w)), centred(i64::from(x) * w) as i32, "{x} {w}");
+                assert_eq!(times(x, fraction(w)), centred(i64::from(x) * w).into(), "{x} {w}");
             }
         }
     }
@@ -208,7 +208,7 @@ mod tests {
                     };
                     (0..tables.twiddles.len()).map(coefficient).collect::<Vec<_>>()
                 });
-                let expected = schoolbook(&a, &b).into_iter().map(|x| centred(x) as i16);
+                let expected = schoolbook(&a, &b).into_iter().map(centred);
                 let expected: Vec<_> = expected.collect();
                 prepare(&tables, &mut b);
                 multiply(&tables, &mut a, &b);
