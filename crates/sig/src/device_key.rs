@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::identity::{Identity, Sealed};
-use crate::{Fingerprint, SchemeError, hybrid};
+use crate::{Fingerprint, KeyHeader, RESERVED_PREFIX, SchemeError, hybrid};
 
 /// Joins a scheme crate's verifier to a [`Policy`](crate::Policy), without the catalogue, so that
 /// firmware links only the scheme that it uses. An insecure set is chosen explicitly there, from
@@ -60,6 +60,29 @@ impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> DeviceKey<F> {
             ed25519: ed25519.map(hybrid::parse_key).transpose()?,
             post_quantum: verify,
         })
+    }
+
+    /// As [`new`](Self::new), for a key in its flash form. `verify` must use a body that has passed
+    /// the check of [`KeyHeader::body`].
+    ///
+    /// # Errors
+    /// If the Ed25519 half is unsound.
+    pub fn from_header(header: &KeyHeader, verify: F) -> Result<Self, SchemeError> {
+        let Identity { scheme, ed25519, material, .. } = header.identity;
+        Self::new(scheme, ed25519.as_ref(), material, verify)
+    }
+
+    /// Checks the scheme's bare signature on `message` itself. Statements go through a
+    /// [`Policy`](crate::Policy).
+    ///
+    /// # Errors
+    /// The verifier's; or [`SchemeError::InvalidSignature`] for a message that starts with
+    /// [`RESERVED_PREFIX`], which no raw signature covers.
+    pub fn verify_raw(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError> {
+        if message.starts_with(&RESERVED_PREFIX) {
+            return Err(SchemeError::InvalidSignature);
+        }
+        self.verify_message(message, signature)
     }
 
     /// The key's fingerprint.

@@ -39,6 +39,8 @@ pub mod files;
 mod format;
 mod hybrid;
 mod identity;
+mod key_header;
+mod key_pin;
 #[cfg(feature = "std")]
 mod keys;
 #[cfg(feature = "std")]
@@ -55,7 +57,9 @@ pub use format::signature_file::SignatureFile;
 pub use format::statement::{Claims, Statement, Subject};
 pub use format::{FileKind, FormatError, RESERVED_PREFIX};
 pub use identity::{Fingerprint, TrustedKey};
-pub use petrel_base::Error as SchemeError;
+pub use key_header::{BodyLayout, KeyHeader};
+pub use key_pin::KeyPin;
+pub use petrel_base::{Error as SchemeError, KeySource};
 pub use policy::{Pending, Policy, Rejection, Verified};
 #[cfg(feature = "std")]
 pub use {
@@ -64,6 +68,7 @@ pub use {
     format::armour,
     format::request::Request,
     format::statement::SignedStatement,
+    keys::FlashKey,
     keys::{PrecomputedKey, PublicKeyFile, RawSignature, SecretKeyFile, SigningKey, VerifyingKey},
     zeroize::Zeroizing,
 };

@@ -6,8 +6,8 @@ use clap::{Args, ValueEnum};
 use petrel_sig::files::{Access, RewriteLock};
 use petrel_sig::stateful::Records;
 use petrel_sig::{
-    Error, FileKind, Fingerprint, PrecomputedKey, PublicKeyFile, Scheme, SecretKeyFile, SigningKey,
-    VerifyingKey,
+    Error, FileKind, Fingerprint, FlashKey, PrecomputedKey, PublicKeyFile, Scheme, SecretKeyFile,
+    SigningKey, VerifyingKey, Zeroizing,
 };
 
 use crate::arguments::{self, Global, KeyOutput};
@@ -24,6 +24,34 @@ enum Format {
     Raw,
     /// SPKI or unencrypted PKCS#8, as OpenSSL has them; for ML-DSA
     Pem,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum ExportFormat {
+    /// The scheme's bare bytes; for a hybrid, Ed25519's come first
+    Raw,
+    /// SPKI or unencrypted PKCS#8, as OpenSSL has them; for ML-DSA
+    Pem,
+    /// The flash form, as a C array
+    C,
+    /// The flash form, as a Rust array
+    Rust,
+    /// A public or BFP key as firmware reads it in place: a header, then the body
+    Flash,
+}
+
+impl ExportFormat {
+    fn is_for_devices(self) -> bool {
+        matches!(self, Self::C | Self::Rust | Self::Flash)
+    }
+
+    fn render(self, key: &FlashKey) -> Zeroizing<Vec<u8>> {
+        Zeroizing::new(match self {
+            Self::C => key.to_c().as_bytes().to_vec(),
+            Self::Rust => key.to_rust().as_bytes().to_vec(),
+            _ => key.as_bytes().to_vec(),
+        })
+    }
 }
 
 #[derive(Args)]
@@ -49,11 +77,14 @@ pub(crate) struct Import {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  petrel key export --format raw release.pub -o key.bin")]
+#[command(after_help = "Examples:
+  petrel key export --format raw release.pub -o key.bin
+  petrel key export --format c release.pub -o key.h
+  petrel key export --format flash --secret device.vk -o key.flash")]
 pub(crate) struct Export {
     /// The format to write
     #[arg(long)]
-    format: Format,
+    format: ExportFormat,
     /// KEY is secret, and is to be written without encryption
     #[arg(long)]
     secret: bool,
@@ -197,25 +228,40 @@ pub(crate) fn export(global: &Global, arguments: &Export) -> Outcome {
             next_step: format!("{}; a secret is exported only with --secret", failure.next_step),
             ..failure
         })?;
-        // Whoever receives the bare key may not check it.
-        VerifyingKey::new(&file, global.insecure()).map_err(failure)?;
-        let bytes = match format {
-            Format::Raw => file.as_raw().to_vec(),
-            Format::Pem => file.to_pem().map_err(failure)?.into_bytes(),
+        let bytes = if format.is_for_devices() {
+            format.render(&FlashKey::from_public(&file, global.insecure()).map_err(failure)?)
+        } else {
+            // Whoever receives the bare key may not check it.
+            VerifyingKey::new(&file, global.insecure()).map_err(failure)?;
+            Zeroizing::new(match format {
+                ExportFormat::Pem => file.to_pem().map_err(failure)?.into_bytes(),
+                _ => file.as_raw().to_vec(),
+            })
         };
         return deliver(global, &output, &bytes, Access::Public, file.fingerprint());
     }
     let file = keys::secret_file(path)?;
+    if format.is_for_devices() && file.kind() != FileKind::VerificationKey {
+        return Err(Failure::usage(
+            format_args!("{} is a signing key, which a verifier must not hold", shown(path)),
+            "export its .pub file without --secret, or a key from `petrel key precompute`",
+        ));
+    }
     let passphrase = keys::passphrase_of(global, path, &file, passphrase)?;
-    let raw = if let Format::Pem = format {
+    let raw = if *format == ExportFormat::Pem {
         let key = SigningKey::unlock(&file, passphrase.bytes(), global.insecure());
         key.and_then(|key| key.to_pem()).map_err(failure)?.as_bytes().to_vec().into()
     } else if file.kind() == FileKind::VerificationKey {
-        PrecomputedKey::unlock(&file, passphrase.bytes(), global.insecure())
-            .map_err(failure)?
-            .as_raw()
-            .to_vec()
-            .into()
+        let key = PrecomputedKey::unlock(&file, passphrase.bytes(), global.insecure())
+            .map_err(failure)?;
+        if format.is_for_devices() {
+            console::warn(
+                "whoever reads this key can forge for every device that holds it: make one for each device, and switch on read-out protection",
+            );
+            format.render(&FlashKey::from_precomputed(&key))
+        } else {
+            key.as_raw().to_vec().into()
+        }
     } else if file.scheme().is_stateful() {
         console::warn(
             "the bare key has no index: whoever imports it must skip all that this key ever uses",

@@ -4,6 +4,7 @@
 mod crashes;
 mod damage;
 mod files;
+mod flash;
 mod keys;
 mod manifests;
 mod many;

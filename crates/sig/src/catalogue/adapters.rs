@@ -64,6 +64,7 @@ macro_rules! stateless {
                 }),
                 precomputing: Err(NOT_WAVE),
                 pem: None,
+                bitslice: None,
             }
         }
     };
@@ -71,7 +72,7 @@ macro_rules! stateless {
 
 stateless!(solmae, petrel_solmae, seed_fixes_key: false, |seed| SigningKey::generate(&mut Coins::new(seed)));
 stateless!(tachyon, petrel_tachyon, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)), verify_batch);
-stateless!(either_wave, petrel_wave, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)), verify_batch);
+stateless!(bare_wave, petrel_wave, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)), verify_batch);
 stateless!(bare_ml_dsa, petrel_ml_dsa, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));
 impl_verifier!(petrel_wave::BfpKey<P>, petrel_wave::FullForm);
 impl_verifier!(petrel_merkle::VerifyingKey<P>, petrel_merkle::ParameterSet);
@@ -85,6 +86,12 @@ pub(super) const fn ml_dsa<P: petrel_ml_dsa::ParameterSet>() -> Operations {
         },
     };
     Operations { pem: Some(pem), ..bare_ml_dsa::<P>() }
+}
+
+const fn either_wave<P: petrel_wave::ParameterSet>() -> Operations {
+    let bitslice =
+        |raw: &[u8]| Ok(petrel_wave::VerifyingKey::<P>::from_bytes(raw)?.to_bitsliced_bytes());
+    Operations { bitslice: Some(bitslice), ..bare_wave::<P>() }
 }
 
 pub(super) const fn wavelet<P: petrel_wave::ParameterSet>() -> Operations {
@@ -148,5 +155,6 @@ pub(super) const fn merkle<P: petrel_merkle::SigningSet>() -> Operations {
         }),
         precomputing: Err(NOT_WAVE),
         pem: None,
+        bitslice: None,
     }
 }

@@ -44,7 +44,11 @@ pub(crate) struct Operations {
     /// Or why there are no such keys.
     pub(crate) precomputing: Result<Precomputing, &'static str>,
     pub(crate) pem: Option<Pem>,
+    /// Where a device reads another form than the raw public key.
+    pub(crate) bitslice: Option<Bitslice>,
 }
+
+type Bitslice = fn(&[u8]) -> Outcome<Vec<u8>>;
 
 /// What it takes to read and write a scheme's standard key files.
 pub(crate) struct Pem {

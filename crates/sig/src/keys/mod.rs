@@ -1,5 +1,6 @@
 //! Keys of any scheme, and their files.
 
+mod flash;
 mod precomputed;
 mod protection;
 mod public_file;
@@ -8,6 +9,7 @@ mod secret_file;
 mod signing;
 mod verifying;
 
+pub use flash::FlashKey;
 pub use precomputed::PrecomputedKey;
 pub use public_file::PublicKeyFile;
 pub use raw::RawSignature;

@@ -1,0 +1,185 @@
+//! Keys in their flash form, and the check of a key in untrusted storage.
+
+use petrel_sig::{
+    BodyLayout, DeviceKey, FlashKey, FormatError, Insecure, KeyHeader, KeyPin, KeySource,
+    PrecomputedKey, PublicKeyFile, RESERVED_PREFIX, Scheme, SchemeError, SigningKey,
+};
+use petrel_solmae::Solmae512;
+use petrel_wave::insecure::{Wave64, Wavelet64};
+use petrel_wave::{BfpKeyRef, KeyLayout, verify_from_source};
+use sha2::{Digest, Sha256};
+
+const HYBRID: &str = "solmae-512+ed25519";
+const REFUSED: Result<(), SchemeError> = Err(SchemeError::KeySource);
+
+/// A public key, and its signature on `m`.
+fn signed(scheme: &str) -> (PublicKeyFile, Vec<u8>) {
+    let key = SigningKey::generate(scheme.parse().unwrap(), Insecure::Allow).unwrap();
+    (key.public_key().unwrap(), key.sign_raw(b"m").unwrap())
+}
+
+fn flash(public: &PublicKeyFile) -> FlashKey {
+    FlashKey::from_public(public, Insecure::Allow).unwrap()
+}
+
+fn frozen(scheme: &str) -> PublicKeyFile {
+    PublicKeyFile::parse(&std::fs::read(format!("tests/frozen/v1/{scheme}.pub")).unwrap()).unwrap()
+}
+
+#[test]
+fn the_bytes_are_as_specified() {
+    let public = frozen(HYBRID);
+    let digest = Sha256::digest(&public.as_raw()[32..]);
+    let start = b"\x89PetKey\x01\x01\0\0\0\x81\x03\0\0solmae-512+ed25519";
+    let expected = [&start[..], &[0; 30], &digest, &digest, public.as_raw()].concat();
+    assert_eq!(flash(&public).as_bytes(), expected);
+    assert!(Scheme::all().all(|scheme| scheme.name().len() <= 48));
+}
+
+#[test]
+fn a_device_key_from_the_header_verifies_both_halves() {
+    let (public, signature) = signed(HYBRID);
+    let flash = flash(&public);
+    let header = KeyHeader::parse(flash.as_bytes(), HYBRID, BodyLayout::Raw).unwrap();
+    let body = header.body().check(&flash.as_bytes()[KeyHeader::BYTES..]).unwrap();
+    let solmae = petrel_solmae::VerifyingKey::<Solmae512>::from_bytes(body).unwrap();
+    let key = DeviceKey::from_header(&header, |m: &[u8], s: &[u8]| solmae.verify(m, s)).unwrap();
+    assert_eq!(key.fingerprint(), public.fingerprint());
+    assert_eq!(key.verify_raw(b"m", &signature), Ok(()));
+    for position in [10, 200] {
+        let mut changed = signature.clone();
+        changed[position] ^= 1;
+        assert_eq!(key.verify_raw(b"m", &changed), Err(SchemeError::InvalidSignature));
+    }
+}
+
+#[test]
+fn a_statement_is_never_a_raw_message() {
+    let key = DeviceKey::new("solmae-512", None, [0; 32], |_: &[u8], _: &[u8]| Ok(())).unwrap();
+    assert_eq!(key.verify_raw(&RESERVED_PREFIX[1..], b""), Ok(()));
+    assert_eq!(key.verify_raw(&RESERVED_PREFIX, b""), Err(SchemeError::InvalidSignature));
+}
+
+#[test]
+fn no_change_to_a_raw_key_goes_unnoticed() {
+    for scheme in ["solmae-512", HYBRID] {
+        let public = frozen(scheme);
+        let passes = |bytes: &[u8]| {
+            KeyHeader::parse(bytes, scheme, BodyLayout::Raw).is_ok_and(|header| {
+                header.fingerprint() == public.fingerprint()
+                    && header.body().check(&bytes[KeyHeader::BYTES..]).is_ok()
+            })
+        };
+        let bytes = flash(&public).as_bytes().to_vec();
+        assert!(passes(&bytes));
+        for position in 0..bytes.len() {
+            let mut changed = bytes.clone();
+            changed[position] ^= 1;
+            assert!(!passes(&changed) && !passes(&bytes[..position]), "byte {position}");
+        }
+    }
+}
+
+#[test]
+fn a_header_serves_only_its_scheme_and_layout() {
+    let flash = flash(&frozen(HYBRID));
+    for (scheme, layout) in [("solmae-512", BodyLayout::Raw), (HYBRID, BodyLayout::Bfp)] {
+        let header = KeyHeader::parse(flash.as_bytes(), scheme, layout);
+        assert!(matches!(header, Err(FormatError::BadField(_))));
+    }
+}
+
+#[test]
+fn an_unsound_or_insecure_key_is_not_exported() {
+    let raw = [&[0x82][..], &[0xff; 896]].concat();
+    let unsound = PublicKeyFile::from_raw("solmae-512".parse().unwrap(), &raw).unwrap();
+    assert!(FlashKey::from_public(&unsound, Insecure::Allow).is_err());
+    assert!(FlashKey::from_public(&signed("wavelet-64").0, Insecure::Refuse).is_err());
+}
+
+#[test]
+fn a_bitsliced_body_verifies_only_while_it_is_whole() {
+    let (public, signature) = signed("wavelet-64");
+    let mut bytes = flash(&public).as_bytes().to_vec();
+    let header = KeyHeader::parse(&bytes, "wavelet-64", BodyLayout::Bitsliced).unwrap();
+    assert_eq!(header.key_sha256(), *Sha256::digest(public.as_raw()));
+    let verdict = |bytes: &[u8], message: &[u8]| {
+        header.body().guard(&mut &bytes[KeyHeader::BYTES..], |source| {
+            verify_from_source::<Wavelet64>(source, KeyLayout::Bitsliced, message, &signature)
+        })
+    };
+    assert_eq!(verdict(&bytes, b"m"), Ok(()));
+    assert_eq!(verdict(&bytes, b"n"), Err(SchemeError::InvalidSignature));
+    // Padding, which the verifier ignores.
+    *bytes.last_mut().unwrap() ^= 0x80;
+    assert_eq!(verdict(&bytes, b"m"), REFUSED);
+}
+
+#[test]
+fn a_bfp_body_verifies_in_place_and_its_source_says_that_it_is_secret() {
+    let (public, signature) = signed("wave-64");
+    let flash = FlashKey::from_precomputed(&PrecomputedKey::new(&public, Insecure::Allow).unwrap());
+    let header = KeyHeader::parse(flash.as_bytes(), "wave-64", BodyLayout::Bfp).unwrap();
+    assert_eq!(header.fingerprint(), public.fingerprint());
+    let body = header.body().check(&flash.as_bytes()[KeyHeader::BYTES..]).unwrap();
+    assert_eq!(BfpKeyRef::<Wave64>::from_bytes(body).unwrap().verify(b"m", &signature), Ok(()));
+    assert!(flash.to_c().contains("SECRET") && flash.to_rust().contains("SECRET"));
+    assert!(!flash.to_c().contains("RAW_OFFSET"));
+}
+
+#[test]
+fn source_code_holds_the_same_bytes_and_never_grows() {
+    let flash = flash(&frozen(HYBRID));
+    for source in [flash.to_c(), flash.to_rust()] {
+        let digits: String = source.split("0x").skip(1).map(|rest| &rest[..2]).collect();
+        assert_eq!(digits, hex::encode(flash.as_bytes()));
+        assert_eq!(source.capacity(), source.len());
+    }
+    assert!(flash.to_c().contains("#define PETREL_KEY_RAW_OFFSET 128\n"));
+}
+
+/// Serves each byte once, in order.
+struct Stream<'a>(usize, &'a [u8]);
+
+impl KeySource for Stream<'_> {
+    fn read(&mut self, offset: usize, buffer: &mut [u8]) -> Result<(), SchemeError> {
+        assert_eq!(offset, self.0);
+        self.0 += buffer.len();
+        self.1.read(offset, buffer)
+    }
+}
+
+/// Guards a verifier that reads `ranges`, ignores errors, and accepts.
+fn guarded(key: &[u8], served: &[u8], ranges: &[(usize, usize)]) -> Result<(), SchemeError> {
+    KeyPin::new(key.len(), Sha256::digest(key).into()).guard(&mut Stream(0, served), |source| {
+        for &(offset, length) in ranges {
+            let mut buffer = vec![0; length];
+            if source.read(offset, &mut buffer).is_ok() {
+                assert_eq!(buffer, served[offset..][..length]);
+            }
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_guard_hashes_what_is_read_and_what_is_skipped_in_one_pass() {
+    let key: Vec<u8> = (0..2000).map(|i| (i % 251) as u8).collect();
+    for ranges in [&[][..], &[(0, 2000)], &[(3, 5), (8, 0), (8, 1), (1100, 70)]] {
+        assert_eq!(guarded(&key, &key, ranges), Ok(()));
+        assert_eq!(guarded(&key, &key[..1999], ranges), REFUSED);
+        for position in 0..key.len() {
+            let mut served = key.clone();
+            served[position] ^= 1;
+            assert_eq!(guarded(&key, &served, ranges), REFUSED, "byte {position}");
+        }
+    }
+}
+
+#[test]
+fn a_guard_fails_for_good_once_a_read_goes_back_or_too_far() {
+    let served = [7; 200];
+    for ranges in [&[(10, 5), (14, 1)][..], &[(99, 2)], &[(101, 0)], &[(usize::MAX, 2)]] {
+        assert_eq!(guarded(&served[..100], &served, ranges), REFUSED, "{ranges:?}");
+    }
+}
