@@ -1,0 +1,15 @@
+//! Measures `tachyon-l1` together with the check of its key in external flash.
+#![no_std]
+#![no_main]
+
+use petrel_device::{keys, trial};
+use petrel_sig::BodyLayout;
+use petrel_tachyon::{TachyonL1, verify_from_source};
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let header = trial::header("tachyon-l1", BodyLayout::Raw);
+    trial::run(0, |message, signature| {
+        keys::outside(&header, |key| verify_from_source::<TachyonL1>(key, message, signature))
+    })
+}

@@ -1,0 +1,14 @@
+//! Measures `tachyon-l1` under a key in external flash that is taken on trust.
+#![no_std]
+#![no_main]
+
+use petrel_device::{keys, trial};
+use petrel_tachyon::{TachyonL1, verify_from_source};
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    trial::run(0, |message, signature| {
+        let key = &mut keys::outside_unchecked();
+        verify_from_source::<TachyonL1>(key, message, signature)
+    })
+}

@@ -1,0 +1,49 @@
+//! The three places where a key's body can be. Its header is always inside the chip.
+
+use petrel_boot::{FlashSource, OnePass};
+use petrel_sig::{KeyHeader, KeyPin, KeySource, SchemeError};
+use petrel_wave::{KeyLayout, ParameterSet, verify_from_source};
+
+use crate::board::{self, Flash};
+use crate::meter;
+
+/// The body that follows the header in the chip, once its hash has shown it to be whole.
+///
+/// # Errors
+/// If it is damaged.
+pub fn inside(header: &KeyHeader) -> Result<&'static [u8], SchemeError> {
+    meter::count_key_bytes(header.body().length());
+    header.body().check(&board::key_slot()[KeyHeader::BYTES..])
+}
+
+/// The body in the external flash. Whoever can rewrite that flash chooses what it says.
+pub fn outside_unchecked() -> impl KeySource {
+    FlashSource::new(Flash::EXTERNAL, board::key_base().saturating_add(KeyHeader::BYTES as u32))
+}
+
+/// Runs `verify` on the body in the external flash, and holds that body to the header.
+///
+/// # Errors
+/// If the body is another, or as `verify`.
+pub fn outside(
+    header: &KeyHeader,
+    verify: impl FnOnce(&mut dyn KeySource) -> Result<(), SchemeError>,
+) -> Result<(), SchemeError> {
+    header.body().guard(&mut outside_unchecked(), verify)
+}
+
+/// Verifies under a raw Wavelet key that arrives on the serial line, and holds that key to the
+/// hash in the fingerprint.
+///
+/// # Errors
+/// If the key is another, or the signature is invalid.
+pub fn verify_streamed<P: ParameterSet>(
+    header: &KeyHeader,
+    message: &[u8],
+    signature: &[u8],
+) -> Result<(), SchemeError> {
+    let pin = KeyPin::new(P::PUBLIC_KEY_BYTES, header.key_sha256());
+    pin.guard(&mut OnePass::new(board::request_key()?), |key| {
+        verify_from_source::<P>(key, KeyLayout::Compact, message, signature)
+    })
+}
