@@ -15,7 +15,7 @@ const REFUSED: Result<(), SchemeError> = Err(SchemeError::KeySource);
 /// A public key, and its signature on `m`.
 fn signed(scheme: &str) -> (PublicKeyFile, Vec<u8>) {
     let key = SigningKey::generate(scheme.parse().unwrap(), Insecure::Allow).unwrap();
-    (key.public_key().unwrap(), key.sign_raw(b"m").unwrap())
+    (key.public_key().unwrap().clone(), key.sign_raw(b"m").unwrap())
 }
 
 fn flash(public: &PublicKeyFile) -> FlashKey {
