@@ -1,0 +1,129 @@
+//! Measures each verifier and each boot loader.
+
+use fn_dsa::{
+    DOMAIN_NONE, FN_DSA_LOGN_512, HASH_ID_RAW, KeyPairGenerator, KeyPairGenerator512, SigningKey,
+    SigningKey512, sign_key_size, signature_size, vrfy_key_size,
+};
+use rand_core::OsRng;
+
+use crate::{Chip, Cost, Outcome, Place, Run, Signer, TARGETS, Target, application, layout};
+
+const PEER: &str = "peer/fn-dsa-512/verify";
+/// Signatures for each row. Hashing a whole key is slow to emulate, and its cost hardly varies.
+const SAMPLES: u8 = 9;
+const SAMPLES_OF_WHOLE_KEY: u8 = 1;
+
+type Message = [u8; 32];
+
+/// A benchmark's row.
+#[derive(Debug)]
+pub struct Figures {
+    /// `SCHEME/OPERATION`.
+    pub name: String,
+    /// The median of the instructions, and the greatest of each other cost.
+    pub cost: Cost,
+    /// Flash for code and constants: all of a boot loader, or what a verifier adds to the harness.
+    pub code_bytes: usize,
+}
+
+/// Runs the benchmarks whose names pass `is_wanted`, and the peer's.
+pub fn measure_all(is_wanted: impl Fn(&str) -> bool) -> Outcome<Vec<Figures>> {
+    let (_, harness_bytes) = Chip::with_program("calibrate")?;
+    let (mut verifiers, mut loaders) = (vec![measure_peer()?], vec![]);
+    for target in TARGETS {
+        let (mut trials, boot) = names(target);
+        trials.retain(|(name, ..)| is_wanted(name));
+        if trials.is_empty() && !is_wanted(&boot) {
+            continue;
+        }
+        let signer = Signer::new(target)?;
+        for (name, program, samples) in trials {
+            let sign = |message: &Message| signer.sign(message, "--raw");
+            verifiers.push(measure(name, signer.provision_for(&program)?, samples, sign)?);
+        }
+        if is_wanted(&boot) {
+            loaders.push(measure_boot(boot, target, &signer)?);
+        }
+    }
+    verifiers.iter_mut().for_each(|figures| figures.code_bytes -= harness_bytes);
+    Ok(verifiers.into_iter().chain(loaders).collect())
+}
+
+/// What the meter makes of a million instructions on 1,024 bytes of stack.
+pub fn calibrate() -> Outcome<Cost> {
+    Ok(trial(&mut Chip::with_program("calibrate")?.0, &Message::default(), &[])?.cost)
+}
+
+/// The row, program and samples of each verifier of a target, and the row of its boot loader.
+fn names(Target { name, scheme, place }: Target) -> (Vec<(String, String, u8)>, String) {
+    let row = |operation: &str| format!("{scheme}/{operation}");
+    let program = format!("verify-{name}");
+    let pinned = (row("verify-pinned"), format!("{program}-pinned"), SAMPLES_OF_WHOLE_KEY);
+    match place {
+        Place::Inside => (vec![(row("verify"), program, SAMPLES)], row("boot")),
+        Place::Secret => (vec![(row("bfp-verify"), program, SAMPLES)], row("bfp-boot")),
+        Place::Outside => (vec![(row("verify"), program, SAMPLES), pinned], row("boot")),
+        Place::Stream => {
+            (vec![(row("verify-stream"), program, SAMPLES_OF_WHOLE_KEY)], row("boot-stream"))
+        }
+    }
+}
+
+fn measure(
+    name: String,
+    (mut chip, code_bytes): (Chip, usize),
+    samples: u8,
+    mut sign: impl FnMut(&Message) -> Outcome<Vec<u8>>,
+) -> Outcome<Figures> {
+    let mut costs = Vec::new();
+    for sample in 0..samples {
+        let signature = sign(&[sample; 32])?;
+        let run = trial(&mut chip, &[sample; 32], &signature)?;
+        // A verifier that accepted everything would be the fastest.
+        if run.lines != ["valid"]
+            || (sample == 0 && trial(&mut chip, &[!sample; 32], &signature)?.lines != ["invalid"])
+        {
+            return Err(format!("{name} gives a wrong verdict").into());
+        }
+        costs.push(run.cost);
+    }
+    costs.sort_by_key(|cost| cost.instructions);
+    let greatest = |of: fn(&Cost) -> usize| costs.iter().map(of).fold(0, usize::max);
+    let cost = Cost {
+        instructions: costs[costs.len() / 2].instructions,
+        stack_bytes: greatest(|cost| cost.stack_bytes),
+        key_bytes_read: greatest(|cost| cost.key_bytes_read),
+    };
+    Ok(Figures { name, cost, code_bytes })
+}
+
+fn trial(chip: &mut Chip, message: &Message, signature: &[u8]) -> Outcome<Run> {
+    let length = u32::try_from(signature.len())?.to_le_bytes();
+    chip.write(layout::SIGNATURE, &[message, &length[..], signature].concat())?;
+    chip.run()
+}
+
+fn measure_boot(name: String, target: Target, signer: &Signer) -> Outcome<Figures> {
+    let (mut chip, code_bytes) = signer.provision_for(&format!("boot-{}", target.name))?;
+    signer.release(&mut chip, &application()?, 1)?;
+    let run = chip.run()?;
+    if !run.succeeded {
+        return Err(format!("{name}: {}", run.lines.join("; ")).into());
+    }
+    Ok(Figures { name, cost: run.cost, code_bytes })
+}
+
+fn measure_peer() -> Outcome<Figures> {
+    let mut secret = [0; sign_key_size(FN_DSA_LOGN_512)];
+    let mut public = [0; vrfy_key_size(FN_DSA_LOGN_512)];
+    KeyPairGenerator512::default().keygen(FN_DSA_LOGN_512, &mut OsRng, &mut secret, &mut public);
+    let mut key = SigningKey512::decode(&secret).ok_or("fn-dsa refuses its own key")?;
+    let (mut chip, code_bytes) = Chip::with_program("verify-falcon")?;
+    chip.write(layout::KEY, &public)?;
+    measure(PEER.to_owned(), (chip, code_bytes), SAMPLES, |message| {
+        let mut signature = vec![0; signature_size(FN_DSA_LOGN_512)];
+        key.sign(&mut OsRng, &DOMAIN_NONE, &HASH_ID_RAW, message, &mut signature)
+            .ok_or("fn-dsa fails to sign")?;
+        Ok(signature)
+    })
+}
