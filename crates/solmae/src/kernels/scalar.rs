@@ -188,7 +188,7 @@ mod tests {
         for w in 0..i64::from(Q) {
             // The error is linear in x, so it is greatest at the ends.
             for x in (0..64).flat_map(|i| [i - (1 << 18), i - 32, (1 << 18) - i]) {
-                assert_eq!(times(x, fraction(w)), centred(i64::from(x) * w).into(), "{x} {w}");
+                assert_eq!(times(x, fraction(w)), i32::from(centred(i64::from(x) * w)), "{x} {w}");
             }
         }
     }
