@@ -4,6 +4,7 @@ use core::fmt;
 use std::boxed::Box;
 
 use petrel_base::cpu::Backend;
+use petrel_base::secret::{publish, published};
 use petrel_base::stream::{StreamCipher, XofReader, chacha20, tagged_shake256};
 use zeroize::Zeroizing;
 
@@ -32,7 +33,12 @@ impl Secret {
             stream.read(&mut *bytes);
             bytes
         };
-        Self { name, component_seed: next(), prf_key: next(), public_seed: *next() }
+        Self {
+            name,
+            component_seed: next(),
+            prf_key: next(),
+            public_seed: published("it is in the public key", *next()),
+        }
     }
 
     pub(crate) fn public_key(&self, root: &[u8]) -> PublicKey {
@@ -71,6 +77,7 @@ impl Secret {
             public[number] = kernels::hash_bits(backend, &key, bits);
             visit(number, bits);
         });
+        publish("they are the one-time public key", public);
     }
 
     pub(crate) fn leaf(&self, backend: Backend, index: u32) -> Node {

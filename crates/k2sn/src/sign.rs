@@ -1,6 +1,7 @@
 //! The one-time part of a signature.
 
 use petrel_base::cpu::Backend;
+use petrel_base::secret::publish;
 use petrel_base::stream::{XofReader, tagged_shake256};
 
 use crate::codec::{INDEX_BYTES, PublicKey, RANDOMISER_BYTES, SUM_BYTES};
@@ -55,6 +56,7 @@ impl Secret {
         index_bytes.copy_from_slice(&index.to_le_bytes());
         tagged_shake256(self.name, Tag::Randomiser as u8, &[&*self.prf_key, index_bytes])
             .read(randomiser);
+        publish("it is in the signature", randomiser);
 
         let mut sum = Sum::new(&message_digest(self.name, key, index, randomiser, message));
         let (public, _) = public.as_chunks_mut();

@@ -6,6 +6,7 @@ use std::boxed::Box;
 use std::vec;
 
 use petrel_base::cpu::Backend;
+use petrel_base::secret::publish;
 use petrel_base::{Error, random};
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
@@ -139,6 +140,7 @@ impl<P: SigningSet> SigningKey<P> {
             P::sign_once(backend, secret, &self.verifying_key().0, index, message, one_time);
             Nodes::<P> { backend, secret }.write_path(self.tree.levels(), index, path);
         });
+        publish("it is the signature", &mut bytes[..]);
         Ok(Signature::new(bytes, index))
     }
 }

@@ -135,7 +135,9 @@ mod signer {
             all_fit &= fits(&poly, width);
             poly
         });
-        all_fit.then_some(basis).ok_or(Error::InvalidSecretKey("a coefficient is out of range"))
+        petrel_base::secret::published("the caller hears whether a key is valid", all_fit)
+            .then_some(basis)
+            .ok_or(Error::InvalidSecretKey("a coefficient is out of range"))
     }
 
     /// Whether the code of `s1` fits a signature. This does not branch on `s1`.

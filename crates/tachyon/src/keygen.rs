@@ -9,6 +9,7 @@ use std::vec;
 use std::vec::Vec;
 
 use petrel_base::cpu::Backend;
+use petrel_base::secret::{publish, published};
 use petrel_base::stream::XofReader;
 use petrel_base::{parallel, random};
 use rand_core::TryCryptoRng;
@@ -106,7 +107,10 @@ impl Secrets {
             seed: Zeroizing::default(),
             vector_key: Zeroizing::default(),
             hedge_key: Zeroizing::default(),
-            knapsack: Arc::new(Knapsack::new(params, seeds[2])),
+            knapsack: Arc::new(Knapsack::new(
+                params,
+                published("it starts the public key", seeds[2]),
+            )),
             cache: None,
         });
         secrets.seed.copy_from_slice(seed);
@@ -152,6 +156,7 @@ impl Secrets {
                 kernels::pack(backend, params.slot_field(), &image, entry);
             }
         });
+        publish("it is the public key", &mut encoded[..]);
         encoded
     }
 }

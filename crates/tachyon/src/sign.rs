@@ -5,6 +5,7 @@
 
 use petrel_base::cpu::Backend;
 use petrel_base::random::{SysRng, fresh_seed};
+use petrel_base::secret::{publish, published};
 use petrel_base::stream::XofReader;
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
@@ -21,6 +22,8 @@ use crate::{Error, ParameterSet, Signature, SigningKey};
 
 /// No set takes over 1200 attempts on average, so this many fail with probability below 2^-256.
 const MAX_ATTEMPTS: u32 = 1 << 18;
+
+const SKIPPED: &str = "a field that is out of range is thrown away";
 
 impl<P: ParameterSet> SigningKey<P> {
     /// Signs with masks drawn from the key, the message and the system's random source.
@@ -62,6 +65,7 @@ impl<P: ParameterSet> SigningKey<P> {
     ) -> Result<Signature<P>, Error> {
         let mut signer = Signer::new(&self.secrets, entropy, message);
         signer.run()?;
+        publish("it is the signature", &mut signer.response[..]);
         Ok(Signature::encode(signer.backend, &signer.hash, &signer.response))
     }
 }
@@ -133,7 +137,11 @@ impl<'a> Signer<'a> {
             let streams = Streams { key: &self.mask_key, purpose: 1, numbers: &[attempt], blocks };
             kernels::key_streams(self.backend, streams, bytes);
             let all_in_range = kernels::unpack(self.backend, field, &self.bytes, values);
-            if all_in_range { values.len() } else { keep_up_to(field.offset, values) }
+            if published(SKIPPED, all_in_range) {
+                values.len()
+            } else {
+                keep_up_to(field.offset, values)
+            }
         };
         let mut filled = draw(&mut self.response);
         while let missing @ 1.. = self.response.len() - filled {
@@ -152,7 +160,10 @@ impl<'a> Signer<'a> {
         knapsack.evaluate(self.backend, vector, image);
         let packed = &mut self.bytes[..knapsack.params.entry_bytes()];
         kernels::pack(self.backend, knapsack.params.slot_field(), image, packed);
-        self.hash = knapsack.hash_commitment(packed);
+        self.hash = published(
+            "it is a hash of the mask, and so independent of the key",
+            knapsack.hash_commitment(packed),
+        );
     }
 
     fn add_secrets(&mut self, challenge: &Challenge) {
@@ -175,7 +186,7 @@ fn keep_up_to(largest: i32, values: &mut [i32]) -> usize {
     for position in 0..values.len() {
         let value = values[position];
         values[kept] = value;
-        kept += usize::from(value <= largest);
+        kept += usize::from(published(SKIPPED, value <= largest));
     }
     kept
 }
@@ -184,5 +195,5 @@ fn keep_up_to(largest: i32, values: &mut [i32]) -> usize {
 fn all_within(values: &[i32], bound: i32) -> bool {
     let signs = values.iter().fold(0, |signs, value| signs | (bound - value) | (bound + value));
     // Keeps the compiler from turning the sign test into an early exit.
-    core::hint::black_box(signs) >= 0
+    published("every sum of secret vectors is as likely to pass", core::hint::black_box(signs) >= 0)
 }

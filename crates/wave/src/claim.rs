@@ -96,5 +96,6 @@ pub(crate) fn paired(word: Word) -> Word {
 }
 
 pub(crate) fn verdict(valid: bool) -> Result<(), Error> {
+    let valid = petrel_base::secret::published("it is the verdict", valid);
     if valid { Ok(()) } else { Err(Error::InvalidSignature) }
 }

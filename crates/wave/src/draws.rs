@@ -2,6 +2,7 @@
 
 use std::boxed::Box;
 
+use petrel_base::secret::published;
 use petrel_base::stream::{StreamCipher, chacha20};
 
 use crate::codec::compact;
@@ -68,7 +69,7 @@ impl Draws {
         let (mut trits, mut open) = (Word::ZERO, u64::MAX);
         while open != 0 {
             let draw = Word { nonzero: self.bits(), sign: self.bits() };
-            let rejected = draw.sign & !draw.nonzero;
+            let rejected = published("a rejected draw is thrown away", draw.sign & !draw.nonzero);
             trits = trits | draw & (open & !rejected);
             open &= rejected;
         }

@@ -4,6 +4,7 @@ use core::array::from_fn;
 use core::fmt;
 
 use petrel_base::cpu::Backend;
+use petrel_base::secret::published;
 use petrel_base::stream::{XofReader, tagged_shake256};
 use zeroize::{DefaultIsZeroes, Zeroizing};
 
@@ -35,7 +36,11 @@ impl<W: Word> Secret<W> {
             Zeroizing::new(W::decode(&*bytes))
         };
         let keygen_midstate = Zeroizing::new(midstate(Domain::PrfKeygen, &next()));
-        Self { keygen_midstate, prf_key: next(), public_seed: *next() }
+        Self {
+            keygen_midstate,
+            prf_key: next(),
+            public_seed: published("it is in the public key", *next()),
+        }
     }
 
     /// Writes OID ‖ root ‖ SEED.

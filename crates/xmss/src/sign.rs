@@ -2,6 +2,8 @@
 
 use petrel_base::cpu::Backend;
 
+use petrel_base::secret::published;
+
 use crate::hash::{Domain, hash_once, number};
 use crate::keygen::Secret;
 use crate::verify::{PREFIX_BYTES, message_digest};
@@ -21,7 +23,10 @@ impl<W: Word> Secret<W> {
     ) {
         let mut padded_index = [0; 32];
         u32::encode(&number(index), &mut padded_index);
-        let randomiser = hash_once(Domain::Prf, &[&self.prf_key], &padded_index);
+        let randomiser = published(
+            "it is in the signature",
+            hash_once(Domain::Prf, &[&self.prf_key], &padded_index),
+        );
         let digest = message_digest(&randomiser, key, index, message);
 
         let (prefix, rest) = signature.split_at_mut(PREFIX_BYTES);

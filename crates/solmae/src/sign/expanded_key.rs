@@ -7,6 +7,7 @@ use std::vec::Vec;
 
 use petrel_base::Error;
 use petrel_base::cpu::Backend;
+use petrel_base::secret::{publish, published};
 use zeroize::Zeroizing;
 
 use crate::codec::{self, Basis};
@@ -48,7 +49,11 @@ impl ExpandedKey {
         params: &'static Params,
         [f, g, big_f]: &Basis,
     ) -> Result<Self, Error> {
-        let require = |holds: bool, flaw| holds.then_some(()).ok_or(Error::InvalidSecretKey(flaw));
+        let require = |holds: bool, flaw| {
+            published("the caller hears whether a key is valid", holds)
+                .then_some(())
+                .ok_or(Error::InvalidSecretKey(flaw))
+        };
         let prepared = |poly: &[i16], sign: i16| {
             let mut factor: Poly = Zeroizing::new(poly.iter().map(|x| sign * x).collect());
             kernels::prepare(backend, &params.ntt, &mut factor);
@@ -64,7 +69,8 @@ impl ExpandedKey {
 
         let mut f_inverse = prepared(f, 1);
         require(kernels::invert(backend, &mut f_inverse), "f is not invertible")?;
-        let h = prepared(&centred_product(g, &f_inverse), 1);
+        let mut h = prepared(&centred_product(g, &f_inverse), 1);
+        publish("it is the public key", &mut h[..]);
         let big_g = centred_product(big_f, &h);
         require(codec::fits_big(&big_g), "F does not belong to f and g")?;
 

@@ -4,7 +4,7 @@
 //! probability 0.76791 whatever its centre, to a relative 2^-48, so the rejections are public.
 
 use petrel_base::cpu::Backend;
-use petrel_base::secret::wipe;
+use petrel_base::secret::{publish, wipe};
 
 use super::coins::CoinBuffer;
 use crate::kernels;
@@ -58,14 +58,19 @@ impl<const D: usize> IntegerSampler<D> {
             let records = coins.take((pending - done).min(BATCH).div_ceil(4));
             let end = pending.min(done + 4 * records.len());
             kernels::propose(backend, records, &fractions[done..], &mut self.proposals.0);
+            let mut is_rejected = [0u8; BATCH];
+            for (flag, proposal) in is_rejected.iter_mut().zip(&self.proposals.0[..end - done]) {
+                *flag = (proposal >> 63) as u8;
+            }
+            publish("rejection is as likely at every centre", &mut is_rejected);
             // Writing always and advancing on rejection avoids an unpredictable branch. The
             // indices are under D, a power of two; saying so spares their checks.
-            for (index, &proposal) in (done..end).zip(&self.proposals.0) {
+            for ((index, &proposal), flag) in (done..end).zip(&self.proposals.0).zip(is_rejected) {
                 let place = self.places[index % D];
                 self.offsets[usize::from(place) % D] = proposal as i16;
                 self.places[rejected % D] = place;
                 fractions[rejected % D] = fractions[index % D];
-                rejected += (proposal >> 63) as usize;
+                rejected += usize::from(flag);
             }
             done = end;
         }

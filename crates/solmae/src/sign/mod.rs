@@ -15,7 +15,7 @@ use std::vec::Vec;
 
 use petrel_base::Error;
 use petrel_base::cpu::Backend;
-use petrel_base::secret::wipe;
+use petrel_base::secret::{publish, published, wipe};
 
 use self::coins::CoinBuffer;
 pub(crate) use self::expanded_key::ExpandedKey;
@@ -27,6 +27,8 @@ use crate::{codec, kernels};
 
 /// A sound signer fails this many times in a row with probability under 2^-192.
 const MOST_ATTEMPTS: usize = 32;
+
+const INDEPENDENT: &str = "the law of (s1, s2) does not depend on the basis";
 
 /// Signs with the coins of `seed`, which must be secret and differ for each message.
 pub(crate) fn sign(key: &ExpandedKey, seed: &[u8; 32], message: &[u8]) -> Result<Vec<u8>, Error> {
@@ -85,7 +87,8 @@ impl<'a, const D: usize> Signer<'a, D> {
     /// One attempt, under a salt of its own.
     fn attempt(&mut self, message: &[u8]) -> Result<Vec<u8>, Retry> {
         let (backend, key, params) = (self.backend, self.key, self.key.params);
-        let salt: [u8; SALT_BYTES] = self.coins.take(1)[0];
+        let salt: [u8; SALT_BYTES] =
+            published("a salt is coins used for nothing else", self.coins.take(1)[0]);
         hash_to_point(backend, &salt, message, &mut self.point.0);
 
         self.draw_noise();
@@ -102,12 +105,14 @@ impl<'a, const D: usize> Signer<'a, D> {
 
         // This is the verifier's own check, so it also stops the result of an arithmetic fault.
         *scratch = *s1;
-        if !is_short(backend, params, &key.h, &self.point.0, scratch) {
+        let is_short = is_short(backend, params, &key.h, &self.point.0, scratch);
+        if !published(INDEPENDENT, is_short) {
             return Err(Retry::OverBound);
         }
-        if !codec::s1_fits(params, s1) {
+        if !published(INDEPENDENT, codec::s1_fits(params, s1)) {
             return Err(Retry::TooLong);
         }
+        publish("it is the signature", s1);
         Ok(codec::encode_signature(params, &salt, s1))
     }
 

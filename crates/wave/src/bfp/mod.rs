@@ -99,7 +99,11 @@ fn check_contents(level: &Level, bytes: &[u8], words: &[Stored]) -> Result<(), E
         stray | bitsliced::stray_bits(c, level.r()) | bitsliced::stray_bits(z, level.k())
     });
     let intact = derive(level, Purpose::BfpChecksum, &[covered]).ct_eq(checksum) & stray.ct_eq(&0);
-    if intact.into() { Ok(()) } else { Err(Error::InvalidSecretKey("it is damaged")) }
+    if petrel_base::secret::published("the caller hears whether a key is damaged", intact).into() {
+        Ok(())
+    } else {
+        Err(Error::InvalidSecretKey("it is damaged"))
+    }
 }
 
 #[inline(never)]
