@@ -9,8 +9,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-# The innermost function of ours that a division is compiled into, and what it divides.
-KNOWN: dict[str, str] = {}
+# Pieces of source lines, and the public numbers that they divide.
+KNOWN: dict[str, str] = {
+    "rows.chunks(2 * width)": "a length",
+    "words.chunks_exact(vector.len())": "a length",
+    "first..first + entries.len()": "a length",
+    "items.size_hint()": "a length",
+    "self.blocks.chunks_exact_mut(self.width)": "a length",
+    "self.blocks.len() / self.width": "a length",
+    "r / 243u32.pow(i)": "the hash of a public message",
+}
 
 SLOW = re.compile(r"^\s*([0-9a-f]+):\s+(i?div[bwlq]?|v?(?:div|sqrt)[ps][sd])\s", re.MULTILINE)
 
@@ -30,11 +38,11 @@ def executed(record: Path, program: Path) -> set[int]:
 
 
 def place(program: Path, address: int) -> str:
-    lines = output("addr2line", "-ifCe", str(program), hex(address)).splitlines()
-    for function, source in zip(lines[::2], lines[1::2], strict=True):
-        if ours := re.search(r"/crates/([\w-]+/src/[\w/]+\.rs)", source):
-            return f"{ours[1]} {re.sub(r'<.*', '', function).split('::')[-1]}"
-    return lines[0]
+    """The innermost line of ours that an instruction was compiled from."""
+    for source in output("addr2line", "-ie", str(program), hex(address)).splitlines():
+        if ours := re.match(r".*/(crates/[\w-]+/src/[\w/]+\.rs):([1-9]\d*)", source):
+            return Path(ours[1]).read_text().splitlines()[int(ours[2]) - 1].strip()
+    return f"another crate's code, at {address:#x}"
 
 
 def main(program: Path, record: Path) -> int:
@@ -45,9 +53,10 @@ def main(program: Path, record: Path) -> int:
     listing = output("objdump", "-d", "--no-show-raw-insn", str(program))
     slow = {int(address, 16) for address, _ in SLOW.findall(listing)}
     places = sorted({place(program, address) for address in slow & ran})
-    for name in places:
-        print(f"{name}: {KNOWN.get(name, 'UNEXPLAINED DIVISION')}")
-    return 0 if KNOWN.keys() >= set(places) else 1
+    reasons = [next((why for code, why in KNOWN.items() if code in line), None) for line in places]
+    for line, reason in zip(places, reasons, strict=True):
+        print(f"{reason or 'UNEXPLAINED'}: {line}")
+    return 0 if all(reasons) else 1
 
 
 if __name__ == "__main__":

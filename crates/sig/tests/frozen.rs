@@ -5,10 +5,11 @@ mod common;
 use std::num::NonZeroUsize;
 
 use common::{FROZEN, frozen, frozen_key};
+use petrel_sig::manifest::SignedManifest;
 use petrel_sig::stateful::{FileStore, Records};
 use petrel_sig::{
-    Content, Digest, Insecure, Policy, PrecomputedKey, PublicKeyFile, Scheme, SecretKeyFile,
-    SignatureFile, VerifyingKey, armour,
+    Claims, Content, Digest, Insecure, Policy, PrecomputedKey, PublicKeyFile, Request, Scheme,
+    SecretKeyFile, SignatureFile, VerifyingKey, armour,
 };
 use petrel_testkit::on_each_backend;
 
@@ -74,6 +75,49 @@ fn stateful_keys_open_with_their_state_and_records() {
         assert_eq!(secret.public_key().to_text().as_bytes(), frozen(&format!("{scheme}.pub")));
         assert_verifies_frozen_signatures(secret.verifying_key().unwrap());
     }
+}
+
+#[test]
+fn tall_keys_open_without_their_trees() {
+    for (scheme, leaves) in TALL {
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!(tall_store(scheme, folder.path()).adopt().unwrap(), 2..leaves);
+        let public = PublicKeyFile::parse(&frozen(&format!("{scheme}.pub"))).unwrap();
+        assert_verifies_frozen_signatures(VerifyingKey::new(&public, Insecure::Allow).unwrap());
+    }
+    let has_key = |scheme: Scheme| std::fs::exists(format!("{FROZEN}/{scheme}.key")).unwrap();
+    assert!(Scheme::all().all(has_key));
+}
+
+const TALL: [(&str, u64); 4] = [
+    ("xmss-sha2-16-256", 1 << 16),
+    ("k2sn-h16", 1 << 16),
+    ("xmss-sha2-20-256", 1 << 20),
+    ("k2sn-h20", 1 << 20),
+];
+
+fn tall_store(scheme: &str, folder: &std::path::Path) -> FileStore {
+    let path = folder.join("key");
+    std::fs::write(&path, frozen(&format!("{scheme}.key"))).unwrap();
+    FileStore::unlock(&path, None, Insecure::Allow, Records::at(folder)).unwrap()
+}
+
+#[test]
+fn a_manifest_and_a_request_open() {
+    let manifest = SignedManifest::parse(&frozen("directory.manifest")).unwrap();
+    let keys = [frozen_key("solmae-512").verifying_key().unwrap()];
+    let policy = Policy::new().name(b"directory").min_counter(1);
+    let (list, _) = manifest.verify(policy, &keys).unwrap().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("message"), frozen("message")).unwrap();
+    let missing = list.differences(folder.path(), None).unwrap().into_iter().map(|gone| gone.path);
+    assert!(missing.eq(["link", "sub dir", "sub dir/a\\b ", "sub dir/empty"].map(str::as_bytes)));
+    assert_eq!(manifest.to_text(), frozen("directory.manifest"));
+
+    let request = Request::parse(&frozen("message.pqreq")).unwrap();
+    assert_eq!(request.content(), Content::of(&frozen("message"), &[Digest::Blake3]));
+    assert_eq!(request.claims(), Claims::new().name(b"message").comment("frozen ✓").counter(1));
+    assert_eq!(request.to_text().as_bytes(), frozen("message.pqreq"));
 }
 
 #[test]

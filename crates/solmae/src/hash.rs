@@ -5,10 +5,12 @@ use petrel_base::stream::{XofReader, shake256};
 
 use crate::kernels;
 
+/// The bytes that SHAKE256 takes or gives for each permutation.
+pub(crate) const SHAKE_RATE: usize = 136;
+
 /// Fills `point` with the centred residues of the big-endian words under 5q in
 /// SHAKE256(salt ‖ message).
 pub(crate) fn hash_to_point(backend: Backend, salt: &[u8], message: &[u8], point: &mut [i16]) {
-    const SHAKE_RATE: usize = 136;
     let mut stream = shake256(&[salt, message]);
     let mut buffer = [0; 4 * SHAKE_RATE];
     let mut filled = 0;

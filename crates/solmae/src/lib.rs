@@ -20,6 +20,8 @@
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "std")]
+mod batch;
 mod codec;
 #[cfg(all(test, feature = "std"))]
 mod fixtures;

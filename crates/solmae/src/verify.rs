@@ -48,6 +48,12 @@ impl<P: ParameterSet> VerifyingKey<P> {
         verify(P::params(), self.h.0.as_ref(), message, signature, scratch)
             .ok_or(Error::InvalidSignature)
     }
+
+    /// The verdict of [`verify`](Self::verify) on each (message, signature), in less time.
+    #[cfg(feature = "std")]
+    pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> std::vec::Vec<Result<(), Error>> {
+        crate::batch::verify(P::params(), self.h.0.as_ref(), items)
+    }
 }
 
 fn verify(
@@ -57,14 +63,25 @@ fn verify(
     signature: &[u8],
     [s1, point]: [&mut [i16]; 2],
 ) -> Option<()> {
+    let backend = Backend::detect();
+    let salt = decode(backend, params, signature, s1)?;
+    hash_to_point(backend, salt, message, point);
+    is_short(backend, params, h, point, s1).then_some(())
+}
+
+/// Fills `s1` and gives the salt, if `signature` is well formed.
+#[inline]
+pub(crate) fn decode<'a>(
+    backend: Backend,
+    params: &Params,
+    signature: &'a [u8],
+    s1: &mut [i16],
+) -> Option<&'a [u8]> {
     if signature.len() != params.signature_bytes || signature[0] != params.signature_header() {
         return None;
     }
-    let backend = Backend::detect();
     let (salt, body) = signature[1..].split_at(SALT_BYTES);
-    kernels::unpack_s1(backend, body, s1)?;
-    hash_to_point(backend, salt, message, point);
-    is_short(backend, params, h, point, s1).then_some(())
+    kernels::unpack_s1(backend, body, s1).map(|()| salt)
 }
 
 /// Whether ‖s1‖² + ‖s2‖² is within the bound, for s2 = c + h·s1 mod q. `s1` is within ±11647, and

@@ -127,3 +127,37 @@ fn everything_runs_on_a_small_thread() {
         });
     });
 }
+
+#[test]
+fn a_batch_gives_each_signature_its_own_verdict_at_every_message_length() {
+    fn check<P: ParameterSet>() {
+        let mut rng = SeededRng::new(9);
+        let key = SigningKey::<P>::generate(&mut rng).unwrap();
+        let mut cases = Vec::new();
+        for length in 0..381 {
+            let mut message = vec![length as u8; length];
+            let mut signature = key.sign_with_rng(&mut rng, &message).unwrap().as_ref().to_vec();
+            cases.push((message.clone(), signature.clone(), true));
+            match rng.below(6) {
+                0 => message.push(0),
+                1 => signature[1] ^= 1,
+                2 => signature[0] ^= 1,
+                3 => signature.clear(),
+                _ => continue,
+            }
+            cases.push((message, signature, false));
+        }
+        let items: Vec<_> =
+            cases.iter().map(|(message, signature, _)| (&message[..], &signature[..])).collect();
+        petrel_testkit::on_each_backend(|_| {
+            for count in [0, 1, 2, 3, 5, items.len()] {
+                let verdicts = key.verifying_key().verify_batch(&items[..count]);
+                assert!(
+                    verdicts.iter().map(Result::is_ok).eq(cases[..count].iter().map(|case| case.2))
+                );
+            }
+        });
+    }
+    check::<Solmae512>();
+    check::<Solmae1024>();
+}

@@ -70,7 +70,7 @@ macro_rules! stateless {
     };
 }
 
-stateless!(solmae, petrel_solmae, seed_fixes_key: false, |seed| SigningKey::generate(&mut Coins::new(seed)));
+stateless!(solmae, petrel_solmae, seed_fixes_key: false, |seed| SigningKey::generate(&mut Coins::new(seed)), verify_batch);
 stateless!(tachyon, petrel_tachyon, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)), verify_batch);
 stateless!(bare_wave, petrel_wave, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)), verify_batch);
 stateless!(bare_ml_dsa, petrel_ml_dsa, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));

@@ -58,7 +58,7 @@ impl VerifyingKey {
     }
 
     /// The verdict of [`verify_raw`](Self::verify_raw) on each message and signature, in their
-    /// order, on the caller's thread. Wave and TACHYON share work among the items.
+    /// order, on the caller's thread. SOLMAE, Wave and TACHYON share work among the items.
     pub fn verify_raw_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
         let halves: Vec<_> = items.iter().map(|&item| self.post_quantum_half(item)).collect();
         let open: Vec<_> = halves.iter().flatten().map(|half| (&*half.0, half.1)).collect();

@@ -1,0 +1,151 @@
+//! Petrel's own formats.
+
+use petrel_sig::manifest::SignedManifest;
+use petrel_sig::{
+    Content, Digest, Insecure, Policy, PrecomputedKey, PublicKeyFile, Request, Scheme,
+    SecretKeyFile, SignatureFile, SigningKey, VerifyingKey, armour,
+};
+use petrel_testkit::same_on_each_backend;
+use sha2::{Digest as _, Sha256};
+
+use crate::{Case, frozen};
+
+/// The kind, the version and the body of a frozen file.
+pub(crate) fn unframed(file: &[u8]) -> Vec<u8> {
+    let binary = armour::decode(file).unwrap();
+    [&binary[7..9], &binary[13..binary.len() - 8]].concat()
+}
+
+/// Gives those a right length and checksum, as a forger would.
+pub(crate) fn framed(input: &[u8]) -> Vec<u8> {
+    let (tag, body) = input.split_at(input.len().min(2));
+    let file = [b"\x89Petrel", tag, &(body.len() as u32).to_le_bytes(), body].concat();
+    [&file[..], &Sha256::digest(&file)[..8]].concat()
+}
+
+fn trusted(scheme: &str) -> VerifyingKey {
+    let file = PublicKeyFile::parse(&frozen(&format!("{scheme}.pub"))).unwrap();
+    VerifyingKey::new(&file, Insecure::Allow).unwrap()
+}
+
+pub(crate) fn armour() -> Vec<Case> {
+    let scheme: Scheme = "ml-dsa-44".parse().unwrap();
+    let key = SigningKey::from_seed(scheme, &[1; 32], Insecure::Refuse).unwrap();
+    let texts = ["xmss-sha2-10-256.pub", "xmss-sha2-10-256.key", "message.pqreq"].map(frozen);
+    vec![
+        Case::new(texts.into_iter().chain([frozen("cosigned.bin")]), |input| {
+            let Ok(binary) = armour::decode(input) else { return false };
+            let Ok(text) = armour::encode(&binary) else { return false };
+            assert_eq!(armour::decode(text.as_bytes()).as_ref(), Ok(&binary));
+            petrel_sig::FileKind::of(&binary).is_ok()
+        }),
+        Case::new([key.public_key().unwrap().to_pem().unwrap().into()], move |input| {
+            let Ok(key) = PublicKeyFile::from_pem(scheme, input) else { return false };
+            assert_eq!(
+                PublicKeyFile::from_pem(scheme, key.to_pem().unwrap().as_bytes()).unwrap(),
+                key
+            );
+            true
+        }),
+        Case::new([key.to_pem().unwrap().as_bytes().to_vec()], move |input| {
+            SigningKey::from_pem(scheme, input, Insecure::Refuse).is_ok()
+        }),
+    ]
+}
+
+pub(crate) fn keys() -> Vec<Case> {
+    let schemes = ["solmae-512+ed25519", "ml-dsa-44", "xmss-sha2-10-256", "k2sn-h10"];
+    let public = schemes.map(|scheme| unframed(&frozen(&format!("{scheme}.pub"))));
+    let clear = ["solmae-512+ed25519", "tachyon-l1", "wavelet-64"].map(|scheme| {
+        let file = SecretKeyFile::parse(&frozen(&format!("{scheme}.key"))).unwrap();
+        unframed(file.with_passphrase(Some(b"frozen"), None).unwrap().to_text().as_bytes())
+    });
+    let stored =
+        ["ml-dsa-44.key", "k2sn-h10.key", "wave-64.vk"].map(|name| unframed(&frozen(name)));
+    vec![
+        Case::new(public, |input| {
+            let bytes = framed(input);
+            let Ok(file) = PublicKeyFile::parse(&bytes) else { return false };
+            assert_eq!(file.to_binary(), bytes);
+            same_on_each_backend(|_| VerifyingKey::new(&file, Insecure::Allow).is_ok())
+        }),
+        Case::new(clear.into_iter().chain(stored), |input| {
+            let bytes = framed(input);
+            let Ok(file) = SecretKeyFile::parse(&bytes) else { return false };
+            assert_eq!(*armour::decode(file.to_text().as_bytes()).unwrap(), bytes);
+            same_on_each_backend(|_| {
+                let signing =
+                    SigningKey::unlock(&file, None, Insecure::Allow).map(|key| key.to_raw());
+                (signing.ok(), PrecomputedKey::unlock(&file, None, Insecure::Allow).is_ok())
+            });
+            true
+        }),
+    ]
+}
+
+pub(crate) fn statements() -> Vec<Case> {
+    let keys = ["solmae-512", "solmae-1024", "solmae-512+ed25519"].map(trusted);
+    let seeds = ["solmae-512.pqsig", "solmae-512+ed25519.pqsig", "cosigned.bin"];
+    let seeds = seeds.map(|name| unframed(&frozen(name)));
+    let (genuine, content) =
+        (seeds.clone().map(|seed| framed(&seed)), Content::of(&frozen("message"), Digest::ALL));
+    vec![
+        Case::new(seeds, move |input| {
+            let bytes = framed(input);
+            let Ok(file) = SignatureFile::parse(&bytes) else { return false };
+            if file.newer_statements() == 0 {
+                assert_eq!(SignatureFile::encode(file.statements()).unwrap(), bytes);
+            }
+            let passes = |purpose| {
+                let pending = Policy::new().purpose(purpose).check(file, &keys);
+                let Ok(verified) = pending.and_then(|pending| pending.finish(&content)) else {
+                    return false;
+                };
+                for counted in verified.statements() {
+                    let mut signed = genuine
+                        .iter()
+                        .flat_map(|file| SignatureFile::parse(file).unwrap().statements());
+                    assert!(signed.any(|statement| statement == counted), "a forgery");
+                }
+                true
+            };
+            same_on_each_backend(|_| passes("file") | passes("firmware"))
+        }),
+        Case::new([unframed(&frozen("message.pqreq"))], |input| {
+            let Ok(request) = Request::parse(&framed(input)) else { return false };
+            let again =
+                Request::new(&request.content(), request.digest_algorithm(), &request.claims());
+            assert_eq!(again, Ok(request));
+            true
+        }),
+    ]
+}
+
+pub(crate) fn manifests() -> Vec<Case> {
+    let (text, keys) = (frozen("directory.manifest"), [trusted("solmae-512")]);
+    let genuine = SignedManifest::parse(&text).unwrap().unverified_list().unwrap();
+    let (list, signature) =
+        text.split_at(text.windows(10).position(|text| text == b"-----BEGIN").unwrap());
+    let (list, signature) = (list.to_vec(), signature.to_vec());
+    vec![
+        Case::new([text], move |input| {
+            let Ok(manifest) = SignedManifest::parse(input) else { return false };
+            let Ok(verified) = manifest.verify(Policy::new(), &keys) else { return false };
+            assert_eq!(verified.unwrap().0, genuine, "a forgery");
+            true
+        }),
+        Case::new([list], move |input| {
+            let Ok(manifest) = SignedManifest::parse(&[input, &signature].concat()) else {
+                return false;
+            };
+            assert_eq!(
+                SignedManifest::parse(&manifest.to_text()).unwrap().content(),
+                manifest.content()
+            );
+            manifest
+                .unverified_list()
+                .inspect(|list| assert_eq!(list.content(), manifest.content()))
+                .is_ok()
+        }),
+    ]
+}
