@@ -2,7 +2,9 @@
 
 use petrel_sig::{Insecure, Scheme, SigningKey};
 
-use crate::{BATCH, CYCLE, Suite, message};
+use crate::{CYCLE, Suite, message};
+
+const BATCH: usize = 1024;
 
 pub(super) fn register(suite: &mut Suite) {
     for scheme in Scheme::all().filter(|scheme| !scheme.is_stateful()) {

@@ -1,6 +1,6 @@
 //! Writing files without losing a key or an input.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::failure::{Code, Failure, Outcome};
 use crate::input::{is_dash, names_descriptor, starts_as_manifest};
 
 /// The files that a command reads, by their real paths.
-pub(crate) struct Inputs(HashSet<PathBuf>);
+pub(crate) struct Inputs(BTreeSet<PathBuf>);
 
 impl Inputs {
     pub(crate) fn new(paths: &[&Path]) -> Outcome<Self> {

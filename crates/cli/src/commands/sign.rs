@@ -1,6 +1,6 @@
 //! `petrel sign`
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -76,7 +76,7 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let inputs = Inputs::new(&read.chain(arguments.passphrase.file()).collect::<Vec<_>>())?;
     let file = keys::secret_file(&arguments.key)?;
     // Every output is checked before the key is unlocked or anything is written.
-    let mut seen = HashSet::new();
+    let mut seen = BTreeSet::new();
     let paths = arguments.files.iter().filter(|path| seen.insert(*path));
     let jobs = paths.map(|path| job(arguments, &inputs, &file, path));
     let jobs = jobs.collect::<Outcome<Vec<_>>>()?;

@@ -113,6 +113,23 @@ fn traced(sandbox: &Sandbox, options: &[&str], line: &str) -> Ran {
 
 #[test]
 #[ignore = "needs strace"]
+fn strace_breaks_the_random_source_and_nothing_is_made() {
+    let sandbox = Sandbox::new();
+    sandbox.run("keygen -o w --scheme wave-64 --no-passphrase --allow-insecure").exits(0);
+    for (line, product) in [
+        ("keygen -o b --no-passphrase", "b.key"),
+        ("keygen -o b --no-passphrase --scheme xmss-sha2-10-256", "b.key"),
+        ("sign -k a.key file", "file.pqsig"),
+        ("key precompute w.pub -o w.vk --no-passphrase --allow-insecure", "w.vk"),
+    ] {
+        let broken = ["-f", "-e", "inject=getrandom:error=EIO"];
+        traced(&sandbox, &broken, line).exits(4).says("random");
+        assert!(!sandbox.path(product).exists());
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn strace_shows_both_files_durable_before_the_signature() {
     let sandbox = with_xmss();
     traced(&sandbox, &["-e", &format!("trace=write,fsync,{RENAME}")], SIGN).exits(0);

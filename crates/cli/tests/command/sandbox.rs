@@ -8,7 +8,11 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub(crate) const PETREL: &str = env!("CARGO_BIN_EXE_petrel");
+/// `.ci/packaging` names an installed binary.
+pub(crate) const PETREL: &str = match option_env!("PETREL_UNDER_TEST") {
+    Some(installed) => installed,
+    None => env!("CARGO_BIN_EXE_petrel"),
+};
 
 pub(crate) struct Sandbox {
     folder: TempDir,
