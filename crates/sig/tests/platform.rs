@@ -26,7 +26,7 @@ fn assert_verifies(public: &PublicKeyFile, signed: &SignedStatement, raw: &[u8])
     for key in keys.chunks(1) {
         let pending = Policy::new().check(SignatureFile::parse(&bytes).unwrap(), key).unwrap();
         pending.finish(&content()).unwrap();
-        assert!(key[0].verify_raw_batch(&[(b"raw", raw); 40]).iter().all(Result::is_ok));
+        assert!(key[0].verify_raw_batch(&[(&b"raw"[..], raw); 40]).iter().all(Result::is_ok));
     }
 }
 

@@ -146,7 +146,7 @@ fn uneven_positions_are_caught_by_twenty_signatures() {
 #[test]
 #[ignore = "makes 102,000 signatures"]
 fn long_run_catches_missing_rejections_behind_the_real_proposals() {
-    let sample = |faults| Sample::draw(&LEVELS[3], [0.0; 2], faults, 51_000);
+    let sample = |faults| Sample::draw(&LEVELS[3], [0.0; 2], faults, 60_000);
     let faulty = sample(&[Fault::SkipAcceptV, Fault::SkipAcceptU]);
     assert_caught(faulty.t_scores()[1]);
     assert_caught(faulty.z_scores()[1]);
