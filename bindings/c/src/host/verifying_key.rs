@@ -1,0 +1,132 @@
+//! The handle of a key that verifies.
+
+use std::ffi::c_char;
+use std::ptr;
+
+use petrel_bindings::{Cause, Failure, Verifier, save_public};
+use petrel_sig::PublicKeyFile;
+
+use super::boundary::{self, construct, destroy, fill, guard, insecure, store};
+use crate::pointers::{array, required, string};
+use crate::status::petrel_status;
+
+/// The length of a fingerprint.
+pub const PETREL_FINGERPRINT_BYTES: usize = 32;
+
+/// A public key or a secret precomputed one, checked and prepared. Threads may share it.
+pub struct petrel_verifying_key(pub(super) Verifier);
+
+impl petrel_verifying_key {
+    fn public(&self) -> Result<&PublicKeyFile, Failure> {
+        match &self.0 {
+            Verifier::Public(file, _) => Ok(file),
+            Verifier::Precomputed(_) => {
+                Err(Failure::new(Cause::Unsupported, "a precomputed key holds no public key"))
+            }
+        }
+    }
+}
+
+/// Opens a `.pub` file, or a `.vk` file with its `passphrase`, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_load(
+    path: *const c_char,
+    passphrase: *const c_char,
+    flags: u32,
+    key: *mut *mut petrel_verifying_key,
+) -> petrel_status {
+    // SAFETY: the crate's contract.
+    unsafe {
+        construct(key, || {
+            let (path, passphrase) = (boundary::path(path)?, string(passphrase));
+            Ok(petrel_verifying_key(Verifier::load(path, passphrase, insecure(flags)?)?))
+        })
+    }
+}
+
+/// As `petrel_verifying_key_load`, from the bytes of such a file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_parse(
+    file: *const u8,
+    file_len: usize,
+    passphrase: *const c_char,
+    flags: u32,
+    key: *mut *mut petrel_verifying_key,
+) -> petrel_status {
+    // SAFETY: the crate's contract.
+    unsafe {
+        construct(key, || {
+            let (file, passphrase) = (array(file, file_len)?, string(passphrase));
+            Ok(petrel_verifying_key(Verifier::parse(file, passphrase, insecure(flags)?)?))
+        })
+    }
+}
+
+/// Writes a public key to a new file at `path`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_save(
+    key: *const petrel_verifying_key,
+    path: *const c_char,
+) -> petrel_status {
+    // SAFETY: the crate's contract.
+    guard(|| unsafe { Ok(save_public(required(key)?.public()?, boundary::path(path)?)?) })
+}
+
+/// Takes the bare bytes of a public key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_from_raw(
+    scheme: *const c_char,
+    raw: *const u8,
+    raw_len: usize,
+    flags: u32,
+    key: *mut *mut petrel_verifying_key,
+) -> petrel_status {
+    // SAFETY: the crate's contract.
+    unsafe {
+        construct(key, || {
+            let file = PublicKeyFile::from_raw(boundary::scheme(scheme)?, array(raw, raw_len)?)?;
+            Ok(petrel_verifying_key(Verifier::public(file, insecure(flags)?)?))
+        })
+    }
+}
+
+/// Gives the bare bytes of a public key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_to_raw(
+    key: *const petrel_verifying_key,
+    raw: *mut u8,
+    raw_len: *mut usize,
+) -> petrel_status {
+    // SAFETY: the crate's contract.
+    guard(|| unsafe {
+        let bytes = required(key)?.public()?.as_raw();
+        fill(raw, raw_len, bytes.len(), || Ok(bytes))
+    })
+}
+
+/// The static name of the key's scheme, or null if `key` is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_scheme(
+    key: *const petrel_verifying_key,
+) -> *const c_char {
+    // SAFETY: the crate's contract.
+    unsafe { key.as_ref() }.map_or(ptr::null(), |key| super::schemes::name_of(key.0.key().scheme()))
+}
+
+/// Stores the `PETREL_FINGERPRINT_BYTES` bytes of the public key's fingerprint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_fingerprint(
+    key: *const petrel_verifying_key,
+    fingerprint: *mut u8,
+) -> petrel_status {
+    let place = fingerprint.cast::<[u8; PETREL_FINGERPRINT_BYTES]>();
+    // SAFETY: the crate's contract.
+    guard(|| unsafe { Ok(store(place, *required(key)?.0.key().fingerprint().as_bytes())?) })
+}
+
+/// Frees a key, unless it is null. A precomputed one is wiped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_verifying_key_free(key: *mut petrel_verifying_key) {
+    // SAFETY: the header has a handle freed once, after its last use.
+    unsafe { destroy(key) }
+}

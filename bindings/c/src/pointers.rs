@@ -1,0 +1,40 @@
+//! C's pointers as references. Each function needs its pointer to be null, or valid for `'a`.
+
+use core::ffi::{CStr, c_char};
+use core::slice;
+
+/// An argument breaks this rule.
+pub(crate) struct BadArgument(pub(crate) &'static str);
+
+pub(crate) const NULL: BadArgument = BadArgument("a pointer that is required is null");
+
+pub(crate) unsafe fn required<'a, T>(pointer: *const T) -> Result<&'a T, BadArgument> {
+    // SAFETY: it is null or valid.
+    unsafe { pointer.as_ref() }.ok_or(NULL)
+}
+
+/// An empty array may be null.
+pub(crate) unsafe fn array<'a, T>(start: *const T, length: usize) -> Result<&'a [T], BadArgument> {
+    if length == 0 {
+        Ok(&[])
+    } else if start.is_null() {
+        Err(NULL)
+    } else if length > isize::MAX as usize / size_of::<T>() {
+        Err(BadArgument("a length is larger than any object"))
+    } else {
+        // SAFETY: it is not null, so it is valid for `length` items, whose size fits an `isize`.
+        Ok(unsafe { slice::from_raw_parts(start, length) })
+    }
+}
+
+/// The bytes before the terminating zero.
+pub(crate) unsafe fn string<'a>(start: *const c_char) -> Option<&'a [u8]> {
+    // SAFETY: it is not null, so it is a terminated string.
+    (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_bytes())
+}
+
+pub(crate) unsafe fn text<'a>(start: *const c_char) -> Result<Option<&'a str>, BadArgument> {
+    // SAFETY: it is null or valid.
+    let bytes = unsafe { string(start) };
+    bytes.map(str::from_utf8).transpose().map_err(|_| BadArgument("a text is not UTF-8"))
+}

@@ -1,0 +1,93 @@
+//! Error codes. Their numbers are for good.
+
+use core::ffi::c_char;
+
+use petrel_sig::Rejection;
+
+/// `PETREL_OK`, or why a call failed. Later releases may add codes.
+pub type petrel_status = i32;
+
+/// Success.
+pub const PETREL_OK: petrel_status = 0;
+/// The signature is invalid.
+pub const PETREL_INVALID_SIGNATURE: petrel_status = 1;
+/// No trusted key signed it.
+pub const PETREL_UNKNOWN_SIGNER: petrel_status = 2;
+/// It was signed for another purpose.
+pub const PETREL_WRONG_PURPOSE: petrel_status = 3;
+/// It was signed under another name.
+pub const PETREL_WRONG_NAME: petrel_status = 4;
+/// Its counter is too low.
+pub const PETREL_COUNTER_TOO_LOW: petrel_status = 5;
+/// The content is not what was signed.
+pub const PETREL_CONTENT_CHANGED: petrel_status = 6;
+/// Too few distinct keys signed it.
+pub const PETREL_TOO_FEW_SIGNERS: petrel_status = 7;
+/// An argument is null or outside its limits.
+pub const PETREL_BAD_ARGUMENT: petrel_status = 20;
+/// The buffer is too short.
+pub const PETREL_SHORT_BUFFER: petrel_status = 21;
+/// The scheme is unknown.
+pub const PETREL_UNKNOWN_SCHEME: petrel_status = 22;
+/// The scheme or the key does not offer this.
+pub const PETREL_UNSUPPORTED: petrel_status = 23;
+/// Reading or writing failed.
+pub const PETREL_IO: petrel_status = 30;
+/// A key or a signature file is damaged, or of another kind.
+pub const PETREL_MALFORMED: petrel_status = 31;
+/// The scheme is insecure.
+pub const PETREL_INSECURE: petrel_status = 40;
+/// A passphrase is needed.
+pub const PETREL_PASSPHRASE_REQUIRED: petrel_status = 41;
+/// The passphrase is wrong.
+pub const PETREL_WRONG_PASSPHRASE: petrel_status = 42;
+/// The key has no signature left.
+pub const PETREL_EXHAUSTED: petrel_status = 43;
+/// The key's index cannot be trusted.
+pub const PETREL_BAD_STATE: petrel_status = 44;
+/// The key does not have the required fingerprint.
+pub const PETREL_WRONG_FINGERPRINT: petrel_status = 45;
+/// Memory, the random source or Petrel itself failed.
+pub const PETREL_INTERNAL: petrel_status = 50;
+
+/// What `status` means. The text is static, and never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn petrel_status_message(status: petrel_status) -> *const c_char {
+    let message = match status {
+        PETREL_OK => c"success",
+        PETREL_INVALID_SIGNATURE => c"the signature is invalid",
+        PETREL_UNKNOWN_SIGNER => c"no trusted key signed it",
+        PETREL_WRONG_PURPOSE => c"it was signed for another purpose",
+        PETREL_WRONG_NAME => c"it was signed under another name",
+        PETREL_COUNTER_TOO_LOW => c"its counter is too low",
+        PETREL_CONTENT_CHANGED => c"the content is not what was signed",
+        PETREL_TOO_FEW_SIGNERS => c"too few distinct keys signed it",
+        PETREL_BAD_ARGUMENT => c"an argument is null or outside its limits",
+        PETREL_SHORT_BUFFER => c"the buffer is too short",
+        PETREL_UNKNOWN_SCHEME => c"the scheme is unknown",
+        PETREL_UNSUPPORTED => c"the scheme or the key does not offer this",
+        PETREL_IO => c"reading or writing failed",
+        PETREL_MALFORMED => c"a key or a signature file is damaged, or of another kind",
+        PETREL_INSECURE => c"the scheme is insecure",
+        PETREL_PASSPHRASE_REQUIRED => c"a passphrase is needed",
+        PETREL_WRONG_PASSPHRASE => c"the passphrase is wrong",
+        PETREL_EXHAUSTED => c"the key has no signature left",
+        PETREL_BAD_STATE => c"the key's index cannot be trusted",
+        PETREL_WRONG_FINGERPRINT => c"the key does not have the required fingerprint",
+        PETREL_INTERNAL => c"memory, the random source or Petrel itself failed",
+        _ => c"the status is unknown",
+    };
+    message.as_ptr()
+}
+
+pub(crate) fn of_rejection(rejection: Rejection) -> petrel_status {
+    match rejection {
+        Rejection::UnknownSigner => PETREL_UNKNOWN_SIGNER,
+        Rejection::WrongPurpose { .. } => PETREL_WRONG_PURPOSE,
+        Rejection::WrongName { .. } => PETREL_WRONG_NAME,
+        Rejection::CounterTooLow { .. } => PETREL_COUNTER_TOO_LOW,
+        Rejection::ContentChanged { .. } => PETREL_CONTENT_CHANGED,
+        Rejection::TooFewSigners { .. } => PETREL_TOO_FEW_SIGNERS,
+        _ => PETREL_INVALID_SIGNATURE,
+    }
+}

@@ -1,0 +1,34 @@
+"""What the package reports. Later releases may add fields."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A signature scheme with its parameters."""
+
+    name: str
+    status: str
+    """One of "standard", "research" and "insecure"."""
+    public_key_bytes: int
+    signature_bytes: int
+    """The greatest length, where it varies."""
+    signatures_per_key: int | None
+    """None unless the scheme is stateful."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What a trusted key signed about the content."""
+
+    scheme: str
+    fingerprint: str
+    name: bytes
+    """Any bytes: escape them before showing them."""
+    purpose: str
+    comment: str
+    counter: int
+    time: int
+    """Seconds since 1970 UTC, by the signer's clock."""

@@ -1,0 +1,159 @@
+//! `SigningKey`
+
+use std::path::PathBuf;
+
+use petrel_bindings::{Signer, Subject};
+use petrel_sig::{Claims, Scheme, armour};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::arguments::{self, Bytes, Text, insecure};
+use crate::errors::{not_picklable, released};
+use crate::verifying::PublicKey;
+
+/// A secret key of any scheme. Threads may share it. It cannot be pickled or copied.
+#[pyclass(frozen, module = "petrel_sig")]
+pub(crate) struct SigningKey(Signer);
+
+#[pymethods]
+impl SigningKey {
+    /// Makes a key of a stateless scheme in memory. The default is solmae-512+ed25519.
+    #[staticmethod]
+    #[pyo3(signature = (scheme=None, *, allow_insecure=false))]
+    fn generate(py: Python<'_>, scheme: Option<&str>, allow_insecure: bool) -> PyResult<Self> {
+        released(py, || {
+            let scheme = scheme.map_or(Ok(Scheme::default()), arguments::scheme)?;
+            Signer::generate(scheme, insecure(allow_insecure)).map(Self)
+        })
+    }
+
+    /// Makes a key of any scheme in a new file, encrypted unless the passphrase is None.
+    #[staticmethod]
+    #[pyo3(signature = (scheme, path, passphrase, *, allow_insecure=false))]
+    fn create(
+        py: Python<'_>,
+        scheme: &str,
+        path: PathBuf,
+        passphrase: Option<Text>,
+        allow_insecure: bool,
+    ) -> PyResult<Self> {
+        released(py, || {
+            let scheme = arguments::scheme(scheme)?;
+            Signer::create(scheme, &path, passphrase.as_deref(), insecure(allow_insecure)).map(Self)
+        })
+    }
+
+    /// Opens a .key file. A stateful key rewrites its file as it signs.
+    #[staticmethod]
+    #[pyo3(signature = (path, passphrase=None, *, allow_insecure=false))]
+    fn load(
+        py: Python<'_>,
+        path: PathBuf,
+        passphrase: Option<Text>,
+        allow_insecure: bool,
+    ) -> PyResult<Self> {
+        let insecure = insecure(allow_insecure);
+        released(py, || Signer::load(&path, passphrase.as_deref(), insecure).map(Self))
+    }
+
+    /// Writes a stateless key to a new file, encrypted unless the passphrase is None.
+    #[pyo3(signature = (path, passphrase))]
+    fn save(&self, py: Python<'_>, path: PathBuf, passphrase: Option<Text>) -> PyResult<()> {
+        released(py, || self.0.save(&path, passphrase.as_deref()))
+    }
+
+    /// Takes the bare bytes of a stateless key.
+    #[staticmethod]
+    #[pyo3(signature = (scheme, data, *, allow_insecure=false))]
+    fn from_private_bytes(
+        py: Python<'_>,
+        scheme: &str,
+        data: Bytes,
+        allow_insecure: bool,
+    ) -> PyResult<Self> {
+        released(py, || {
+            Signer::from_raw(arguments::scheme(scheme)?, &data, insecure(allow_insecure)).map(Self)
+        })
+    }
+
+    /// The bare bytes of a stateless key. Python cannot wipe them.
+    fn private_bytes_raw<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &released(py, || self.0.to_raw())?))
+    }
+
+    /// The name of the key's scheme.
+    #[getter]
+    fn scheme(&self) -> &'static str {
+        self.0.scheme().name()
+    }
+
+    /// The public key's fingerprint, in hexadecimal.
+    #[getter]
+    fn fingerprint(&self) -> String {
+        self.0.fingerprint().to_string()
+    }
+
+    /// The public key, prepared for use. Keep it: preparing a large one takes time.
+    fn public_key<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PublicKey>> {
+        let (file, key) = released(py, || self.0.public_key())?;
+        PublicKey::wrap(py, file, key)
+    }
+
+    /// How many signatures a stateful key's file has left. None for a stateless key.
+    fn signatures_left(&self, py: Python<'_>) -> PyResult<Option<u64>> {
+        released(py, || self.0.signatures_left())
+    }
+
+    /// The scheme's bare signature on the data itself, as `petrel sign --raw` makes.
+    fn sign(&self, py: Python<'_>, data: Bytes) -> PyResult<Vec<u8>> {
+        released(py, || self.0.sign_raw(&data))
+    }
+
+    /// Signs a statement about the data, and returns the bytes of a signature file.
+    #[pyo3(signature = (data, *, name=None, purpose="file", comment="", counter=0, binary=false))]
+    #[allow(clippy::too_many_arguments, reason = "they are keywords")]
+    fn sign_statement(
+        &self,
+        py: Python<'_>,
+        data: Bytes,
+        name: Option<Text>,
+        purpose: &str,
+        comment: &str,
+        counter: u64,
+        binary: bool,
+    ) -> PyResult<Vec<u8>> {
+        let name = name.as_deref().unwrap_or_default();
+        let claims = Claims::new().name(name).purpose(purpose).comment(comment).counter(counter);
+        released(py, || {
+            let file = self.0.sign(Subject::Bytes(&data), claims)?;
+            Ok(if binary { file } else { armour::encode(&file)?.as_bytes().to_vec() })
+        })
+    }
+
+    /// Signs a file of any size, as `petrel sign` does: by default under its own name, and into
+    /// its path and ".pqsig". Nothing but a signature file is replaced.
+    #[pyo3(signature = (path, signature_path=None, *, name=None, purpose="file", comment="", counter=0))]
+    #[allow(clippy::too_many_arguments, reason = "they are keywords")]
+    fn sign_file(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        signature_path: Option<PathBuf>,
+        name: Option<Text>,
+        purpose: &str,
+        comment: &str,
+        counter: u64,
+    ) -> PyResult<()> {
+        let claims = Claims::new().purpose(purpose).comment(comment).counter(counter);
+        let output = petrel_bindings::signature_path(&path, signature_path.as_deref());
+        released(py, || self.0.sign_file(&path, &output, name.as_deref(), claims))
+    }
+
+    fn __reduce__(&self) -> PyResult<()> {
+        Err(not_picklable())
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<SigningKey {} {}>", self.scheme(), self.fingerprint())
+    }
+}

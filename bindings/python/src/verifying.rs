@@ -1,0 +1,206 @@
+//! `VerifyingKey`, and its two kinds.
+
+use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
+
+use petrel_bindings::{Failure, raw_verdict, read, save_precomputed, save_public};
+use petrel_sig::{Insecure, PublicKeyFile, SecretKeyFile, Status};
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyType};
+
+use crate::arguments::{self, Bytes, Text, insecure};
+use crate::errors::{not_picklable, released};
+
+/// How many items are verified between two looks at Python. It bounds the memory that a long
+/// iterable takes and the wait for Ctrl-C, and spreads the wait for a busy GIL.
+const BATCH_ITEMS: usize = 8192;
+
+/// A key that verifies: a PublicKey or a PrecomputedKey. Threads may share it.
+#[pyclass(frozen, subclass, module = "petrel_sig")]
+pub(crate) struct VerifyingKey(pub(crate) petrel_sig::VerifyingKey);
+
+#[pymethods]
+impl VerifyingKey {
+    /// The name of the key's scheme.
+    #[getter]
+    fn scheme(&self) -> &'static str {
+        self.0.scheme().name()
+    }
+
+    /// The public key's fingerprint, in hexadecimal.
+    #[getter]
+    fn fingerprint(&self) -> String {
+        self.0.fingerprint().to_string()
+    }
+
+    /// Checks the scheme's bare signature on the data itself, or raises InvalidSignature.
+    fn verify(&self, py: Python<'_>, signature: Bytes, data: Bytes) -> PyResult<()> {
+        released(py, || raw_verdict(self.0.verify_raw(&data, &signature)))
+    }
+
+    /// For each (signature, data), whether `verify` accepts it. The GIL is released meanwhile.
+    fn verify_batch(&self, py: Python<'_>, items: &Bound<'_, PyAny>) -> PyResult<Vec<bool>> {
+        let mut items = items.try_iter()?;
+        let (mut pairs, mut verdicts) = (Vec::<(Bytes, Bytes)>::new(), Vec::new());
+        loop {
+            for item in items.by_ref().take(BATCH_ITEMS) {
+                pairs.push(item?.extract()?);
+            }
+            py.detach(|| {
+                let slices: Vec<_> = pairs.iter().map(|pair| (&*pair.1, &*pair.0)).collect();
+                verdicts.extend(self.0.verify_raw_batch(&slices).iter().map(Result::is_ok));
+            });
+            if pairs.len() < BATCH_ITEMS {
+                return Ok(verdicts);
+            }
+            pairs.clear();
+            py.check_signals()?;
+        }
+    }
+
+    fn __repr__(this: &Bound<'_, Self>) -> PyResult<String> {
+        let (class, key) = (this.get_type().name()?, this.get());
+        Ok(format!("<{class} {} {}>", key.scheme(), key.fingerprint()))
+    }
+}
+
+/// A public key, checked and prepared. It can be compared, hashed and pickled.
+#[pyclass(frozen, eq, hash, extends = VerifyingKey, module = "petrel_sig")]
+#[derive(PartialEq)]
+pub(crate) struct PublicKey(PublicKeyFile);
+
+impl Hash for PublicKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.fingerprint().hash(state);
+    }
+}
+
+impl PublicKey {
+    pub(crate) fn wrap(
+        py: Python<'_>,
+        file: PublicKeyFile,
+        key: petrel_sig::VerifyingKey,
+    ) -> PyResult<Bound<'_, Self>> {
+        Bound::new(py, PyClassInitializer::from(VerifyingKey(key)).add_subclass(Self(file)))
+    }
+
+    fn prepare(
+        file: PublicKeyFile,
+        allow_insecure: bool,
+    ) -> Result<(PublicKeyFile, petrel_sig::VerifyingKey), Failure> {
+        let key = petrel_sig::VerifyingKey::new(&file, insecure(allow_insecure))?;
+        Ok((file, key))
+    }
+}
+
+#[pymethods]
+impl PublicKey {
+    /// Opens a .pub file.
+    #[staticmethod]
+    #[pyo3(signature = (path, *, allow_insecure=false))]
+    fn load(py: Python<'_>, path: PathBuf, allow_insecure: bool) -> PyResult<Bound<'_, Self>> {
+        let open = || Self::prepare(PublicKeyFile::parse(&read(&path)?)?, allow_insecure);
+        let (file, key) = released(py, || open().map_err(|failure| failure.at(&path)))?;
+        Self::wrap(py, file, key)
+    }
+
+    /// Writes the key to a new file.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        released(py, || save_public(&self.0, &path))
+    }
+
+    /// Takes the bytes of a .pub file, text or binary.
+    #[classmethod]
+    #[pyo3(signature = (data, *, allow_insecure=false))]
+    fn parse<'py>(
+        class: &Bound<'py, PyType>,
+        data: Bytes,
+        allow_insecure: bool,
+    ) -> PyResult<Bound<'py, Self>> {
+        let parse = || Self::prepare(PublicKeyFile::parse(&data)?, allow_insecure);
+        let (file, key) = released(class.py(), parse)?;
+        Self::wrap(class.py(), file, key)
+    }
+
+    /// The bytes of the key's .pub file.
+    fn public_bytes(&self) -> Vec<u8> {
+        self.0.to_text().into()
+    }
+
+    /// Takes the scheme's bare bytes.
+    #[staticmethod]
+    #[pyo3(signature = (scheme, data, *, allow_insecure=false))]
+    fn from_public_bytes<'py>(
+        py: Python<'py>,
+        scheme: &str,
+        data: Bytes,
+        allow_insecure: bool,
+    ) -> PyResult<Bound<'py, Self>> {
+        let (file, key) = released(py, || {
+            let file = PublicKeyFile::from_raw(arguments::scheme(scheme)?, &data)?;
+            Self::prepare(file, allow_insecure)
+        })?;
+        Self::wrap(py, file, key)
+    }
+
+    /// The scheme's bare bytes.
+    fn public_bytes_raw(&self) -> &[u8] {
+        self.0.as_raw()
+    }
+
+    /// Draws a small secret key that verifies in place of this one. Only for the wave-* schemes.
+    fn precompute<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PrecomputedKey>> {
+        // This key has passed the gate already.
+        let key = released(py, || Ok(petrel_sig::PrecomputedKey::new(&self.0, Insecure::Allow)?))?;
+        PrecomputedKey::wrap(py, key)
+    }
+
+    /// The pickle carries the choice, already made, to allow an insecure scheme.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
+        let choice = [("allow_insecure", self.0.scheme().status() == Status::Insecure)];
+        let (parse, choice) = (py.get_type::<Self>().getattr("parse")?, choice.into_py_dict(py)?);
+        let parse = py.import("functools")?.call_method("partial", (parse,), Some(&choice))?;
+        Ok((parse, (self.0.to_binary(),)))
+    }
+}
+
+/// A secret that verifies in place of a large public key. Whoever reads it can forge signatures
+/// that it accepts, so it cannot be pickled or copied.
+#[pyclass(frozen, extends = VerifyingKey, module = "petrel_sig")]
+pub(crate) struct PrecomputedKey(petrel_sig::PrecomputedKey);
+
+impl PrecomputedKey {
+    fn wrap(py: Python<'_>, key: petrel_sig::PrecomputedKey) -> PyResult<Bound<'_, Self>> {
+        let base = PyClassInitializer::from(VerifyingKey(key.verifying_key().clone()));
+        Bound::new(py, base.add_subclass(Self(key)))
+    }
+}
+
+#[pymethods]
+impl PrecomputedKey {
+    /// Opens a .vk file.
+    #[staticmethod]
+    #[pyo3(signature = (path, passphrase=None, *, allow_insecure=false))]
+    fn load(
+        py: Python<'_>,
+        path: PathBuf,
+        passphrase: Option<Text>,
+        allow_insecure: bool,
+    ) -> PyResult<Bound<'_, Self>> {
+        let open = || -> Result<_, Failure> {
+            let (file, insecure) = (SecretKeyFile::parse(&read(&path)?)?, insecure(allow_insecure));
+            Ok(petrel_sig::PrecomputedKey::unlock(&file, passphrase.as_deref(), insecure)?)
+        };
+        Self::wrap(py, released(py, || open().map_err(|failure| failure.at(&path)))?)
+    }
+
+    /// Writes the key to a new file, encrypted unless the passphrase is None.
+    #[pyo3(signature = (path, passphrase))]
+    fn save(&self, py: Python<'_>, path: PathBuf, passphrase: Option<Text>) -> PyResult<()> {
+        released(py, || save_precomputed(&self.0, &path, passphrase.as_deref()))
+    }
+
+    fn __reduce__(&self) -> PyResult<()> {
+        Err(not_picklable())
+    }
+}
