@@ -4,31 +4,43 @@ use core::cell::Cell;
 use core::ffi::c_void;
 use core::ptr;
 
-use petrel_sig::{DeviceKey, Policy, SchemeError, SignatureFile, Verified};
-use sha2::{Digest, Sha256};
+use petrel_sig::{DeviceKey, KeyHeader, KeySource, SchemeError, SignatureFile};
 
 use crate::pointers::{BadArgument, array, required};
 use crate::policy::{self, petrel_policy};
 use crate::status::*;
-use crate::verifiers::petrel_verifier;
+use crate::verifiers::{Check, petrel_verifier};
 
-/// A trusted key in memory or in mapped flash, which is read in place at any alignment.
+/// Fills `buffer` with `buffer_len` bytes of a key's body from `offset` on, or returns false. For
+/// each signature the whole body is read once, in order.
+pub type petrel_read_body = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        offset: usize,
+        buffer: *mut u8,
+        buffer_len: usize,
+    ) -> bool,
+>;
+
+/// The length of the header that starts a key's flash form. The body follows it.
+pub const PETREL_KEY_HEADER_BYTES: usize = 160;
+const _: () = assert!(PETREL_KEY_HEADER_BYTES == KeyHeader::BYTES);
+
+/// A trusted key in its flash form, as `petrel key export --format c` or `flash` writes it.
 #[repr(C)]
 pub struct petrel_device_key {
-    /// Such as `&petrel_solmae_512`.
+    /// That of the key's scheme, such as `&petrel_solmae_512`.
     pub verifier: *const petrel_verifier,
-    /// Whether the scheme is that verifier's hybrid with Ed25519.
-    pub hybrid: bool,
-    /// What `petrel key export --format raw` writes.
-    pub raw: *const u8,
-    /// The length of `raw`.
-    pub raw_len: usize,
-    /// Null, or the 32 bytes of the fingerprint that a public key must have: for a key outside
-    /// the chip.
-    pub fingerprint: *const u8,
-    /// Null, or the SHA-256 of a public key, less the first 32 bytes of a hybrid's. It saves
-    /// hashing a large key inside the chip, and so cannot go with `fingerprint`.
-    pub sha256: *const u8,
+    /// The key at any alignment, in memory that no attacker can write. With `read_body`, its
+    /// header is enough.
+    pub bytes: *const u8,
+    /// The length of `bytes`.
+    pub bytes_len: usize,
+    /// Null, or the way to a Wave, Wavelet or TACHYON public key's body outside the chip. What it
+    /// gives is held to the digest in the header.
+    pub read_body: petrel_read_body,
+    /// For `read_body`.
+    pub context: *mut c_void,
 }
 
 /// Points `*piece` at the next `*piece_len` bytes of the content, which stay valid until the next
@@ -60,95 +72,120 @@ pub unsafe extern "C" fn petrel_device_verify(
     policy: *const petrel_policy,
     counter: *mut u64,
 ) -> petrel_status {
-    let call = || {
+    run(|| {
         let next = next.ok_or(PETREL_BAD_ARGUMENT)?;
         // SAFETY: the crate's contract.
         let (key, slot, policy) =
-            unsafe { (Key::read(required(key)?)?, array(slot, slot_len)?, policy::read(policy)?) };
-        let verified = key.verify(slot, policy, |take| {
-            loop {
-                let (mut piece, mut length) = (ptr::null(), 0);
-                // SAFETY: `next` takes `context`, and gives a piece that lasts until its next call.
-                match unsafe { next(context, &mut piece, &mut length).then(|| array(piece, length)) }
-                    .ok_or(PETREL_IO)??
-                {
-                    [] => return Ok(()),
-                    piece => take(piece),
-                }
+            unsafe { (Key::open(key)?, array(slot, slot_len)?, policy::read(policy)?) };
+        let file = SignatureFile::parse_prefix(slot).map_err(|_| PETREL_MALFORMED)?;
+        let keys = [key.trusted()?];
+        let pending = policy.check(file, &keys).map_err(|why| key.fault_or(of_rejection(why)))?;
+        let mut hasher = pending.hasher();
+        loop {
+            let (mut piece, mut length) = (ptr::null(), 0);
+            // SAFETY: `next` takes `context`, and gives a piece that lasts until its next call.
+            match unsafe { next(context, &mut piece, &mut length).then(|| array(piece, length)) }
+                .ok_or(PETREL_IO)??
+            {
+                [] => break,
+                piece => hasher.update(piece),
             }
-        })?;
+        }
+        let verified = pending.finish(&hasher.finish()).map_err(of_rejection)?;
         // SAFETY: the crate's contract.
         unsafe { policy::report(verified, counter) };
         Ok(())
-    };
+    })
+}
+
+/// Checks the scheme's bare signature on `message` itself. It uses no heap.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_device_verify_raw(
+    key: *const petrel_device_key,
+    message: *const u8,
+    message_len: usize,
+    signature: *const u8,
+    signature_len: usize,
+) -> petrel_status {
+    run(|| {
+        // SAFETY: the crate's contract.
+        let (key, message, signature) = unsafe {
+            (Key::open(key)?, array(message, message_len)?, array(signature, signature_len)?)
+        };
+        let verdict = key.trusted()?.verify_raw(message, signature);
+        verdict.map_err(|_| key.fault_or(PETREL_INVALID_SIGNATURE))
+    })
+}
+
+fn run(call: impl FnOnce() -> Result<(), petrel_status>) -> petrel_status {
     #[cfg(feature = "std")]
     return crate::host::boundary::guard(|| call().map_err(crate::host::boundary::Error::bare));
     #[cfg(not(feature = "std"))]
     call().err().unwrap_or(PETREL_OK)
 }
 
-/// A [`petrel_device_key`], taken apart.
+type Verdict = Result<(), SchemeError>;
+
+/// A [`petrel_device_key`] whose header has been read.
 struct Key<'a> {
-    verifier: &'static petrel_verifier,
-    ed25519: Option<&'a [u8; 32]>,
-    post_quantum: &'a [u8],
-    sha256: [u8; 32],
-    fingerprint: Option<&'a [u8; 32]>,
+    given: &'a petrel_device_key,
+    check: Check,
+    header: KeyHeader,
+    body: &'a [u8],
+    /// What is wrong with the key, which a policy would report as an invalid signature.
+    fault: Cell<Option<petrel_status>>,
 }
 
 impl<'a> Key<'a> {
-    /// The pointers in `key` must be null or valid.
-    unsafe fn read(key: &'a petrel_device_key) -> Result<Self, petrel_status> {
+    /// `key` and its pointers must be null, or valid for `'a`.
+    unsafe fn open(key: *const petrel_device_key) -> Result<Self, petrel_status> {
         // SAFETY: they are, and the only verifiers are this crate's statics.
-        let (verifier, mut rest, fingerprint, known_sha256) = unsafe {
-            let hash = |bytes: *const u8| bytes.cast::<[u8; 32]>().as_ref();
-            let raw = array(key.raw, key.raw_len)?;
-            (required(key.verifier)?, raw, hash(key.fingerprint), hash(key.sha256))
+        let (given, set, bytes) = unsafe {
+            let given = required(key)?;
+            (given, required(given.verifier)?.0, array(given.bytes, given.bytes_len)?)
         };
-        // A fingerprint vouches only for bytes that are hashed here.
-        let is_precomputed = verifier.key_bytes.is_none();
-        if fingerprint.is_some() && (known_sha256.is_some() || is_precomputed) {
-            return Err(PETREL_BAD_ARGUMENT);
+        if given.read_body.is_some() && matches!(set.check, Check::InPlace(_)) {
+            return Err(PETREL_UNSUPPORTED);
         }
-        let mut take = || {
-            let (first, others) = rest.split_first_chunk().ok_or(PETREL_MALFORMED)?;
-            rest = others;
-            Ok::<_, petrel_status>(first)
-        };
-        let ed25519 = key.hybrid.then(&mut take).transpose()?;
-        let sha256 = if is_precomputed { Some(take()?) } else { known_sha256 };
-        if verifier.key_bytes.is_some_and(|length| length != rest.len()) {
-            return Err(PETREL_MALFORMED);
-        }
-        let sha256 = sha256.copied().unwrap_or_else(|| Sha256::digest(rest).into());
-        Ok(Self { verifier, ed25519, post_quantum: rest, sha256, fingerprint })
+        let header = set.header(bytes).ok_or(PETREL_MALFORMED)?;
+        let body = bytes.get(KeyHeader::BYTES..).ok_or(PETREL_MALFORMED)?;
+        Ok(Self { given, check: set.check, header, body, fault: Cell::new(None) })
     }
 
-    /// `content` hands each of its pieces to its argument.
-    fn verify<'f>(
-        &self,
-        slot: &'f [u8],
-        policy: Policy<'_>,
-        content: impl FnOnce(&mut dyn FnMut(&[u8])) -> Result<(), petrel_status>,
-    ) -> Result<Verified<'f>, petrel_status> {
-        // A policy would report a damaged key as an invalid signature.
-        let key_is_damaged = Cell::new(false);
+    fn trusted(&self) -> Result<DeviceKey<impl Fn(&[u8], &[u8]) -> Verdict>, petrel_status> {
         let verify = |message: &[u8], signature: &[u8]| {
-            (self.verifier.verify)(self.post_quantum, message, signature)
-                .inspect_err(|&error| key_is_damaged.set(error != SchemeError::InvalidSignature))
+            self.verify(message, signature).inspect_err(|error| match error {
+                SchemeError::InvalidSignature => {}
+                SchemeError::KeySource => self.fault.set(Some(self.fault_or(PETREL_KEY_CHANGED))),
+                _ => self.fault.set(Some(PETREL_MALFORMED)),
+            })
         };
-        let scheme = self.verifier.scheme(self.ed25519.is_some());
-        let keys = [DeviceKey::new(scheme, self.ed25519, self.sha256, verify)
-            .map_err(|_| PETREL_MALFORMED)?];
-        if self.fingerprint.is_some_and(|wanted| wanted != keys[0].fingerprint().as_bytes()) {
-            return Err(PETREL_WRONG_FINGERPRINT);
+        DeviceKey::from_header(&self.header, verify).map_err(|_| PETREL_MALFORMED)
+    }
+
+    fn verify(&self, message: &[u8], signature: &[u8]) -> Verdict {
+        let pin = self.header.body();
+        match self.check {
+            Check::InPlace(verify) => verify(pin.check(self.body)?, message, signature),
+            Check::FromSource(verify) => {
+                pin.guard(&mut { self }, |body| verify(body, message, signature))
+            }
         }
-        let file = SignatureFile::parse_prefix(slot).map_err(|_| PETREL_MALFORMED)?;
-        let pending = policy.check(file, &keys).map_err(|rejection| {
-            if key_is_damaged.get() { PETREL_MALFORMED } else { of_rejection(rejection) }
-        })?;
-        let mut hasher = pending.hasher();
-        content(&mut |piece| hasher.update(piece))?;
-        pending.finish(&hasher.finish()).map_err(of_rejection)
+    }
+
+    fn fault_or(&self, status: petrel_status) -> petrel_status {
+        self.fault.get().unwrap_or(status)
+    }
+}
+
+impl KeySource for &Key<'_> {
+    fn read(&mut self, offset: usize, buffer: &mut [u8]) -> Verdict {
+        let Some(read) = self.given.read_body else { return { self.body }.read(offset, buffer) };
+        // SAFETY: `read` takes its context, and `buffer` is writable for its length.
+        if unsafe { read(self.given.context, offset, buffer.as_mut_ptr(), buffer.len()) } {
+            return Ok(());
+        }
+        self.fault.set(Some(PETREL_IO));
+        Err(SchemeError::KeySource)
     }
 }

@@ -45,8 +45,8 @@ pub const PETREL_WRONG_PASSPHRASE: petrel_status = 42;
 pub const PETREL_EXHAUSTED: petrel_status = 43;
 /// The key's index cannot be trusted.
 pub const PETREL_BAD_STATE: petrel_status = 44;
-/// The key does not have the required fingerprint.
-pub const PETREL_WRONG_FINGERPRINT: petrel_status = 45;
+/// The key's body is not the one that its header names.
+pub const PETREL_KEY_CHANGED: petrel_status = 45;
 /// Memory, the random source or Petrel itself failed.
 pub const PETREL_INTERNAL: petrel_status = 50;
 
@@ -73,7 +73,7 @@ pub extern "C" fn petrel_status_message(status: petrel_status) -> *const c_char 
         PETREL_WRONG_PASSPHRASE => c"the passphrase is wrong",
         PETREL_EXHAUSTED => c"the key has no signature left",
         PETREL_BAD_STATE => c"the key's index cannot be trusted",
-        PETREL_WRONG_FINGERPRINT => c"the key does not have the required fingerprint",
+        PETREL_KEY_CHANGED => c"the key's body is not the one that its header names",
         PETREL_INTERNAL => c"memory, the random source or Petrel itself failed",
         _ => c"the status is unknown",
     };

@@ -57,6 +57,7 @@ impl Signer {
             let key = Self::generate(scheme, insecure)?;
             return key.save(path, passphrase).map(|()| key);
         }
+        storage::require_writable(path)?;
         let records = Records::of_user()?;
         let secret = StatefulSecret::generate(scheme, insecure, |_, _| ())?;
         storage::save_secret(&secret.to_file(passphrase)?, path)?;
@@ -171,6 +172,9 @@ impl Signer {
     ) -> Outcome {
         if file.canonicalize().is_ok_and(|file| output.canonicalize().is_ok_and(|it| it == file)) {
             return Err(Failure::new(Cause::Argument, "its signature would replace it").at(file));
+        }
+        if self.scheme().is_stateful() {
+            storage::require_writable(output)?;
         }
         let name = name.unwrap_or(file.file_name().unwrap_or_default().as_encoded_bytes());
         storage::save_signature(output, || self.sign(Subject::File(file), claims.name(name)))

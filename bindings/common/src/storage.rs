@@ -31,19 +31,26 @@ pub(crate) fn save_secret(key: &SecretKeyFile, path: &Path) -> Outcome {
 
 fn create(path: &Path, text: &str, access: Access) -> Outcome {
     require_free(path)?;
-    let staged = StagedFile::new(path, text.as_bytes(), access);
-    staged.and_then(StagedFile::create).map_err(Failure::io(path))
+    stage(path, text, access)?.create().map_err(Failure::io(path))
 }
 
-/// Fails early, before a key is made or an index is spent, if no new file can have this name.
+fn stage(path: &Path, text: &str, access: Access) -> Outcome<StagedFile> {
+    StagedFile::new(path, text.as_bytes(), access).map_err(Failure::io(path))
+}
+
+/// Fails if anything has this name.
 pub(crate) fn require_free(path: &Path) -> Outcome {
     let free = match path.symlink_metadata() {
         Ok(_) => Err(io::Error::new(ErrorKind::AlreadyExists, "it exists, and is not replaced")),
-        Err(error) if error.kind() == ErrorKind::NotFound => std::path::absolute(path)
-            .and_then(|path| path.parent().unwrap_or(&path).metadata().map(drop)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         Err(error) => Err(error),
     };
     free.map_err(Failure::io(path))
+}
+
+/// Fails before a tree is built or an index is spent, if the result could not be written.
+pub(crate) fn require_writable(path: &Path) -> Outcome {
+    stage(path, "", Access::Owner).map(drop)
 }
 
 /// Writes the binary signature file that `sign` gives as text, in place of nothing but another.
@@ -51,10 +58,10 @@ pub(crate) fn save_signature(path: &Path, sign: impl FnOnce() -> Outcome<Vec<u8>
     let is_signature = |bytes: Zeroizing<Vec<u8>>| {
         armour::decode(&bytes).is_ok_and(|binary| SignatureFile::parse(&binary).is_ok())
     };
-    if !(path.is_file() && read(path).is_ok_and(is_signature)) {
+    let replaces = path.is_file() && read(path).is_ok_and(is_signature);
+    if !replaces {
         require_free(path)?;
-        return create(path, &armour::encode(&sign()?)?, Access::Public);
     }
-    let staged = StagedFile::new(path, armour::encode(&sign()?)?.as_bytes(), Access::Public);
-    staged.and_then(StagedFile::replace).map_err(Failure::io(path))
+    let staged = stage(path, &armour::encode(&sign()?)?, Access::Public)?;
+    if replaces { staged.replace() } else { staged.create() }.map_err(Failure::io(path))
 }

@@ -1,0 +1,34 @@
+# Builds and installs the C library on Linux. docs/c.md lists the targets.
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+export CARGO_TARGET_DIR ?= $(abspath ../../target)
+
+built := $(CARGO_TARGET_DIR)/release
+version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../Cargo.toml)
+cbindgen := cbindgen --quiet --config cbindgen.toml src/lib.rs
+
+.PHONY: all install cortex-m4 header check-header
+
+all:
+	cargo build --locked --release -p petrel-c
+
+# It builds nothing, so that root needs no Rust.
+install:
+	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(LIBDIR)/pkgconfig"
+	install -m 644 include/petrel.h "$(DESTDIR)$(PREFIX)/include"
+	install -m 644 "$(built)/libpetrel.a" "$(DESTDIR)$(LIBDIR)"
+	install -m 755 "$(built)/libpetrel.so" "$(DESTDIR)$(LIBDIR)/libpetrel.so.0"
+	ln -sf libpetrel.so.0 "$(DESTDIR)$(LIBDIR)/libpetrel.so"
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(version)|' \
+	  petrel.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/petrel.pc"
+
+cortex-m4:
+	../../firmware/cargo-m4 rustc --locked --profile device --no-default-features \
+	  --crate-type staticlib
+
+header:
+	$(cbindgen) --output include/petrel.h
+
+check-header:
+	$(cbindgen) | diff -u include/petrel.h -
