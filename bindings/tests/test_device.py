@@ -1,0 +1,92 @@
+"""The heap-free C calls: every verifier on the host, and the boot check on a Cortex-M4."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support import SCHEMES, STATUS, C, attempt, export, flipped, keygen, petrel
+
+HEADER_BYTES = 160
+NAME_OF = {number: name for name, number in STATUS.items()}
+
+
+@pytest.fixture(scope="module")
+def check(build):
+    program = build("tests/device.c")
+    return lambda *arguments: NAME_OF[attempt(program, *arguments).returncode]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "precomputed"),
+    [(scheme, False) for scheme in SCHEMES]
+    + [(scheme, True) for scheme in SCHEMES if scheme.startswith("wave-")],
+)
+def test_every_verifier(check, scheme, precomputed):
+    verifier = export("flash", scheme, precomputed)
+    petrel("sign", "-k", "a.key", "--binary", "file")
+    petrel("sign", "-k", "a.key", "--raw", "file")
+    changed = flipped("file", 0)
+    assert check(verifier, "statement", "exported", "file", "file.pqsig") == "OK"
+    assert check(verifier, "statement", "exported", changed, "file.pqsig") == "CONTENT_CHANGED"
+    forged = flipped("file.pqsig", -300)
+    assert check(verifier, "statement", "exported", "file", forged) == "INVALID_SIGNATURE"
+
+    raw = "file", "file.sig"
+    assert check(verifier, "raw", "exported", *raw) == "OK"
+    assert check(verifier, "raw", "exported", changed, "file.sig") == "INVALID_SIGNATURE"
+    assert check(verifier, "raw", flipped("exported", -1), *raw) == "KEY_CHANGED"
+    other = "petrel_ml_dsa_44" if "solmae" in scheme else "petrel_solmae_512"
+    assert check(other, "raw", "exported", *raw) == "MALFORMED"
+
+
+@pytest.mark.parametrize("scheme", ["wavelet-64", "tachyon-l1+ed25519"])
+def test_a_body_outside_the_chip_is_held_to_its_header(check, scheme):
+    verifier = export("flash", scheme, False)
+    petrel("sign", "-k", "a.key", "--binary", "file")
+    body = Path("exported").read_bytes()[HEADER_BYTES:]
+    Path("body").write_bytes(body)
+    Path("short").write_bytes(body[:-1])
+    arguments = verifier, "statement", "exported", "file", "file.pqsig"
+    assert check(*arguments, "body") == "OK"
+    assert check(*arguments, flipped("body", 0)) == "KEY_CHANGED"
+    assert check(*arguments, "short") == "IO"
+
+
+def test_a_small_key_is_read_only_in_place_and_whole(check):
+    verifier = export("flash", "solmae-512", False)
+    petrel("sign", "-k", "a.key", "--raw", "file")
+    assert check(verifier, "raw", "exported", "file", "file.sig", "exported") == "UNSUPPORTED"
+    for length, status in (HEADER_BYTES - 1, "MALFORMED"), (-1, "KEY_CHANGED"):
+        Path("short").write_bytes(Path("exported").read_bytes()[:length])
+        assert check(verifier, "raw", "short", "file", "file.sig") == status
+
+
+@pytest.mark.parametrize(
+    ("scheme", "precomputed"),
+    [
+        ("solmae-512+ed25519", False),
+        ("ml-dsa-44", False),
+        ("xmss-sha2-10-256", False),
+        ("wave-128", True),
+    ],
+)
+def test_the_cortex_m4_boots_only_a_good_image(scheme, precomputed):
+    verifier = export("c", scheme, precomputed)
+    keygen("solmae-512", "stranger")
+
+    def boot(key="a.key", purpose="firmware", counter="5", image="file", spoil=False):
+        petrel("sign", "-k", key, "--binary", "--purpose", purpose, "--counter", counter, "file")
+        signature = flipped("file.pqsig", -300) if spoil else "file.pqsig"
+        result = attempt(C / "examples/cortex-m4/run", verifier, "exported", image, signature)
+        report = re.fullmatch(r"flash: (\d+)\n(.*)\nstack: (\d+)\n", result.stdout)
+        assert report, result.stdout + result.stderr
+        assert (result.returncode == 0) == report[2].startswith("boot")
+        print(scheme, report.groups())
+        return report[2]
+
+    assert boot() == "boot: success"
+    assert boot(image=flipped("file", -1)) == "refuse: the content is not what was signed"
+    assert boot(counter="4") == "refuse: its counter is too low"
+    assert boot(purpose="file") == "refuse: it was signed for another purpose"
+    assert boot(key="stranger.key") == "refuse: no trusted key signed it"
+    assert boot(spoil=True) == "refuse: the signature is invalid"
