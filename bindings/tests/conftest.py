@@ -26,7 +26,9 @@ def build(prefix, tmp_path_factory):
     """Compiles a source of bindings/c with the flags that pkg-config gives."""
 
     def build(source, static=False):
-        flags = shlex.split(run("pkg-config", "--cflags", "--libs", *["--static"] * static, "petrel"))
+        flags = shlex.split(
+            run("pkg-config", "--cflags", "--libs", *["--static"] * static, "petrel")
+        )
         if static:
             flags[flags.index("-lpetrel")] = "-l:libpetrel.a"
         else:

@@ -25,6 +25,9 @@
 #define PETREL_HOSTED
 #endif
 
+// The length of the header that starts a key's flash form. The body follows it.
+#define PETREL_KEY_HEADER_BYTES 160
+
 #if defined(PETREL_HOSTED)
 // The flag that lets a key of an insecure scheme be made or trusted.
 #define PETREL_ALLOW_INSECURE 1
@@ -51,22 +54,24 @@ typedef struct petrel_verifying_key petrel_verifying_key;
 // `PETREL_OK`, or why a call failed. Later releases may add codes.
 typedef int32_t petrel_status;
 
-// A trusted key in memory or in mapped flash, which is read in place at any alignment.
+// Fills `buffer` with `buffer_len` bytes of a key's body from `offset` on, or returns false. For
+// each signature the whole body is read once, in order.
+typedef bool (*petrel_read_body)(void *context, size_t offset, uint8_t *buffer, size_t buffer_len);
+
+// A trusted key in its flash form, as `petrel key export --format c` or `flash` writes it.
 typedef struct petrel_device_key {
-  // Such as `&petrel_solmae_512`.
+  // That of the key's scheme, such as `&petrel_solmae_512`.
   const struct petrel_verifier *verifier;
-  // Whether the scheme is that verifier's hybrid with Ed25519.
-  bool hybrid;
-  // What `petrel key export --format raw` writes.
-  const uint8_t *raw;
-  // The length of `raw`.
-  size_t raw_len;
-  // Null, or the 32 bytes of the fingerprint that a public key must have: for a key outside
-  // the chip.
-  const uint8_t *fingerprint;
-  // Null, or the SHA-256 of a public key, less the first 32 bytes of a hybrid's. It saves
-  // hashing a large key inside the chip, and so cannot go with `fingerprint`.
-  const uint8_t *sha256;
+  // The key at any alignment, in memory that no attacker can write. With `read_body`, its
+  // header is enough.
+  const uint8_t *bytes;
+  // The length of `bytes`.
+  size_t bytes_len;
+  // Null, or the way to a Wave, Wavelet or TACHYON public key's body outside the chip. What it
+  // gives is held to the digest in the header.
+  petrel_read_body read_body;
+  // For `read_body`.
+  void *context;
 } petrel_device_key;
 
 // Points `*piece` at the next `*piece_len` bytes of the content, which stay valid until the next
@@ -157,8 +162,8 @@ typedef struct petrel_claims {
 // The key's index cannot be trusted.
 #define PETREL_BAD_STATE 44
 
-// The key does not have the required fingerprint.
-#define PETREL_WRONG_FINGERPRINT 45
+// The key's body is not the one that its header names.
+#define PETREL_KEY_CHANGED 45
 
 // Memory, the random source or Petrel itself failed.
 #define PETREL_INTERNAL 50
@@ -237,6 +242,13 @@ petrel_status petrel_device_verify(const struct petrel_device_key *key,
                                    size_t slot_len,
                                    const struct petrel_policy *policy,
                                    uint64_t *counter);
+
+// Checks the scheme's bare signature on `message` itself. It uses no heap.
+petrel_status petrel_device_verify_raw(const struct petrel_device_key *key,
+                                       const uint8_t *message,
+                                       size_t message_len,
+                                       const uint8_t *signature,
+                                       size_t signature_len);
 
 #if defined(PETREL_HOSTED)
 // The details of this thread's latest failure, such as the file and what is wrong with it. The

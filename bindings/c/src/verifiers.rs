@@ -83,12 +83,11 @@ const fn wave<P: petrel_wave::ParameterSet>() -> Set {
 
 const fn bfp<P: petrel_wave::FullForm>() -> Set {
     // The body has just been held to its header's digest, so it is intact.
-    let check = Check::InPlace(|key, message, signature| {
-        match BfpKeyRef::<P>::from_intact_bytes(key)? {
+    let check =
+        Check::InPlace(|key, message, signature| match BfpKeyRef::<P>::from_intact_bytes(key)? {
             key if key.rows() >= P::BFP_ROWS => key.verify(message, signature),
             _ => Err(SchemeError::InvalidSecretKey("too few rows")),
-        }
-    });
+        });
     Set::new(P::NAME, BodyLayout::Bfp, check)
 }
 
@@ -142,11 +141,14 @@ pub static petrel_insecure_wave_96: petrel_verifier = petrel_verifier(&wave::<Wa
 #[unsafe(no_mangle)]
 pub static petrel_insecure_wave_96_precomputed: petrel_verifier = petrel_verifier(&bfp::<Wave96>());
 #[unsafe(no_mangle)]
-pub static petrel_insecure_tachyon_paper_128: petrel_verifier = petrel_verifier(&tachyon::<TachyonPaper128>());
+pub static petrel_insecure_tachyon_paper_128: petrel_verifier =
+    petrel_verifier(&tachyon::<TachyonPaper128>());
 #[unsafe(no_mangle)]
-pub static petrel_insecure_tachyon_paper_192: petrel_verifier = petrel_verifier(&tachyon::<TachyonPaper192>());
+pub static petrel_insecure_tachyon_paper_192: petrel_verifier =
+    petrel_verifier(&tachyon::<TachyonPaper192>());
 #[unsafe(no_mangle)]
-pub static petrel_insecure_tachyon_paper_256: petrel_verifier = petrel_verifier(&tachyon::<TachyonPaper256>());
+pub static petrel_insecure_tachyon_paper_256: petrel_verifier =
+    petrel_verifier(&tachyon::<TachyonPaper256>());
 #[unsafe(no_mangle)]
 pub static petrel_insecure_k2sn_h10: petrel_verifier = petrel_verifier(&merkle::<K2snH10>());
 #[unsafe(no_mangle)]

@@ -62,7 +62,9 @@ def main() -> int:
 
     print(f"{'µs a signature':20} {'Rust':>9} {'Python':>9} {'added':>9}")
     empty = [(b"", message) for message in messages]
-    added = [report("empty signatures", measure(SigningKey.generate(SCHEMES[0]).public_key(), empty))]
+    added = [
+        report("empty signatures", measure(SigningKey.generate(SCHEMES[0]).public_key(), empty))
+    ]
     for scheme in SCHEMES:
         key = SigningKey.generate(scheme)
         items = [(key.sign(message), message) for message in messages]

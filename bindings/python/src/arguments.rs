@@ -38,7 +38,10 @@ impl<'py> FromPyObject<'_, 'py> for Text {
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         if object.is_instance_of::<PyString>() {
-            return object.call_method1("encode", ("utf-8", "surrogateescape"))?.extract().map(Self);
+            return object
+                .call_method1("encode", ("utf-8", "surrogateescape"))?
+                .extract()
+                .map(Self);
         }
         object.extract().map(Self)
     }

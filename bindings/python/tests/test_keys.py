@@ -98,7 +98,11 @@ def test_a_key_file_is_private_and_opens_only_with_its_passphrase(key):
 
 
 def test_no_key_replaces_a_file(key, public):
-    for write in public.save, lambda p: key.save(p, None), lambda p: SigningKey.create(XMSS, p, None):
+    for write in (
+        public.save,
+        lambda p: key.save(p, None),
+        lambda p: SigningKey.create(XMSS, p, None),
+    ):
         with pytest.raises(FileExistsError):
             write("file")
         with pytest.raises(FileNotFoundError) as error:

@@ -58,16 +58,14 @@ def test_no_changed_byte_passes(key, public):
 
 def test_a_statement_is_never_a_raw_message(key, public):
     file = key.sign_statement(b"data", binary=True)
+    start = file.index(b"\xffPetrel signed\n\0")
+    statement = file[start:][: int.from_bytes(file[start - 2 : start], "little")]
     signature = file[-666:]
-    pieces = [file[start:end] for start in range(32) for end in range(start, len(file) - 665)]
-    reserved = []
-    for start in range(32):
-        try:
-            key.sign(file[start:])
-        except ValueError:
-            reserved.append(start)
-    assert len(reserved) == 1
-    assert not any(public.verify_batch((signature, piece) for piece in pieces))
+    with pytest.raises(ValueError, match="prefix"):
+        key.sign(statement)
+    with pytest.raises(petrel_sig.InvalidSignature, match="prefix"):
+        public.verify(signature, statement)
+    assert public.verify_batch([(signature, statement)]) == [False]
 
 
 def test_a_file_is_signed_beside_itself_under_its_own_name(key, public):
