@@ -22,7 +22,7 @@ SCHEMES = [
 
 
 def attempt(*arguments):
-    return subprocess.run(arguments, capture_output=True, text=True, timeout=300)
+    return subprocess.run(arguments, check=False, capture_output=True, text=True, timeout=300)
 
 
 def run(*arguments):

@@ -17,7 +17,6 @@ from contextlib import ExitStack
 import dask
 import dask.bag
 from dask.distributed import Client, LocalCluster
-
 from petrel_sig import PublicKey
 
 

@@ -8,7 +8,6 @@ import threading
 from pathlib import Path
 
 import pytest
-
 from petrel_sig import SigningKey
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples/verify_table.py"
@@ -62,7 +61,7 @@ def test_the_dask_example_finds_just_the_bad_rows(key, public):
 
     def verify():
         arguments = [sys.executable, EXAMPLE, "a.pub", "*.tsv", "--block-bytes", "2000000"]
-        return subprocess.run(arguments, capture_output=True, text=True, timeout=300)
+        return subprocess.run(arguments, check=False, capture_output=True, text=True, timeout=300)
 
     public.save("a.pub")
     rows = [line(b"%d,caf\xe9\r" % number) for number in range(50_000)]

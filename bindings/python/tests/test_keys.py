@@ -7,9 +7,8 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pytest
-
 import petrel_sig
+import pytest
 from petrel_sig import InvalidSignature, Malformed, PrecomputedKey, PublicKey, SigningKey
 
 XMSS = "xmss-sha2-10-256"

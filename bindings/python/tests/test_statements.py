@@ -3,9 +3,8 @@
 import os
 from pathlib import Path
 
-import pytest
-
 import petrel_sig
+import pytest
 from petrel_sig import SigningKey, verify_file, verify_statement
 
 RULES = {"name": "app", "purpose": "firmware", "min_counter": 7}
