@@ -54,7 +54,7 @@ def report(name: str, rounds: list[tuple[float, float]]) -> float:
 
 
 def main() -> int:
-    build = "cargo build --locked --release -p petrel-bindings --example time_batch --target-dir"
+    build = "cargo build --locked --release --example time_batch --target-dir"
     subprocess.run([*build.split(), str(TARGET)], cwd=BINDINGS, check=True)
     if sys.platform == "linux":
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
