@@ -1,5 +1,6 @@
 """The programs under test. PETREL_COMMAND names the command."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -66,4 +67,12 @@ def flipped(path, position):
     changed[position] ^= 1
     copy = Path(f"{path}.flipped")
     copy.write_bytes(changed)
+    return copy
+
+
+def forged(path):
+    """A copy of a binary signature file with a bit of its signature changed, and a true checksum."""
+    copy = flipped(path, -300)
+    framed = copy.read_bytes()[:-8]
+    copy.write_bytes(framed + hashlib.sha256(framed).digest()[:8])
     return copy

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import SCHEMES, STATUS, C, attempt, export, flipped, keygen, petrel
+from support import SCHEMES, STATUS, C, attempt, export, flipped, forged, keygen, petrel
 
 HEADER_BYTES = 160
 NAME_OF = {number: name for name, number in STATUS.items()}
@@ -28,8 +28,8 @@ def test_every_verifier(check, scheme, precomputed):
     changed = flipped("file", 0)
     assert check(verifier, "statement", "exported", "file", "file.pqsig") == "OK"
     assert check(verifier, "statement", "exported", changed, "file.pqsig") == "CONTENT_CHANGED"
-    forged = flipped("file.pqsig", -300)
-    assert check(verifier, "statement", "exported", "file", forged) == "INVALID_SIGNATURE"
+    spoilt = forged("file.pqsig")
+    assert check(verifier, "statement", "exported", "file", spoilt) == "INVALID_SIGNATURE"
 
     raw = "file", "file.sig"
     assert check(verifier, "raw", "exported", *raw) == "OK"
@@ -76,7 +76,7 @@ def test_the_cortex_m4_boots_only_a_good_image(scheme, precomputed):
 
     def boot(key="a.key", purpose="firmware", counter="5", image="file", spoil=False):
         petrel("sign", "-k", key, "--binary", "--purpose", purpose, "--counter", counter, "file")
-        signature = flipped("file.pqsig", -300) if spoil else "file.pqsig"
+        signature = forged("file.pqsig") if spoil else "file.pqsig"
         result = attempt(C / "examples/cortex-m4/run", verifier, "exported", image, signature)
         report = re.fullmatch(r"flash: (\d+)\n(.*)\nstack: (\d+)\n", result.stdout)
         assert report, result.stdout + result.stderr

@@ -7,7 +7,7 @@ from pathlib import Path
 import petrel_sig
 import pytest
 from petrel_sig import PrecomputedKey, PublicKey, SigningKey
-from support import SCHEMES, STATUS, attempt, command, flipped, keygen, petrel, run
+from support import SCHEMES, STATUS, attempt, command, flipped, forged, keygen, petrel, run
 
 
 class Rust:
@@ -109,6 +109,19 @@ def test_a_precomputed_key_serves_all(languages, maker):
     else:
         PublicKey.load("a.pub", allow_insecure=True).precompute().save("a.vk", None)
     exchange(languages, "a.vk")
+
+
+def test_a_forged_statement_is_invalid(peer):
+    keygen("solmae-512")
+    petrel("sign", "-k", "a.key", "--binary", "file")
+    signature = forged("file.pqsig")
+    assert (
+        attempt(peer, "verify", "a.pub", "file", signature).returncode
+        == STATUS["INVALID_SIGNATURE"]
+    )
+    with pytest.raises(petrel_sig.InvalidSignature) as error:
+        petrel_sig.verify_file("file", signature, keys=[PublicKey.load("a.pub")])
+    assert type(error.value) is petrel_sig.InvalidSignature
 
 
 def test_all_draw_on_one_store(languages, peer):

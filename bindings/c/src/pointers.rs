@@ -4,6 +4,7 @@ use core::ffi::{CStr, c_char};
 use core::slice;
 
 /// An argument breaks this rule.
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only a host keeps messages"))]
 pub(crate) struct BadArgument(pub(crate) &'static str);
 
 pub(crate) const NULL: BadArgument = BadArgument("a pointer that is required is null");

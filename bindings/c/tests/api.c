@@ -125,8 +125,6 @@ static void policies(void) {
   GIVES(PETREL_CONTENT_CHANGED, petrel_verify(keys, 3, OTHER, file, size, NULL, NULL));
   for (size_t cut = 0; cut < size; cut++)
     GIVES(PETREL_MALFORMED, petrel_verify(keys, 3, DATA, file, cut, NULL, NULL));
-  file[size - 700] ^= 1;
-  GIVES(PETREL_INVALID_SIGNATURE, HELD_TO(0));
 }
 
 static void require_same(const petrel_verifying_key *other) {

@@ -1,5 +1,6 @@
 """Signature files, and the rules that they are held to."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -45,21 +46,25 @@ def test_each_fault_has_its_exception(public, signature, change, exception):
     assert type(error.value) is exception
 
 
-def test_no_changed_byte_passes(key, public):
-    signature = key.sign_statement(b"data", binary=True)
-    assert len(verify_statement(signature, b"data", keys=[public])) == 1
-    for position in range(len(signature)):
-        changed = bytearray(signature)
+def test_no_changed_byte_passes_even_with_a_true_checksum(key, public):
+    def verify(framed):
+        checksum = hashlib.sha256(framed).digest()[:8]
+        return verify_statement(framed + checksum, b"data", keys=[public])
+
+    framed = key.sign_statement(b"data", binary=True)[:-8]
+    assert len(verify(framed)) == 1
+    for position in range(len(framed)):
+        changed = bytearray(framed)
         changed[position] ^= 1
         with pytest.raises((petrel_sig.InvalidSignature, petrel_sig.Malformed)):
-            verify_statement(changed, b"data", keys=[public])
+            verify(changed)
 
 
 def test_a_statement_is_never_a_raw_message(key, public):
     file = key.sign_statement(b"data", binary=True)
     start = file.index(b"\xffPetrel signed\n\0")
     statement = file[start:][: int.from_bytes(file[start - 2 : start], "little")]
-    signature = file[-666:]
+    signature = file[:-8][-666:]
     with pytest.raises(ValueError, match="prefix"):
         key.sign(statement)
     with pytest.raises(petrel_sig.InvalidSignature, match="prefix"):

@@ -5,6 +5,8 @@ use std::ffi::{CStr, CString, c_char};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::ptr;
+use std::sync::OnceLock;
+use std::thread::{self, Thread};
 
 use petrel_bindings::{Cause, Failure};
 use petrel_sig::{Insecure, Scheme};
@@ -69,8 +71,16 @@ impl From<Failure> for Error {
     }
 }
 
+/// Rust never frees its handle of C's main thread, and keeps only a pointer into the middle of it,
+/// which valgrind reports as a possible leak. This one points at its start.
+static FIRST_CALLER: OnceLock<Thread> = OnceLock::new();
+
 /// Runs the body of a call.
 pub(crate) fn guard(call: impl FnOnce() -> Result<(), Error>) -> petrel_status {
+    let call = || {
+        FIRST_CALLER.get_or_init(thread::current);
+        call()
+    };
     // No handle is left half changed: only a stateful key changes, and its store comes first.
     let outcome = panic::catch_unwind(AssertUnwindSafe(call))
         .unwrap_or_else(|_| Err(Error(PETREL_INTERNAL, "Petrel panicked, which is a bug".into())));
