@@ -62,15 +62,15 @@ def test_a_small_key_is_read_only_in_place_and_whole(check):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "precomputed"),
+    ("scheme", "precomputed", "flash_kb", "stack_kb"),
     [
-        ("solmae-512+ed25519", False),
-        ("ml-dsa-44", False),
-        ("xmss-sha2-10-256", False),
-        ("wave-128", True),
+        ("solmae-512+ed25519", False, 128, 20),
+        ("ml-dsa-44", False, 256, 64),
+        ("xmss-sha2-10-256", False, 128, 16),
+        ("wave-128", True, 336, 16),
     ],
 )
-def test_the_cortex_m4_boots_only_a_good_image(scheme, precomputed):
+def test_the_cortex_m4_boots_only_a_good_image(scheme, precomputed, flash_kb, stack_kb):
     verifier = export("c", scheme, precomputed)
     keygen("solmae-512", "stranger")
 
@@ -81,7 +81,8 @@ def test_the_cortex_m4_boots_only_a_good_image(scheme, precomputed):
         report = re.fullmatch(r"flash: (\d+)\n(.*)\nstack: (\d+)\n", result.stdout)
         assert report, result.stdout + result.stderr
         assert (result.returncode == 0) == report[2].startswith("boot")
-        print(scheme, report.groups())
+        assert int(report[1]) < 1000 * flash_kb
+        assert int(report[3]) < 1000 * stack_kb
         return report[2]
 
     assert boot() == "boot: success"
