@@ -14,8 +14,9 @@ import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 
-import dask
 import dask.bag
+from dask.base import compute
+from dask.delayed import delayed
 from dask.distributed import Client, LocalCluster
 from petrel_sig import PublicKey
 
@@ -40,8 +41,8 @@ def verify_table(key: PublicKey, files: str, block_bytes: int) -> tuple[int, lis
         files, block_bytes, encoding="utf-8", errors="surrogateescape", linedelimiter="\n"
     )
     # As a task of its own, the key is sent once and not with every block.
-    failures = table.map_partitions(failures_in, dask.delayed(key))
-    rows, failed = dask.compute(table.count(), failures)
+    failures = table.map_partitions(failures_in, delayed(key))
+    rows, failed = compute(table.count(), failures)
     return rows, failed
 
 
