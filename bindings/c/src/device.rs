@@ -9,7 +9,7 @@ use petrel_sig::{DeviceKey, KeyHeader, KeySource, SchemeError, SignatureFile};
 use crate::pointers::{BadArgument, array, required};
 use crate::policy::{self, petrel_policy};
 use crate::status::*;
-use crate::verifiers::{Check, petrel_verifier};
+use crate::verifiers::{Check, Verdict, petrel_verifier};
 
 /// Fills `buffer` with `buffer_len` bytes of a key's body from `offset` on, or returns false. For
 /// each signature the whole body is read once, in order.
@@ -117,14 +117,14 @@ pub unsafe extern "C" fn petrel_device_verify_raw(
     })
 }
 
-fn run(call: impl FnOnce() -> Result<(), petrel_status>) -> petrel_status {
+fn run(call: impl FnOnce() -> Outcome<()>) -> petrel_status {
     #[cfg(feature = "std")]
     return crate::host::boundary::guard(|| call().map_err(crate::host::boundary::Error::bare));
     #[cfg(not(feature = "std"))]
     call().err().unwrap_or(PETREL_OK)
 }
 
-type Verdict = Result<(), SchemeError>;
+type Outcome<T> = Result<T, petrel_status>;
 
 /// A [`petrel_device_key`] whose header has been read.
 struct Key<'a> {
@@ -138,7 +138,7 @@ struct Key<'a> {
 
 impl<'a> Key<'a> {
     /// `key` and its pointers must be null, or valid for `'a`.
-    unsafe fn open(key: *const petrel_device_key) -> Result<Self, petrel_status> {
+    unsafe fn open(key: *const petrel_device_key) -> Outcome<Self> {
         // SAFETY: they are, and the only verifiers are this crate's statics.
         let (given, set, bytes) = unsafe {
             let given = required(key)?;
@@ -152,7 +152,8 @@ impl<'a> Key<'a> {
         Ok(Self { given, check: set.check, header, body, fault: Cell::new(None) })
     }
 
-    fn trusted(&self) -> Result<DeviceKey<impl Fn(&[u8], &[u8]) -> Verdict>, petrel_status> {
+    #[expect(clippy::type_complexity, reason = "no alias can name a closure")]
+    fn trusted(&self) -> Outcome<DeviceKey<impl Fn(&[u8], &[u8]) -> Verdict>> {
         let verify = |message: &[u8], signature: &[u8]| {
             self.verify(message, signature).inspect_err(|error| match error {
                 SchemeError::InvalidSignature => {}

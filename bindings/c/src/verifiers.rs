@@ -14,7 +14,7 @@ use petrel_xmss::{XmssSha2_10_256, XmssSha2_10_512, XmssSha2_16_256, XmssSha2_20
 
 const HYBRID_SUFFIX: &str = "+ed25519";
 
-type Verdict = Result<(), SchemeError>;
+pub(crate) type Verdict = Result<(), SchemeError>;
 
 /// Takes a key's body, a message and a signature.
 #[derive(Clone, Copy)]

@@ -18,7 +18,7 @@ pub struct Signer(Key);
 enum Key {
     Stateless(SigningKey),
     /// The public key is outside the lock, which is held across writes to the disk.
-    Stateful(Mutex<StatefulKey>, PublicKeyFile),
+    Stateful(Box<Mutex<StatefulKey>>, PublicKeyFile),
 }
 
 /// An index is spent in the store before it is used, so a panic leaves none to be used twice.
@@ -88,7 +88,7 @@ impl Signer {
 
     fn stateful(secret: StatefulSecret, store: FileStore) -> Self {
         let public = secret.public_key().clone();
-        Self(Key::Stateful(Mutex::new(StatefulKey::new(secret, store)), public))
+        Self(Key::Stateful(Box::new(Mutex::new(StatefulKey::new(secret, store))), public))
     }
 
     /// A copy of a stateful key could sign at an index again, so none is given out.
