@@ -48,8 +48,10 @@ fn the_list_is_readable_signed_and_survives_an_editor() {
     let text = sandbox.text("list");
     let abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
     assert!(text.starts_with(&format!("petrel-manifest 1 sha256\nfile {abc} 3 one\ndir sub\n")));
-    sandbox.write("list", format!("\u{feff}{}", text.replace('\n', " \r\n")));
-    sandbox.run(VERIFY).exits(0);
+    for ending in [" \r\n", "\r", "\n\n  "] {
+        sandbox.write("list", format!("\u{feff}{}", text.replace('\n', ending)));
+        sandbox.run(VERIFY).exits(0);
+    }
     assert_eq!(sandbox.run("inspect list --json").exits(0).json()["entries"], 4);
 
     sandbox.write("list", text.replace("dir sub\n", "dir ../sub\n"));

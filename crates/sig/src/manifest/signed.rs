@@ -45,7 +45,7 @@ impl SignedManifest {
         without_mark(file).trim_ascii_start().starts_with(text::HEADING.as_bytes())
     }
 
-    /// Parses a manifest file. A byte order mark, CRLF, empty lines and blanks around a line are
+    /// Parses a manifest file. A byte order mark, CR for LF, empty lines and blanks around a line are
     /// ignored.
     ///
     /// # Errors
@@ -57,7 +57,7 @@ impl SignedManifest {
         }
         let (mut rest, mut list) = (without_mark(file), Vec::with_capacity(file.len()));
         while !rest.trim_ascii_start().starts_with(b"-") {
-            let end = memchr::memchr(b'\n', rest)
+            let end = memchr::memchr2(b'\n', b'\r', rest)
                 .ok_or(FormatError::Damaged("no signature follows its list"))?;
             let line = rest[..end].trim_ascii();
             rest = rest[end..].trim_ascii_start();
