@@ -1,8 +1,9 @@
 """Measures what Python adds to Rust's time for a signature in a batch.
 
 Run it where petrel_sig is installed from this checkout; it builds the Rust side with cargo. The two
-take turns on one core over the same items. Empty signatures are refused at once, so their row shows
-the binding's cost with little noise. The status is 1 if a row adds a microsecond or more.
+take turns on one core over the same items, and the fastest round of each counts. Empty signatures
+are refused at once, so their row shows the binding's cost with little noise. The status is 1 if a
+row adds a microsecond or more.
 """
 
 from __future__ import annotations
@@ -14,7 +15,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 from petrel_sig import PublicKey, SigningKey
 
@@ -47,8 +47,8 @@ def measure(key: PublicKey, items: list[tuple[bytes, bytes]]) -> list[tuple[floa
 
 
 def report(name: str, rounds: list[tuple[float, float]]) -> float:
-    added = median(python - rust for rust, python in rounds)
-    rust, python = map(median, zip(*rounds))
+    rust, python = map(min, zip(*rounds))
+    added = python - rust
     print(f"{name:20} {rust:9.2f} {python:9.2f} {added:9.2f}", flush=True)
     return added
 
