@@ -47,7 +47,7 @@ def measure(key: PublicKey, items: list[tuple[bytes, bytes]]) -> list[tuple[floa
 
 
 def report(name: str, rounds: list[tuple[float, float]]) -> float:
-    rust, python = map(min, zip(*rounds))
+    rust, python = min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
     added = python - rust
     print(f"{name:20} {rust:9.2f} {python:9.2f} {added:9.2f}", flush=True)
     return added
