@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use ed25519_dalek::VerifyingKey;
+
 use crate::identity::{Identity, Sealed};
 use crate::{Fingerprint, KeyHeader, RESERVED_PREFIX, SchemeError, hybrid};
 
@@ -34,9 +36,18 @@ use crate::{Fingerprint, KeyHeader, RESERVED_PREFIX, SchemeError, hybrid};
 /// ```
 pub struct DeviceKey<F> {
     identity: Identity,
-    ed25519: Option<ed25519_dalek::VerifyingKey>,
+    hybrid: Option<(VerifyingKey, VerifyBoth)>,
     post_quantum: F,
 }
+
+type Verdict = Result<(), SchemeError>;
+/// Called through a pointer, so that a program that makes no hybrid key links no Ed25519.
+type VerifyBoth =
+    fn(&Identity, &VerifyingKey, &dyn Fn(&[u8], &[u8]) -> Verdict, &[u8], &[u8]) -> Verdict;
+
+const VERIFY_BOTH: VerifyBoth = |identity, ed25519, post_quantum, message, signature| {
+    hybrid::verify(identity, Some(ed25519), post_quantum, message, signature)
+};
 
 impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> DeviceKey<F> {
     /// `scheme` is the name in the catalogue, and `ed25519` a hybrid's first half. `key_sha256` is
@@ -57,7 +68,7 @@ impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> DeviceKey<F> {
         }
         Ok(Self {
             identity: Identity::new(scheme, ed25519.copied(), key_sha256),
-            ed25519: ed25519.map(hybrid::parse_key).transpose()?,
+            hybrid: ed25519.map(hybrid::parse_key).transpose()?.map(|key| (key, VERIFY_BOTH)),
             post_quantum: verify,
         })
     }
@@ -70,6 +81,17 @@ impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> DeviceKey<F> {
     pub fn from_header(header: &KeyHeader, verify: F) -> Result<Self, SchemeError> {
         let Identity { scheme, ed25519, material, .. } = header.identity;
         Self::new(scheme, ed25519.as_ref(), material, verify)
+    }
+
+    /// As [`from_header`](Self::from_header), but it keeps the code of Ed25519 out of the program.
+    ///
+    /// # Errors
+    /// If the key is a hybrid.
+    pub fn without_ed25519(header: &KeyHeader, verify: F) -> Result<Self, SchemeError> {
+        if header.identity.ed25519.is_some() {
+            return Err(SchemeError::InvalidPublicKey("a hybrid needs its Ed25519 half"));
+        }
+        Ok(Self { identity: header.identity, hybrid: None, post_quantum: verify })
     }
 
     /// Checks the scheme's bare signature on `message` itself. Statements go through a
@@ -97,13 +119,12 @@ impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> Sealed for DeviceKey<F> {
     }
 
     fn verify_message(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError> {
-        hybrid::verify(
-            &self.identity,
-            self.ed25519.as_ref(),
-            &self.post_quantum,
-            message,
-            signature,
-        )
+        match &self.hybrid {
+            Some((ed25519, verify_both)) => {
+                verify_both(&self.identity, ed25519, &self.post_quantum, message, signature)
+            }
+            None => (self.post_quantum)(message, signature),
+        }
     }
 }
 

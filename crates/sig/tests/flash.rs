@@ -54,6 +54,17 @@ fn a_device_key_from_the_header_verifies_both_halves() {
 }
 
 #[test]
+fn only_a_plain_key_goes_without_ed25519() {
+    for scheme in ["solmae-512", HYBRID] {
+        let public = frozen(scheme);
+        let header = KeyHeader::parse(flash(&public).as_bytes(), scheme, BodyLayout::Raw).unwrap();
+        let key = DeviceKey::without_ed25519(&header, |_: &[u8], _: &[u8]| REFUSED);
+        let found = key.ok().map(|key| (key.fingerprint(), key.verify_raw(b"m", b"")));
+        assert_eq!(found, (scheme != HYBRID).then_some((public.fingerprint(), REFUSED)));
+    }
+}
+
+#[test]
 fn a_statement_is_never_a_raw_message() {
     let key = DeviceKey::new("solmae-512", None, [0; 32], |_: &[u8], _: &[u8]| Ok(())).unwrap();
     assert_eq!(key.verify_raw(&RESERVED_PREFIX[1..], b""), Ok(()));

@@ -14,6 +14,11 @@ pub fn header(scheme: &'static str, layout: BodyLayout) -> KeyHeader {
     KeyHeader::parse(board::key_slot(), scheme, layout).expect("the host provides this key")
 }
 
+/// The body of the key in the chip, unchecked, so that no hash adds to the code's size.
+pub fn body(length: usize) -> &'static [u8] {
+    &board::key_slot()[KeyHeader::BYTES..][..length]
+}
+
 /// Prints the cost of `verify`, and powers off with its verdict. `key_bytes` is the length of a
 /// key that it reads from memory, where no driver counts.
 ///

@@ -29,7 +29,10 @@ fn boots(chip: &mut Chip, counter: u64) {
 fn refuses(chip: &Chip, why: &str) {
     let mut after = chip.clone();
     let run = after.run().unwrap();
-    assert!(run.lines.len() == 1 && run.lines[0].starts_with(&format!("refused: {why}")), "{run:?}");
+    assert!(
+        run.lines.len() == 1 && run.lines[0].starts_with(&format!("refused: {why}")),
+        "{run:?}"
+    );
     assert!(!run.succeeded);
     assert!(after.internal == chip.internal, "a refused image changed the flash");
 }
@@ -59,7 +62,8 @@ fn only_the_right_image_boots(name: &str) {
     let foreign = changed(&chip, |chip| stranger.release(chip, &image, 6).unwrap());
     refuses(&foreign, "no trusted key signed it");
 
-    let mut raised = signer.sign(&image, "--binary --purpose firmware --counter 286331153").unwrap();
+    let mut raised =
+        signer.sign(&image, "--binary --purpose firmware --counter 286331153").unwrap();
     reseal(&mut raised, |bytes| {
         let counter = bytes.windows(8).position(|word| word == 0x1111_1111u64.to_le_bytes());
         bytes[counter.unwrap()] += 1;

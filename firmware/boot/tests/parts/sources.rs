@@ -40,7 +40,8 @@ fn flash_serves_any_range_at_any_base_up_to_its_end() {
 
 #[test]
 fn an_address_never_wraps() {
-    for (base, offset) in [(u32::MAX, 1), (1, usize::MAX), (0, usize::MAX), (4, u32::MAX as usize)] {
+    for (base, offset) in [(u32::MAX, 1), (1, usize::MAX), (0, usize::MAX), (4, u32::MAX as usize)]
+    {
         let mut source = FlashSource::new(Mock::<4>::new(pattern(16)), base);
         assert_eq!(read(&mut source, offset, 4), None);
     }

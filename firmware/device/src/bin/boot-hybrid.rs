@@ -8,7 +8,7 @@ use petrel_solmae::{Solmae512, VerifyingKey};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    loader::boot("solmae-512+ed25519", BodyLayout::Raw, |header, message, signature| {
+    loader::boot_hybrid("solmae-512+ed25519", BodyLayout::Raw, |header, message, signature| {
         VerifyingKey::<Solmae512>::from_bytes(keys::inside(header)?)?.verify(message, signature)
     })
 }

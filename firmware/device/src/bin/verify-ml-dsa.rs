@@ -2,13 +2,12 @@
 #![no_std]
 #![no_main]
 
-use petrel_device::{keys, trial};
-use petrel_ml_dsa::{MlDsa44, VerifyingKey};
-use petrel_sig::BodyLayout;
+use petrel_device::trial;
+use petrel_ml_dsa::{MlDsa44, ParameterSet, VerifyingKey};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let body = keys::inside(&trial::header("ml-dsa-44", BodyLayout::Raw)).unwrap();
+    let body = trial::body(MlDsa44::PUBLIC_KEY_BYTES);
     let key = VerifyingKey::<MlDsa44>::from_bytes(body).unwrap();
     trial::run(body.len(), |message, signature| key.verify(message, signature))
 }

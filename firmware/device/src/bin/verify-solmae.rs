@@ -2,13 +2,12 @@
 #![no_std]
 #![no_main]
 
-use petrel_device::{keys, trial};
-use petrel_sig::BodyLayout;
-use petrel_solmae::{Solmae512, VerifyingKey};
+use petrel_device::trial;
+use petrel_solmae::{ParameterSet, Solmae512, VerifyingKey};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let body = keys::inside(&trial::header("solmae-512", BodyLayout::Raw)).unwrap();
+    let body = trial::body(Solmae512::PUBLIC_KEY_BYTES);
     let key = VerifyingKey::<Solmae512>::from_bytes(body).unwrap();
     trial::run(body.len(), |message, signature| key.verify(message, signature))
 }
