@@ -111,6 +111,12 @@ impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> DeviceKey<F> {
     pub fn fingerprint(&self) -> Fingerprint {
         self.identity.fingerprint
     }
+
+    // Not inlined, so that its stack is free while Ed25519 runs and while the content is hashed.
+    #[inline(never)]
+    fn verify_post_quantum(&self, message: &[u8], signature: &[u8]) -> Verdict {
+        (self.post_quantum)(message, signature)
+    }
 }
 
 impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> Sealed for DeviceKey<F> {
@@ -119,11 +125,12 @@ impl<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>> Sealed for DeviceKey<F> {
     }
 
     fn verify_message(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError> {
+        let post_quantum = |m: &[u8], s: &[u8]| self.verify_post_quantum(m, s);
         match &self.hybrid {
             Some((ed25519, verify_both)) => {
-                verify_both(&self.identity, ed25519, &self.post_quantum, message, signature)
+                verify_both(&self.identity, ed25519, &post_quantum, message, signature)
             }
-            None => (self.post_quantum)(message, signature),
+            None => post_quantum(message, signature),
         }
     }
 }

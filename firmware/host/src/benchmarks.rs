@@ -8,7 +8,11 @@ use rand_core::OsRng;
 
 use crate::{Chip, Cost, Outcome, Place, Run, Signer, TARGETS, Target, application, layout};
 
-const PEER: &str = "peer/fn-dsa-512/verify";
+/// The peer's rows, and their programs.
+const PEER: [(&str, &str); 2] = [
+    ("peer/fn-dsa-512/verify", "verify-falcon"),
+    ("peer/fn-dsa-512/parse-verify", "verify-falcon-encoded"),
+];
 /// Signatures for each row. Hashing a whole key is slow to emulate, and its cost hardly varies.
 const SAMPLES: u8 = 9;
 const SAMPLES_OF_WHOLE_KEY: u8 = 1;
@@ -29,7 +33,7 @@ pub struct Figures {
 /// Runs the benchmarks whose names pass `is_wanted`, and the peer's.
 pub fn measure_all(is_wanted: impl Fn(&str) -> bool) -> Outcome<Vec<Figures>> {
     let (_, harness_bytes) = Chip::with_program("calibrate")?;
-    let (mut verifiers, mut loaders) = (vec![measure_peer()?], vec![]);
+    let (mut verifiers, mut loaders) = (measure_peer()?, vec![]);
     for target in TARGETS {
         let (mut trials, boot) = names(target);
         trials.retain(|(name, ..)| is_wanted(name));
@@ -60,6 +64,11 @@ fn names(Target { name, scheme, place }: Target) -> (Vec<(String, String, u8)>, 
     let program = format!("verify-{name}");
     let pinned = (row("verify-pinned"), format!("{program}-pinned"), SAMPLES_OF_WHOLE_KEY);
     match place {
+        // The one scheme whose parsing is real work, as the peer's is.
+        Place::Inside if name == "solmae" => {
+            let parsing = (row("parse-verify"), format!("{program}-encoded"), SAMPLES);
+            (vec![(row("verify"), program, SAMPLES), parsing], row("boot"))
+        }
         Place::Inside => (vec![(row("verify"), program, SAMPLES)], row("boot")),
         Place::Secret => (vec![(row("bfp-verify"), program, SAMPLES)], row("bfp-boot")),
         Place::Outside => (vec![(row("verify"), program, SAMPLES), pinned], row("boot")),
@@ -113,17 +122,20 @@ fn measure_boot(name: String, target: Target, signer: &Signer) -> Outcome<Figure
     Ok(Figures { name, cost: run.cost, code_bytes })
 }
 
-fn measure_peer() -> Outcome<Figures> {
+fn measure_peer() -> Outcome<Vec<Figures>> {
     let mut secret = [0; sign_key_size(FN_DSA_LOGN_512)];
     let mut public = [0; vrfy_key_size(FN_DSA_LOGN_512)];
     KeyPairGenerator512::default().keygen(FN_DSA_LOGN_512, &mut OsRng, &mut secret, &mut public);
     let mut key = SigningKey512::decode(&secret).ok_or("fn-dsa refuses its own key")?;
-    let (mut chip, code_bytes) = Chip::with_program("verify-falcon")?;
-    chip.write(layout::KEY, &public)?;
-    measure(PEER.to_owned(), (chip, code_bytes), SAMPLES, |message| {
-        let mut signature = vec![0; signature_size(FN_DSA_LOGN_512)];
-        key.sign(&mut OsRng, &DOMAIN_NONE, &HASH_ID_RAW, message, &mut signature)
-            .ok_or("fn-dsa fails to sign")?;
-        Ok(signature)
-    })
+    let measure_row = |(name, program): (&str, &str)| {
+        let (mut chip, code_bytes) = Chip::with_program(program)?;
+        chip.write(layout::KEY, &public)?;
+        measure(name.to_owned(), (chip, code_bytes), SAMPLES, |message| {
+            let mut signature = vec![0; signature_size(FN_DSA_LOGN_512)];
+            key.sign(&mut OsRng, &DOMAIN_NONE, &HASH_ID_RAW, message, &mut signature)
+                .ok_or("fn-dsa fails to sign")?;
+            Ok(signature)
+        })
+    };
+    PEER.into_iter().map(measure_row).collect()
 }
