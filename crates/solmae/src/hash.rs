@@ -1,7 +1,7 @@
 //! Hash to point.
 
 use petrel_base::cpu::Backend;
-use petrel_base::stream::{XofReader, shake256};
+use petrel_base::stream::{Shake256Reader, XofReader, shake256};
 
 use crate::kernels;
 
@@ -10,9 +10,29 @@ pub(crate) const SHAKE_RATE: usize = 136;
 
 /// Fills `point` with the centred residues of the big-endian words under 5q in
 /// SHAKE256(salt ‖ message).
+#[cfg(feature = "std")]
 pub(crate) fn hash_to_point(backend: Backend, salt: &[u8], message: &[u8], point: &mut [i16]) {
+    next_coefficients(backend, &mut shake256(&[salt, message]), point);
+}
+
+/// Adds that point to `sum` and centres the result, a `piece` at a time. The length of that is a
+/// multiple of 16, and divides the degree.
+pub(crate) fn add_point(
+    backend: Backend,
+    [salt, message]: [&[u8]; 2],
+    piece: &mut [i16],
+    sum: &mut [i16],
+) {
     let mut stream = shake256(&[salt, message]);
-    let mut buffer = [0; 4 * SHAKE_RATE];
+    for sum in sum.chunks_exact_mut(piece.len()) {
+        next_coefficients(backend, &mut stream, piece);
+        kernels::add_centred(backend, sum, piece);
+    }
+}
+
+fn next_coefficients(backend: Backend, stream: &mut Shake256Reader, point: &mut [i16]) {
+    const BLOCKS: usize = if cfg!(feature = "std") { 4 } else { 2 };
+    let mut buffer = [0; BLOCKS * SHAKE_RATE];
     let mut filled = 0;
     while filled < point.len() {
         // Asking for no more than is missing never costs a needless permutation.
@@ -50,6 +70,11 @@ mod tests {
                 let mut point = [0; 1024];
                 hash_to_point(backend, &[1; 40], &[message], &mut point);
                 assert_eq!(point[..], expected);
+                for piece in [16, 128, 1024] {
+                    let mut sum = [0; 1024];
+                    add_point(backend, [&[1; 40], &[message]], &mut point[..piece], &mut sum);
+                    assert_eq!(sum[..], expected, "in pieces of {piece}");
+                }
             });
         }
     }

@@ -5,7 +5,7 @@ use core::fmt;
 use petrel_base::Error;
 use petrel_base::cpu::Backend;
 
-use crate::hash::hash_to_point;
+use crate::hash::add_point;
 use crate::params::{Aligned, ParameterSet, Params, SALT_BYTES};
 use crate::{Signature, codec, kernels};
 
@@ -43,8 +43,13 @@ impl<P: ParameterSet> VerifyingKey<P> {
     /// # Errors
     /// [`Error::InvalidSignature`] if it is not, whatever the reason.
     pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
-        let (mut s1, mut point) = (P::ZERO, P::ZERO);
-        let scratch = [s1.0.as_mut(), point.0.as_mut()];
+        // The hashed point is fastest whole, but a microcontroller is short of stack.
+        #[cfg(feature = "std")]
+        let mut piece = P::ZERO;
+        #[cfg(not(feature = "std"))]
+        let mut piece = Aligned([0; 128]);
+        let mut s1 = P::ZERO;
+        let scratch = [s1.0.as_mut(), piece.0.as_mut()];
         verify(P::params(), self.h.0.as_ref(), message, signature, scratch)
             .ok_or(Error::InvalidSignature)
     }
@@ -61,12 +66,12 @@ fn verify(
     h: &[i16],
     message: &[u8],
     signature: &[u8],
-    [s1, point]: [&mut [i16]; 2],
+    [s1, piece]: [&mut [i16]; 2],
 ) -> Option<()> {
     let backend = Backend::detect();
     let salt = decode(backend, params, signature, s1)?;
-    hash_to_point(backend, salt, message, point);
-    is_short(backend, params, h, point, s1).then_some(())
+    let add_c = |product: &mut [i16]| add_point(backend, [salt, message], piece, product);
+    is_short_with(backend, params, h, add_c, s1).then_some(())
 }
 
 /// Fills `s1` and gives the salt, if `signature` is well formed.
@@ -86,6 +91,7 @@ pub(crate) fn decode<'a>(
 
 /// Whether ‖s1‖² + ‖s2‖² is within the bound, for s2 = c + h·s1 mod q. `s1` is within ±11647, and
 /// is replaced by s2. This does not branch on its inputs, as the signer relies on.
+#[cfg(feature = "std")]
 pub(crate) fn is_short(
     backend: Backend,
     params: &Params,
@@ -93,9 +99,20 @@ pub(crate) fn is_short(
     point: &[i16],
     s1: &mut [i16],
 ) -> bool {
+    is_short_with(backend, params, h, |product| kernels::add_centred(backend, product, point), s1)
+}
+
+/// That test, where `add_c` adds c and centres the sum.
+fn is_short_with(
+    backend: Backend,
+    params: &Params,
+    h: &[i16],
+    add_c: impl FnOnce(&mut [i16]),
+    s1: &mut [i16],
+) -> bool {
     let s1_norm = kernels::squared_norm(backend, s1);
     kernels::multiply(backend, &params.ntt, s1, h);
-    kernels::add_centred(backend, s1, point);
+    add_c(s1);
     s1_norm + kernels::squared_norm(backend, s1) <= params.norm_bound
 }
 

@@ -30,6 +30,13 @@ pub struct Figures {
     pub code_bytes: usize,
 }
 
+impl Figures {
+    /// Instructions, stack bytes, code bytes and key bytes read.
+    pub fn columns(&self) -> [usize; 4] {
+        [self.cost.instructions, self.cost.stack_bytes, self.code_bytes, self.cost.key_bytes_read]
+    }
+}
+
 /// Runs the benchmarks whose names pass `is_wanted`, and the peer's.
 pub fn measure_all(is_wanted: impl Fn(&str) -> bool) -> Outcome<Vec<Figures>> {
     let (_, harness_bytes) = Chip::with_program("calibrate")?;

@@ -33,13 +33,10 @@ fn report(as_json: bool, prefixes: &[String]) -> Outcome<()> {
     Ok(writeln!(io::stdout(), "{}", if as_json { json(&rows) } else { table(&rows) })?)
 }
 
-fn cells(Figures { cost, code_bytes, .. }: &Figures) -> [usize; 4] {
-    [cost.instructions, cost.stack_bytes, *code_bytes, cost.key_bytes_read]
-}
-
 fn json(rows: &[Figures]) -> String {
     let member = |row: &Figures| {
-        let fields = COLUMNS.iter().zip(cells(row)).map(|(name, cell)| format!("{name:?}: {cell}"));
+        let fields =
+            COLUMNS.iter().zip(row.columns()).map(|(name, cell)| format!("{name:?}: {cell}"));
         format!("  {:?}: {{{}}}", row.name, fields.collect::<Vec<_>>().join(", "))
     };
     format!("{{\n{}\n}}", rows.iter().map(member).collect::<Vec<_>>().join(",\n"))
@@ -50,6 +47,6 @@ fn table(rows: &[Figures]) -> String {
         format!("{name:<28}{}\n", cells.map(|cell| format!("{cell:>16}")).concat())
     };
     let mut text = line("benchmark", COLUMNS.map(|name| name.replace('_', " ")));
-    text.extend(rows.iter().map(|row| line(&row.name, cells(row).map(|cell| cell.to_string()))));
+    text.extend(rows.iter().map(|row| line(&row.name, row.columns().map(|cell| cell.to_string()))));
     text + "\nThese are instructions under QEMU, not a board's cycles."
 }
