@@ -29,7 +29,7 @@ const BOUNDS: [(&str, [usize; 4]); 21] = [
     ("wave-128/bfp-boot",         [  9_000_000, 10 * KIB, 124 * KIB,   180_000]),
     ("tachyon-l1/boot",           [107_000_000, 11 * KIB, 100 * KIB, 2_490_400]),
     ("ml-dsa-44/boot",            [  3_800_000, 56 * KIB, 228 * KIB,     1_312]),
-    ("xmss-sha2-10-256/boot",     [ 16_000_000, 10 * KIB,  80 * KIB,        68]),
+    ("xmss-sha2-10-256/boot",     [ 14_000_000, 10 * KIB,  80 * KIB,        68]),
     ("k2sn-h10/boot",             [ 28_000_000, 10 * KIB,  92 * KIB,       104]),
 ];
 
