@@ -13,6 +13,8 @@
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(all(feature = "std", target_arch = "x86_64", target_feature = "sse2"))]
+mod aes_kernel;
 pub mod cpu;
 mod error;
 #[cfg(any(test, all(target_arch = "arm", not(feature = "std"))))]

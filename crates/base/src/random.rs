@@ -27,18 +27,33 @@ pub fn fresh_seed<R: TryCryptoRng + ?Sized>(rng: &mut R) -> Result<Zeroizing<[u8
 /// The AES-256 key stream over a little-endian counter from 0. It is wiped on drop.
 ///
 /// With AES instructions it is twice as fast as ChaCha20; without them it is bitsliced.
-pub struct Coins(Ctr64LE<Aes256Enc>);
+pub struct Coins(Cipher);
+
+#[allow(clippy::large_enum_variant, reason = "a box would cost each signature an allocation")]
+enum Cipher {
+    Portable(Ctr64LE<Aes256Enc>),
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    Kernel(crate::aes_kernel::Stream),
+}
 
 impl Coins {
     /// Starts the stream of `key`, which must serve this one stream.
     pub fn new(key: &[u8; 32]) -> Self {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        if let Some(stream) = crate::aes_kernel::Stream::new(crate::cpu::Backend::detect(), key) {
+            return Self(Cipher::Kernel(stream));
+        }
         let core = ctr::CtrCore::inner_iv_init(Aes256Enc::new(key.into()), &[0; 16].into());
-        Self(Ctr64LE::from_core(core))
+        Self(Cipher::Portable(Ctr64LE::from_core(core)))
     }
 
     /// Overwrites `bytes` with the next bytes of the stream.
     pub fn fill(&mut self, bytes: &mut [u8]) {
-        self.0.write_keystream(bytes);
+        match &mut self.0 {
+            Cipher::Portable(cipher) => cipher.write_keystream(bytes),
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Cipher::Kernel(stream) => stream.fill(bytes),
+        }
     }
 }
 

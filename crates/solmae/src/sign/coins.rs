@@ -5,7 +5,7 @@ use petrel_base::secret::wipe;
 
 use crate::params::Aligned;
 
-/// A multiple of the 8 and 30 blocks that AES encrypts at once with AES-NI and with VAES.
+/// A multiple of the 8, 16 and 30 blocks that the forms of AES encrypt at once.
 const BUFFER_BYTES: usize = 3840;
 
 pub(super) struct CoinBuffer {

@@ -4,7 +4,7 @@
 //! probability 0.76791 whatever its centre, to a relative 2^-48, so the rejections are public.
 
 use petrel_base::cpu::Backend;
-use petrel_base::secret::{publish, wipe};
+use petrel_base::secret::{published, wipe};
 
 use super::coins::CoinBuffer;
 use crate::kernels;
@@ -58,19 +58,29 @@ impl<const D: usize> IntegerSampler<D> {
             let records = coins.take((pending - done).min(BATCH).div_ceil(4));
             let end = pending.min(done + 4 * records.len());
             kernels::propose(backend, records, &fractions[done..], &mut self.proposals.0);
-            let mut is_rejected = [0u8; BATCH];
-            for (flag, proposal) in is_rejected.iter_mut().zip(&self.proposals.0[..end - done]) {
-                *flag = (proposal >> 63) as u8;
+            let proposals = &self.proposals.0[..end - done];
+            // The indices are under D, a power of two; saying so spares their checks.
+            if pending == D {
+                // No centre has moved yet, and this form is vectorised.
+                for (offset, &proposal) in self.offsets[done..end].iter_mut().zip(proposals) {
+                    *offset = proposal as i16;
+                }
+            } else {
+                for (&place, &proposal) in self.places[done..end].iter().zip(proposals) {
+                    self.offsets[usize::from(place) % D] = proposal as i16;
+                }
             }
-            publish("rejection is as likely at every centre", &mut is_rejected);
-            // Writing always and advancing on rejection avoids an unpredictable branch. The
-            // indices are under D, a power of two; saying so spares their checks.
-            for ((index, &proposal), flag) in (done..end).zip(&self.proposals.0).zip(is_rejected) {
-                let place = self.places[index % D];
-                self.offsets[usize::from(place) % D] = proposal as i16;
-                self.places[rejected % D] = place;
-                fractions[rejected % D] = fractions[index % D];
-                rejected += usize::from(flag);
+            for (group, first) in proposals.chunks(64).zip((done..).step_by(64)) {
+                let flags =
+                    group.iter().rev().fold(0, |flags, proposal| flags << 1 | proposal >> 63);
+                let mut flags = published("rejection is as likely at every centre", flags);
+                while flags != 0 {
+                    let index = first + flags.trailing_zeros() as usize;
+                    self.places[rejected % D] = self.places[index % D];
+                    fractions[rejected % D] = fractions[index % D];
+                    rejected += 1;
+                    flags &= flags - 1;
+                }
             }
             done = end;
         }
