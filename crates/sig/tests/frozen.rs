@@ -78,7 +78,6 @@ fn stateful_keys_open_with_their_state_and_records() {
 }
 
 #[test]
-#[ignore = "needs its frozen files"]
 fn tall_keys_open_without_their_trees() {
     for (scheme, leaves) in TALL {
         let folder = tempfile::tempdir().unwrap();
