@@ -1,7 +1,8 @@
 //! Signing: Fiat-Shamir with aborts (Algorithm 3).
 //!
 //! Three things steer branches or addresses, each independent of the secret vectors: whether an
-//! attempt is accepted, which fields of the mask's stream are skipped, and each attempt's challenge.
+//! attempt is accepted or given up early, which fields of the mask's stream are skipped, and each
+//! attempt's challenge.
 
 use petrel_base::cpu::Backend;
 use petrel_base::random::{SysRng, fresh_seed};
@@ -118,6 +119,12 @@ impl<'a> Signer<'a> {
         let mask_field =
             if Fault::NarrowMask.is_planted() { params.response_field() } else { mask_field };
         self.draw_mask(mask_field, number);
+        let is_hopeless = any_above(&self.response, params.response_bound());
+        #[cfg(test)]
+        let is_hopeless = is_hopeless && !Fault::NoRejection.is_planted();
+        if is_hopeless {
+            return false;
+        }
         self.commit();
         self.add_secrets(&Challenge::new(params, &self.digest, &self.hash[..params.hash_bytes]));
         #[cfg(test)]
@@ -189,6 +196,19 @@ fn keep_up_to(largest: i32, values: &mut [i32]) -> usize {
         kept += usize::from(published(SKIPPED, value <= largest));
     }
     kept
+}
+
+/// Whether some mask value is above `bound`, without showing which.
+///
+/// Adding bits only raises it, so the attempt fails whatever the challenge. This spares nearly half
+/// of the transforms and hashes. For any sum v of k bits, the masks that pass, -B - v to B - v, all
+/// lie at or below B, so both this test and the later one are independent of the key.
+fn any_above(values: &[i32], bound: i32) -> bool {
+    let signs = values.iter().fold(0, |signs, value| signs | (bound - value));
+    published(
+        "it depends only on a mask, and every accepted one passes",
+        core::hint::black_box(signs) < 0,
+    )
 }
 
 /// Whether all values lie within ±`bound`, without showing which do not, or on which side.
