@@ -65,9 +65,13 @@ pub(crate) fn passphrase_of(
 
 /// A public key, or a secret verification key.
 pub(crate) fn trusted(global: &Global, path: &Path, source: &Existing) -> Outcome<VerifyingKey> {
-    let bytes = input::read(path)?;
+    let mut bytes = input::read(path)?;
     let key = match PublicKeyFile::parse(&bytes) {
-        Ok(file) => VerifyingKey::new(&file, global.insecure()),
+        Ok(file) => {
+            // Megabytes of a public key need no wiping.
+            drop(std::mem::take(&mut *bytes));
+            VerifyingKey::new(&file, global.insecure())
+        }
         Err(Error::Format(FormatError::WrongKind { found: FileKind::VerificationKey, .. })) => {
             let file = parse_secret(path, &bytes)?;
             let passphrase = passphrase_of(global, path, &file, source)?;

@@ -128,7 +128,11 @@ fn decode_base64(kind: FileKind, body: &[u8]) -> Result<Zeroizing<Vec<u8>>, Form
     let mut binary = Zeroizing::new(vec![0; body.len().div_ceil(4) * 3]);
     let length = match kind {
         FileKind::PublicKey | FileKind::Signature | FileKind::Request => {
-            base64::prelude::BASE64_STANDARD.decode_slice(body, &mut binary).ok()
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+let engine = base64::engine::Simd::standard(base64::engine::general_purpose::PAD);
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+let engine = base64::prelude::BASE64_STANDARD;
+engine.decode_slice(body, &mut binary).ok()
         }
         _ => base64ct::Base64::decode(body, &mut binary).ok().map(<[u8]>::len),
     };
@@ -147,12 +151,27 @@ struct Squeezed(Vec<u8>);
 
 impl Squeezed {
     fn new(file: &[u8]) -> Self {
-        let (mut text, mut length) = (vec![0; file.len() + 1], 0);
-        for &byte in file {
+        const ONES: u128 = u128::MAX / 255;
+        let (mut text, mut length, mut rest) = (vec![0; file.len() + 1], 0, file);
+        while let Some((&byte, after)) = rest.split_first() {
             text[length] = byte;
             // Tab, line feed, vertical tab, form feed and carriage return are 9 to 13.
             length += usize::from((byte != b' ') & (byte.wrapping_sub(9) > 4));
+            rest = after;
+            // Copies up to the next byte under 0x21. That shows the layout, and no Base64 digit.
+            while let Some(window) = rest.first_chunk::<16>() {
+                text[length..][..16].copy_from_slice(window);
+                let word = u128::from_le_bytes(*window);
+                let low_bytes = word.wrapping_sub(0x21 * ONES) & !word & (0x80 * ONES);
+                if low_bytes != 0 {
+                    let run = low_bytes.trailing_zeros() as usize / 8;
+                    (length, rest) = (length + run, &rest[run..]);
+                    break;
+                }
+                (length, rest) = (length + 16, &rest[16..]);
+            }
         }
+        petrel_base::secret::wipe(&mut text[length..]);
         text.truncate(length);
         Self(text)
     }
@@ -194,4 +213,24 @@ fn diagnose(file: &[u8], squeezed: &[u8]) -> FormatError {
     } else {
         "text without a Petrel BEGIN line"
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use petrel_testkit::SeededRng;
+
+    use super::*;
+
+    #[test]
+    fn squeezing_drops_white_space_and_nothing_else() {
+        let mut rng = SeededRng::new(1);
+        for length in (0..3000).map(|round| round % 100) {
+            let odd = 1 + rng.below(20);
+            let mut byte = || if rng.below(odd) == 0 { rng.below(0x24) } else { rng.below(256) };
+            let mut file: Vec<_> = (0..length).map(|_| byte() as u8).collect();
+            let squeezed = Squeezed::new(&file);
+            file.retain(|byte| !b" \t\n\x0b\x0c\r".contains(byte));
+            assert_eq!(squeezed.0, file);
+        }
+    }
 }

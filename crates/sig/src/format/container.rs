@@ -8,7 +8,7 @@ use super::{FileKind, FormatError};
 pub(crate) const MAGIC: [u8; 7] = *b"\x89Petrel";
 pub(crate) const VERSION: u8 = 1;
 pub(crate) const HEADER_BYTES: usize = MAGIC.len() + 6;
-const CHECKSUM_BYTES: usize = 8;
+pub(crate) const CHECKSUM_BYTES: usize = 8;
 
 /// It tells damage from forgery, and is no defence against the latter.
 fn checksum(framed: &[u8]) -> [u8; CHECKSUM_BYTES] {

@@ -17,7 +17,8 @@ use crate::{Error, FileKind, Fingerprint, Scheme, SchemeError, armour};
 pub struct PublicKeyFile {
     scheme: Scheme,
     pub(super) identity: Identity,
-    raw: Arc<[u8]>,
+    /// Keys reach megabytes, so this takes over the buffer that one was decoded into.
+    raw: Arc<Vec<u8>>,
 }
 
 impl PublicKeyFile {
@@ -26,11 +27,16 @@ impl PublicKeyFile {
     /// # Errors
     /// If the file is damaged, of another kind, or of an unknown scheme.
     pub fn parse(file: &[u8]) -> Result<Self, Error> {
-        let binary = armour::decode(file)?;
+        let mut binary = armour::decode(file)?;
         let mut body = container::open(&binary, FileKind::PublicKey)?;
         let (scheme, raw) = (body.scheme_name()?, body.string::<4>()?);
         body.finish()?;
-        Self::from_raw(scheme.parse()?, raw)
+        let (scheme, end) = (scheme.parse()?, binary.len() - container::CHECKSUM_BYTES);
+        let start = end - raw.len();
+        let mut raw = core::mem::take(&mut *binary);
+        raw.truncate(end);
+        raw.drain(..start);
+        Self::new(scheme, raw)
     }
 
     /// Takes the scheme's bare bytes, which for a hybrid follow those of Ed25519.
@@ -38,10 +44,14 @@ impl PublicKeyFile {
     /// # Errors
     /// If their length is not the scheme's.
     pub fn from_raw(scheme: Scheme, raw: &[u8]) -> Result<Self, Error> {
+        Self::new(scheme, raw.to_vec())
+    }
+
+    fn new(scheme: Scheme, raw: Vec<u8>) -> Result<Self, Error> {
         if raw.len() != scheme.public_key_bytes() {
             return Err(SchemeError::InvalidPublicKey("wrong length").into());
         }
-        let (ed25519, post_quantum) = scheme.split_key(raw);
+        let (ed25519, post_quantum) = scheme.split_key(&raw);
         let identity =
             Identity::new(scheme.name(), ed25519.copied(), Sha256::digest(post_quantum).into());
         Ok(Self { scheme, identity, raw: raw.into() })
