@@ -78,7 +78,7 @@ impl Signer {
             // A key that may not sign is refused before any tree is built.
             store.unused()?;
             let secret = match store.load_secret() {
-                Err(Error::State(StateError::BadTree)) => store.rebuild_secret(|_, _| ()),
+                Err(Error::State(StateError::InvalidTree)) => store.rebuild_secret(|_, _| ()),
                 loaded => loaded,
             };
             Ok(Self::stateful(secret?, store))

@@ -6,6 +6,18 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
+/// Nested calls share a budget, so that they do not start a thread for each pair of cores.
+static HELPERS: AtomicUsize = AtomicUsize::new(0);
+
+/// A share of [`HELPERS`], which even a panic gives back.
+struct Claim(usize);
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        HELPERS.fetch_sub(self.0, Relaxed);
+    }
+}
+
 /// Calls `work` on every item, in no fixed order, on up to one thread a core.
 ///
 /// The caller's thread takes part, so the work is done even if no other can be started.
@@ -13,15 +25,13 @@ pub fn for_each<I>(items: I, work: impl Fn(I::Item) + Sync)
 where
     I: Iterator + Send,
 {
-    /// Nested calls share a budget, so that they do not start a thread for each pair of cores.
-    static HELPERS: AtomicUsize = AtomicUsize::new(0);
-
     let most = items.size_hint().1.unwrap_or(usize::MAX);
     if most <= 1 {
         return items.for_each(work);
     }
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let wanted = cores.min(most) - 1;
+    let _claim = Claim(wanted);
     let helpers = wanted.min((2 * cores).saturating_sub(HELPERS.fetch_add(wanted, Relaxed)));
     let items = Mutex::new(items);
     let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
@@ -34,7 +44,6 @@ where
         }
         drain();
     });
-    HELPERS.fetch_sub(wanted, Relaxed);
 }
 
 #[cfg(test)]

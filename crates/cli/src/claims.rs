@@ -22,7 +22,7 @@ pub(crate) struct Options {
     comment: String,
     /// What the signature is for; a verifier must ask for the same
     #[arg(long, default_value = "file")]
-    purpose: String,
+    pub(crate) purpose: String,
     /// A number that rises with each release, so that verifiers can refuse older ones
     #[arg(long, value_name = "N", default_value_t = 0)]
     counter: u64,

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use petrel_sig::files::{self, Access, RewriteLock};
-use petrel_sig::{Content, FileKind, SignatureFile, Statement, Subject, armour};
+use petrel_sig::{Content, FileKind, Fingerprint, SignatureFile, Statement, Subject, armour};
 
 use crate::failure::{Code, Failure, Outcome};
 use crate::output::Output;
 use crate::{console, input};
+
+const ELSEWHERE: &str = "put this signature in a file of its own, with -o";
 
 /// An output that is either replaced, or added to while other co-signers wait their turn.
 pub(crate) struct Turn<'a> {
@@ -96,8 +98,64 @@ pub(crate) fn joined(
         };
         rest.iter().try_fold(start?, |file, next| SignatureFile::parse(&file)?.appended(*next))
     };
-    let next_step = "put this signature in a file of its own, with -o";
-    join().map_err(|rule| Failure::at(Code::File, path, rule, next_step))
+
+    join().map_err(|rule| Failure::at(Code::File, path, rule, ELSEWHERE))
+}
+
+/// The statements of `file` that stay when `signer` appends one for `purpose`. A full file is
+/// refused here, before a stateful key has spent an index on it.
+pub(crate) fn kept<'f>(
+    path: &Path,
+    file: Option<SignatureFile<'f>>,
+    signer: Fingerprint,
+    purpose: &str,
+) -> Outcome<Vec<Statement<'f>>> {
+    let Some(file) = file else { return Ok(Vec::new()) };
+    let kept: Vec<_> = file
+        .statements()
+        .filter(|old| (old.signer(), old.purpose()) != (signer, purpose))
+        .collect();
+    if kept.len() + file.newer_statements() >= SignatureFile::MOST_STATEMENTS {
+        return Err(Failure::at(
+            Code::File,
+            path,
+            "it already holds the limit of 64 statements",
+            ELSEWHERE,
+        ));
+    }
+    Ok(kept)
+}
+
+/// Merging has no keys to tell which of two statements is good, so it never goes back to a lower
+/// counter, and says what else it replaces.
+pub(crate) fn check_replacing(
+    path: &Path,
+    earlier: &[Statement<'_>],
+    new: &Statement<'_>,
+) -> Outcome {
+    let mut replaced =
+        earlier.iter().filter(|old| (old.signer(), old.purpose()) == (new.signer(), new.purpose()));
+    match replaced.next_back() {
+        Some(old) if old.counter() > new.counter() => {
+            let cause = "it would replace the same key's statement with a higher counter";
+            return Err(Failure::at(Code::Invalid, path, cause, "leave it out"));
+        }
+        Some(old) if old != new => {
+            console::warn(format_args!(
+                "{} replaces an earlier statement of the same key",
+                console::shown(path)
+            ));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+pub(crate) fn warn_of_other_digest(path: &Path) {
+    console::warn(format_args!(
+        "{} has another kind of digest than the statements that it joins, so only their lengths were compared",
+        console::shown(path)
+    ));
 }
 
 /// Whether `statement` could be about this `subject` and `content`.

@@ -103,7 +103,7 @@ pub(crate) fn stateful_secret(
     store: &FileStore,
 ) -> Outcome<StatefulSecret> {
     let secret = match store.load_secret() {
-        Err(Error::State(cause @ StateError::BadTree)) => {
+        Err(Error::State(cause @ StateError::InvalidTree)) => {
             console::warn(format_args!("{}: {cause}; rebuilding it", shown(path)));
             store.rebuild_secret(tree_progress(global)).inspect(|_| warn_unless_cached(path, store))
         }

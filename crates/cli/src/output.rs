@@ -124,8 +124,16 @@ impl Occupant {
         {
             Ok(bytes) => Zeroizing::new(bytes),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => return Self::Key,
-            Err(error) if error.kind() == ErrorKind::FileTooLarge => return Self::Other,
-            Err(_) => return Self::Replaceable,
+
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+                ) =>
+            {
+                return Self::Replaceable;
+            }
+            Err(_) => return Self::Other,
         };
         let has_extension = |any: &[&str]| {
             path.extension().is_some_and(|own| any.iter().any(|known| own == *known))

@@ -148,7 +148,7 @@ impl<P: SigningSet> SigningKey<P> {
 impl<P: SigningSet> fmt::Debug for SigningKey<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SigningKey")
-            .field("set", &P::NAME)
+            .field("scheme", &P::NAME)
             .field("unused", &self.unused)
             .finish_non_exhaustive()
     }

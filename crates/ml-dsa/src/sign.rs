@@ -50,6 +50,7 @@ impl<P: ParameterSet> SigningKey<P> {
     }
 
     /// Whether `expanded` is this key in FIPS 204's long encoding, which some formats store too.
+    #[doc(hidden)]
     pub fn expands_to(&self, expanded: &[u8]) -> bool {
         self.expanded.ct_eq(expanded).into()
     }

@@ -43,6 +43,7 @@ pub fn read_limited(file: &File, limit: u64) -> io::Result<Vec<u8>> {
 
 /// Who may read a new file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Access {
     /// Whoever the umask allows.
     Public,

@@ -44,7 +44,7 @@ pub enum Rejection {
     DigestUnavailable { statement: usize },
     /// The file is not the one that was signed.
     ContentChanged { statement: usize },
-    /// Every trusted statement passes, but they come from only `signers` distinct keys.
+    /// Every trusted key that signed passes, but they are only `signers` distinct keys.
     TooFewSigners { signers: usize },
 }
 
@@ -95,18 +95,19 @@ impl<'a> Policy<'a> {
     /// Checks all but the content, which [`Pending::finish`] takes.
     ///
     /// # Errors
-    /// If too few statements pass. The first fault of a trusted key's statement is reported.
+    /// If too few statements pass. The fault is that of the first trusted key that does not count.
     pub fn check<'f, 'k, K: TrustedKey>(
         &self,
         file: SignatureFile<'f>,
         keys: &'k [K],
     ) -> Result<Pending<'f, 'k, K>, Rejection> {
-        let mut pending = Pending { file, keys, threshold: self.threshold, passed: 0, fault: None };
+        let mut pending =
+            Pending { file, keys, threshold: self.threshold, passed: 0, faults: [None; _] };
         for (position, statement) in file.statements().enumerate() {
             let Some(key) = key_of(keys, &statement) else { continue };
-            match self.judge(key, position, &statement) {
+            match self.judge(key, &statement) {
                 Ok(()) => pending.passed |= 1 << position,
-                Err(fault) => _ = pending.fault.get_or_insert(fault),
+                Err(fault) => pending.faults[position] = Some(fault),
             }
         }
         // Which of two overlapping keys counts depends on the content, so `finish` counts signers.
@@ -116,26 +117,49 @@ impl<'a> Policy<'a> {
         Ok(pending)
     }
 
-    fn judge(
-        &self,
-        key: &impl TrustedKey,
-        statement: usize,
-        signed: &Statement<'_>,
-    ) -> Result<(), Rejection> {
+    fn judge(&self, key: &impl TrustedKey, signed: &Statement<'_>) -> Result<(), Fault> {
         key.verify_message(signed.message, signed.signature).map_err(|error| match error {
-            SchemeError::KeySource => Rejection::KeyUnreadable { statement },
-            _ => Rejection::InvalidSignature { statement },
+            SchemeError::KeySource => Fault::KeyUnreadable,
+            _ => Fault::InvalidSignature,
         })?;
         if signed.subject() != self.subject {
-            Err(Rejection::WrongSubject { statement })
+            Err(Fault::WrongSubject)
         } else if signed.purpose() != self.purpose {
-            Err(Rejection::WrongPurpose { statement })
+            Err(Fault::WrongPurpose)
         } else if self.name.is_some_and(|name| name != signed.name()) {
-            Err(Rejection::WrongName { statement })
+            Err(Fault::WrongName)
         } else if signed.counter() < self.min_counter {
-            Err(Rejection::CounterTooLow { statement })
+            Err(Fault::CounterTooLow)
         } else {
             Ok(())
+        }
+    }
+}
+
+/// What is wrong with one statement, in the order of the checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Fault {
+    KeyUnreadable,
+    InvalidSignature,
+    WrongSubject,
+    WrongPurpose,
+    WrongName,
+    CounterTooLow,
+    DigestUnavailable,
+    ContentChanged,
+}
+
+impl Fault {
+    fn at(self, statement: usize) -> Rejection {
+        match self {
+            Self::KeyUnreadable => Rejection::KeyUnreadable { statement },
+            Self::InvalidSignature => Rejection::InvalidSignature { statement },
+            Self::WrongSubject => Rejection::WrongSubject { statement },
+            Self::WrongPurpose => Rejection::WrongPurpose { statement },
+            Self::WrongName => Rejection::WrongName { statement },
+            Self::CounterTooLow => Rejection::CounterTooLow { statement },
+            Self::DigestUnavailable => Rejection::DigestUnavailable { statement },
+            Self::ContentChanged => Rejection::ContentChanged { statement },
         }
     }
 }
@@ -166,7 +190,7 @@ pub struct Pending<'f, 'k, K> {
     keys: &'k [K],
     threshold: NonZeroUsize,
     passed: Positions,
-    fault: Option<Rejection>,
+    faults: [Option<Fault>; SignatureFile::MOST_STATEMENTS],
 }
 
 impl<'f, K: TrustedKey> Pending<'f, '_, K> {
@@ -191,11 +215,11 @@ impl<'f, K: TrustedKey> Pending<'f, '_, K> {
                     {
                         continue;
                     }
-                    Some(_) => Rejection::ContentChanged { statement },
-                    None => Rejection::DigestUnavailable { statement },
+                    Some(_) => Fault::ContentChanged,
+                    None => Fault::DigestUnavailable,
                 };
             self.passed &= !(1 << statement);
-            self.fault.get_or_insert(fault);
+            self.faults[statement] = Some(fault);
         }
         let counted = self.distinct_signers();
         if (counted.count_ones() as usize) < self.threshold.get() {
@@ -242,11 +266,24 @@ impl<'f, K: TrustedKey> Pending<'f, '_, K> {
         })
     }
 
+    /// A key may sign for several purposes, so it is blamed only if none of its statements passed,
+    /// and for the one that came furthest.
     fn shortfall(&self) -> Rejection {
-        self.fault.unwrap_or(match self.distinct_signers().count_ones() as usize {
-            0 => Rejection::UnknownSigner,
-            signers => Rejection::TooFewSigners { signers },
-        })
+        let faults = || {
+            let all = self.file.statements().zip(self.faults).enumerate();
+            all.filter_map(|(position, (signed, fault))| Some((signed.signer(), fault?, position)))
+        };
+        let has_passed =
+            |signer| select(&self.file, self.passed).any(|(_, signed)| signed.signer() == signer);
+        let blamed = faults().map(|(signer, ..)| signer).find(|&signer| !has_passed(signer));
+        let own = faults().filter(|&(signer, ..)| Some(signer) == blamed);
+        let furthest = own.min_by_key(|&(_, fault, _)| core::cmp::Reverse(fault));
+        furthest.map(|(_, fault, position)| fault.at(position)).unwrap_or(
+            match self.distinct_signers().count_ones() as usize {
+                0 => Rejection::UnknownSigner,
+                signers => Rejection::TooFewSigners { signers },
+            },
+        )
     }
 }
 

@@ -80,7 +80,7 @@ fn passphrases_files_and_directories_fit_a_small_stack() {
         let read = Hasher::new(&[Digest::Blake3]).read_files(&[path]).remove(0).unwrap();
         assert_eq!(read, Content::of(&bytes, &[Digest::Blake3]));
         assert_eq!(
-            Manifest::of_directory(folder.path(), Digest::Blake3, None).unwrap().entries(),
+            Manifest::of_directory(folder.path(), Digest::Blake3, None).unwrap().entry_count(),
             1
         );
     });

@@ -83,7 +83,7 @@ impl<P: ParameterSet> ZeroizeOnDrop for SigningKey<P> {}
 
 impl<P: ParameterSet> fmt::Debug for SigningKey<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SigningKey").field("set", &P::NAME).finish_non_exhaustive()
+        f.debug_struct("SigningKey").field("scheme", &P::NAME).finish_non_exhaustive()
     }
 }
 

@@ -73,7 +73,7 @@ impl<P: ParameterSet> Eq for VerifyingKey<P> {}
 
 impl<P: ParameterSet> fmt::Debug for VerifyingKey<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("VerifyingKey").field("set", &P::NAME).finish_non_exhaustive()
+        f.debug_struct("VerifyingKey").field("scheme", &P::NAME).finish_non_exhaustive()
     }
 }
 

@@ -45,7 +45,8 @@ fn largest_size(path: &Path) -> u64 {
 fn facts(stored: &[u8]) -> Result<Value, Error> {
     if SignedManifest::is_one(stored) {
         let manifest = SignedManifest::parse(stored)?;
-        let facts = json!({ "kind": "manifest", "entries": manifest.unverified_list()?.entries() });
+        let facts =
+            json!({ "kind": "manifest", "entries": manifest.unverified_list()?.entry_count() });
         return Ok(with_statements(facts, manifest.signatures()));
     }
     let binary = &armour::decode(stored)?;

@@ -132,17 +132,19 @@ fn sign(global: &Global, arguments: &Sign) -> Outcome {
 
     let turn = Turn::take(&output, *append)?;
     let earlier = earlier(&turn, output.path())?;
+    let signatures = earlier.as_ref().map(SignedManifest::signatures);
+    cosigning::kept(output.path(), signatures, file.fingerprint(), &claims.purpose)?;
     let digest = claims.digest.unwrap_or(file.scheme().digest());
     let list = list(directory, output.path(), earlier.as_ref(), digest)?;
     warn_if_weaker(&list, digest, output.path());
     let signed =
         key.sign(&list.content().only(digest), &claims.about(&real).subject(Subject::Directory));
     let signed = signed.map_err(|error| Failure::of(key_path, error))?;
-    if !(*append || output.is_stream() || global.quiet) {
+    if !(*append || output.is_stream()) {
         warn_of_lost_signers(output.path(), &list, &signed.as_statement());
     }
     write(turn, output.path(), &list, earlier, &[signed.as_statement()])?;
-    let (directory, entries, output) = (shown(directory), list.entries(), shown(output.path()));
+    let (directory, entries, output) = (shown(directory), list.entry_count(), shown(output.path()));
     console::inform(global, format_args!("Signed {directory} in {output}; entries: {entries}"));
     key.warn_if_few_left(key_path);
     Ok(())
@@ -179,6 +181,7 @@ fn merge(global: &Global, arguments: &Merge) -> Outcome {
     let digest = digest.unwrap_or(Scheme::default().digest());
     let list = list(directory, output.path(), earlier.as_ref(), digest)?;
     let content = list.content();
+    let mut all: Vec<_> = earlier.iter().flat_map(|old| old.signatures().statements()).collect();
     for (path, file) in paths.iter().zip(&files) {
         if !file
             .file()
@@ -188,6 +191,10 @@ fn merge(global: &Global, arguments: &Merge) -> Outcome {
             let cause = format!("it is not about this list of {}", shown(directory));
             let next_step = "keep requests and signatures outside the directory; to co-sign a manifest, make the request with -s";
             return Err(Failure::at(Code::Invalid, path, cause, next_step));
+        }
+        for statement in file.file().statements() {
+            cosigning::check_replacing(path, &all, &statement)?;
+            all.push(statement);
         }
     }
     write(turn, output.path(), &list, earlier, &new)?;

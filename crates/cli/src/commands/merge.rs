@@ -45,6 +45,10 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
                 let cause = "it is about other bytes than the statements before it";
                 return Err(Failure::at(Code::Invalid, path, cause, "have the same file signed"));
             }
+            if all.iter().any(|other| other.digest_algorithm() != statement.digest_algorithm()) {
+                cosigning::warn_of_other_digest(path);
+            }
+            cosigning::check_replacing(path, &all, &statement)?;
             all.push(statement);
         }
     }

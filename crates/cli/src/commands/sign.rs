@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use petrel_sig::files::Access;
-use petrel_sig::{
-    Claims, Content, Error, Hasher, Request, SecretKeyFile, SignatureFile, Statement, Subject,
-};
+use petrel_sig::{Claims, Content, Error, Hasher, Request, SecretKeyFile, Statement, Subject};
 
 use super::request;
 use crate::arguments::Global;
@@ -140,7 +138,13 @@ impl Signing<'_> {
         }
         let turn = Turn::take(output, self.arguments.append)?;
         let earlier = Signatures::earlier(&turn)?;
-        let others: Vec<_> = earlier.iter().flat_map(|old| self.others_in(old.file())).collect();
+        let purpose = request.as_ref().map_or(&*self.arguments.claims.purpose, Request::purpose);
+        let others = cosigning::kept(
+            output.path(),
+            earlier.as_ref().map(Signatures::file),
+            self.file.fingerprint(),
+            purpose,
+        )?;
         let (subject, own_digest, content, claims): (_, _, _, Claims<'_>) = match request {
             Some(request) => (
                 request.subject(),
@@ -165,6 +169,12 @@ impl Signing<'_> {
             return Err(Failure::at(Code::Invalid, output.path(), cause, next_step));
         }
 
+        if request.is_some()
+            && others.iter().any(|other| other.digest_algorithm() != Some(own_digest))
+        {
+            cosigning::warn_of_other_digest(path);
+        }
+
         let signed = self.key.sign(&content.only(own_digest), &claims);
         let signed = signed.map_err(|error| Failure::of(&self.arguments.key, error))?;
         if !self.arguments.append {
@@ -183,16 +193,14 @@ impl Signing<'_> {
         output.write(&signature, Access::Public)
     }
 
-    fn others_in<'f>(&self, file: SignatureFile<'f>) -> Vec<Statement<'f>> {
-        file.statements().filter(|other| other.signer() != self.file.fingerprint()).collect()
-    }
-
     fn warn_of_lost_signers(&self, output: &Output, subject: Subject, content: &Content) {
-        if output.is_stream() || self.global.quiet {
+        if output.is_stream() {
             return;
         }
         let Ok(old) = Signatures::read(output.path()) else { return };
-        if self.others_in(old.file()).iter().any(|old| cosigning::agrees(old, subject, content)) {
+        let mut others =
+            old.file().statements().filter(|old| old.signer() != self.file.fingerprint());
+        if others.any(|old| cosigning::agrees(&old, subject, content)) {
             cosigning::warn_of_replacing(output.path());
         }
     }

@@ -57,6 +57,8 @@ fn the_list_is_readable_signed_and_survives_an_editor() {
     sandbox.write("list", text.replace("dir sub\n", "dir ../sub\n"));
     sandbox.run(VERIFY).exits(1).says("its content is not what a.pub signed");
     sandbox.run(&format!("{SIGN} --append")).exits(3).says("does not stay inside");
+    sandbox.write("list", text.replace("-----BEGIN", "-\ndir unsigned\n-----BEGIN"));
+    sandbox.run(VERIFY).exits(3).says("between its list and its signature");
     sandbox.write("list", &text[..text.find("-----").unwrap()]);
     sandbox.run(VERIFY).exits(3).says("no signature follows");
 }
@@ -133,6 +135,15 @@ fn any_name_survives_and_no_link_is_followed() {
     crate::unix::shell(&sandbox, "mkfifo dir/pipe").exits(0);
     sandbox.run(VERIFY).exits(1).says("extra    pipe");
     sandbox.run(SIGN).exits(3).says("pipe: it is not a file, a link or a directory");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_the_manifest_hides_no_file() {
+    let sandbox = with_manifest();
+    sandbox.write("dir/install.sh", sandbox.read("list"));
+    std::os::unix::fs::symlink("dir/install.sh", sandbox.path("link")).unwrap();
+    sandbox.run("manifest verify dir -p a.pub -s link").exits(1).says("extra    install.sh");
 }
 
 #[test]

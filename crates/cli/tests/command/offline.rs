@@ -54,10 +54,15 @@ fn merging_joins_signers_of_the_same_bytes_only() {
     assert_eq!(sandbox.snapshot(), before);
 
     sandbox.run("sign -k b.key file -o b.pqsig --digest sha256").exits(0);
-    sandbox.run("merge b.pqsig b.pqsig -o file.pqsig").exits(0);
+    sandbox.run("merge b.pqsig b.pqsig -o file.pqsig").exits(0).says("only their lengths");
     sandbox.run("verify -p a.pub -p b.pub --threshold 2 file").exits(0);
     let statements = sandbox.run("inspect file.pqsig --json").json()["statements"].take();
     assert_eq!(statements.as_array().unwrap().len(), 2);
+
+    sandbox.run("sign -k b.key file -o newer.pqsig --counter 5").exits(0);
+    sandbox.run("merge newer.pqsig -o file.pqsig").exits(0).says("replaces an earlier statement");
+    sandbox.run("merge b.pqsig -o file.pqsig").exits(1).says("higher counter");
+    sandbox.run("verify -p b.pub --min-counter 5 file").exits(0);
 }
 
 #[test]

@@ -127,3 +127,26 @@ fn the_back_ends_accept_each_others_signatures() {
     sandbox.run("verify -p a.pub file").exits(0);
     portable("compare file --scheme solmae-512").says("on the portable back end");
 }
+
+#[test]
+fn a_statement_for_another_purpose_hides_no_fault_and_is_never_left_stale() {
+    let sandbox = Sandbox::new();
+    sandbox.run("sign -k a.key file --purpose firmware").exits(0);
+    sandbox.run("sign -k a.key file --append --counter 1").exits(0);
+    sandbox.run("verify -p a.pub file --threshold 2").exits(1).says("the threshold is 2");
+    sandbox.run("verify -p a.pub file --min-counter 2").exits(1).says("below the minimum");
+    sandbox.write("file", "changed");
+    sandbox.run("verify -p a.pub file").exits(1).says("its content is not what");
+    sandbox.run("sign -k a.key file --append").exits(1).says("other bytes");
+}
+
+#[test]
+fn a_full_signature_file_costs_no_index() {
+    let sandbox = crate::stateful::with_xmss();
+    (0..64).for_each(|n| {
+        _ = sandbox.run(&format!("sign -k a.key file --append --purpose p{n}")).exits(0)
+    });
+    sandbox.run("sign -k a.key file --append --purpose p0").exits(0);
+    sandbox.run("sign -k x.key file --append").exits(3).says("limit of 64");
+    assert_eq!(sandbox.run("inspect x.key --json").json()["next_index"], 0);
+}

@@ -24,7 +24,7 @@ use super::{FileKind, FormatError, container};
 /// 64 characters.
 const LINE_BYTES: usize = 48;
 /// The markers as they read once white space is gone.
-const BEGIN: &[u8] = b"-----BEGINPETREL";
+pub(crate) const BEGIN: &[u8] = b"-----BEGINPETREL";
 const END: &[u8] = b"-----ENDPETREL";
 const DASHES: &[u8] = b"-----";
 
@@ -129,10 +129,10 @@ fn decode_base64(kind: FileKind, body: &[u8]) -> Result<Zeroizing<Vec<u8>>, Form
     let length = match kind {
         FileKind::PublicKey | FileKind::Signature | FileKind::Request => {
             #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-let engine = base64::engine::Simd::standard(base64::engine::general_purpose::PAD);
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-let engine = base64::prelude::BASE64_STANDARD;
-engine.decode_slice(body, &mut binary).ok()
+            let engine = base64::engine::Simd::standard(base64::engine::general_purpose::PAD);
+            #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+            let engine = base64::prelude::BASE64_STANDARD;
+            engine.decode_slice(body, &mut binary).ok()
         }
         _ => base64ct::Base64::decode(body, &mut binary).ok().map(<[u8]>::len),
     };

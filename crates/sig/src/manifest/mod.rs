@@ -166,7 +166,7 @@ impl Manifest {
     }
 
     /// How many files, links and directories are listed.
-    pub fn entries(&self) -> usize {
+    pub fn entry_count(&self) -> usize {
         self.entries.len()
     }
 

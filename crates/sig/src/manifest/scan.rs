@@ -24,7 +24,11 @@ pub(super) fn refusal(path: &Path, why: &'static str) -> Error {
 /// All that lies below `root`, in the order of the paths.
 pub(super) fn walk(root: &Path, own_file: Option<&Path>) -> Result<Vec<Found>, Error> {
     let root = fs::canonicalize(root).map_err(io_error(root))?;
-    let own_file = own_file.and_then(|path| fs::canonicalize(path).ok());
+    // Only that very name is left out. Were a link followed, whoever made it could hide any file.
+    let own_file = own_file.and_then(|path| {
+        let path = std::path::absolute(path).ok()?;
+        Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?))
+    });
     let (mut found, mut unread) = (Vec::new(), vec![(root.clone(), Vec::new())]);
     while let Some((directory, prefix)) = unread.pop() {
         for child in fs::read_dir(&directory).map_err(io_error(&directory))? {

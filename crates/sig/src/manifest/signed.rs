@@ -28,11 +28,7 @@ impl SignedManifest {
         Self { list: text::write(manifest), signatures: Vec::new() }.with_signatures(signatures)
     }
 
-    /// The same list under another binary signature file, such as one with a co-signer appended.
-    ///
-    /// # Errors
-    /// As [`new`](Self::new).
-    pub fn with_signatures(self, signatures: &[u8]) -> Result<Self, FormatError> {
+    fn with_signatures(self, signatures: &[u8]) -> Result<Self, FormatError> {
         SignatureFile::parse(signatures)?;
         if (self.list.len() + 2 * signatures.len()) as u64 > Self::LARGEST_FILE {
             return Err(FormatError::BadField("a manifest may have at most 1 GiB"));
@@ -65,6 +61,11 @@ impl SignedManifest {
                 list.extend_from_slice(line);
                 list.push(b'\n');
             }
+        }
+        // The armour would pass over text above it, which a reader would take for part of the list.
+        let visible = rest.iter().filter(|byte| !byte.is_ascii_whitespace());
+        if !visible.take(armour::BEGIN.len()).eq(armour::BEGIN) {
+            return Err(FormatError::Damaged("text lies between its list and its signature"));
         }
         Self { list, signatures: Vec::new() }.with_signatures(&armour::decode(rest)?)
     }

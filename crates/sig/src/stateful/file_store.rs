@@ -110,7 +110,7 @@ impl FileStore {
     /// The secret, from the cached tree.
     ///
     /// # Errors
-    /// [`StateError::BadTree`], after which [`rebuild_secret`](Self::rebuild_secret) will serve.
+    /// [`StateError::InvalidTree`], after which [`rebuild_secret`](Self::rebuild_secret) will serve.
     pub fn load_secret(&self) -> Result<StatefulSecret, Error> {
         let limit = self.scheme.stateful()?.tree_bytes as u64;
         let tree = File::open(self.tree_path()).and_then(|file| files::read_limited(&file, limit));
@@ -118,7 +118,7 @@ impl FileStore {
         self.own(StatefulSecret::with_tree(
             self.scheme,
             &self.seed,
-            tree.map_err(|_| StateError::BadTree)?,
+            tree.map_err(|_| StateError::InvalidTree)?,
             Insecure::Allow,
         )?)
     }

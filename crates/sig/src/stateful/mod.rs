@@ -64,7 +64,7 @@ pub enum StateError {
     /// The file's indices were changed without the key, or it now holds another key.
     Unauthentic,
     /// The cached tree is missing, damaged or another key's. It can be rebuilt.
-    BadTree,
+    InvalidTree,
     /// The store gave no index, one outside the tree, or one not above the last.
     BadStore,
 }
@@ -89,7 +89,7 @@ impl fmt::Display for StateError {
             Self::NoPlaceForRecords => "there is no directory for the records of stateful keys",
             Self::HardLinked => "it has a hard link, which would keep an old index",
             Self::Unauthentic => "its state was changed, or another key took its place",
-            Self::BadTree => "its cached tree is missing, damaged or another key's",
+            Self::InvalidTree => "its cached tree is missing, damaged or another key's",
             Self::BadStore => "the state store gave an index that may not be used",
         })
     }

@@ -48,7 +48,7 @@ impl StatefulSecret {
     /// As [`from_seed`](Self::from_seed), but quickly, from what [`tree`](Self::tree) gave.
     ///
     /// # Errors
-    /// [`StateError::BadTree`] unless `tree` is intact and this seed's.
+    /// [`StateError::InvalidTree`] unless `tree` is intact and this seed's.
     pub fn with_tree(
         scheme: Scheme,
         seed: &[u8; 32],
@@ -56,7 +56,7 @@ impl StatefulSecret {
         insecure: Insecure,
     ) -> Result<Self, Error> {
         let restore = scheme.permit(insecure)?.stateful()?.restore;
-        Self::new(scheme, restore(seed, tree).ok_or(StateError::BadTree)?)
+        Self::new(scheme, restore(seed, tree).ok_or(StateError::InvalidTree)?)
     }
 
     fn new(scheme: Scheme, signer: Box<dyn TreeSigner>) -> Result<Self, Error> {

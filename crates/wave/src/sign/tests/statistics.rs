@@ -144,7 +144,7 @@ fn uneven_positions_are_caught_by_twenty_signatures() {
 }
 
 #[test]
-#[ignore = "makes 102,000 signatures"]
+#[ignore = "makes 120,000 signatures"]
 fn long_run_catches_missing_rejections_behind_the_real_proposals() {
     let sample = |faults| Sample::draw(&LEVELS[3], [0.0; 2], faults, 60_000);
     let faulty = sample(&[Fault::SkipAcceptV, Fault::SkipAcceptU]);
