@@ -20,7 +20,9 @@ KNOWN: dict[str, str] = {
     "r / 243u32.pow(i)": "the hash of a public message",
 }
 
-SLOW = re.compile(r"^\s*([0-9a-f]+):\s+(i?div[bwlq]?|v?(?:div|sqrt)[ps][sd])\s", re.MULTILINE)
+SLOW = re.compile(
+    r"^\s*([0-9a-f]+):\s+(i?div[bwlq]?|v?(?:div|sqrt)[ps][sd])\s", re.MULTILINE
+)
 
 
 def output(*command: str) -> str:
@@ -53,7 +55,10 @@ def main(program: Path, record: Path) -> int:
     listing = output("objdump", "-d", "--no-show-raw-insn", str(program))
     slow = {int(address, 16) for address, _ in SLOW.findall(listing)}
     places = sorted({place(program, address) for address in slow & ran})
-    reasons = [next((why for code, why in KNOWN.items() if code in line), None) for line in places]
+    reasons = [
+        next((why for code, why in KNOWN.items() if code in line), None)
+        for line in places
+    ]
     for line, reason in zip(places, reasons, strict=True):
         print(f"{reason or 'UNEXPLAINED'}: {line}")
     return 0 if all(reasons) else 1
