@@ -215,7 +215,7 @@ mod tests {
     #[test]
     fn debug_shows_no_secret() {
         let text = std::format!("{:?}", restore(1, 2).unwrap());
-        assert_eq!(text, r#"SigningKey { set: "toy", unused: 1..2, .. }"#);
+        assert_eq!(text, r#"SigningKey { scheme: "toy", unused: 1..2, .. }"#);
     }
 
     #[test]
