@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use indicatif::ProgressBar;
 use petrel_sig::stateful::{
     FileStore, Records, StateError, StateStore, StatefulKey, StatefulSecret,
 };
@@ -123,10 +122,12 @@ fn warn_unless_cached(path: &Path, store: &FileStore) {
 
 fn tree_progress(global: &Global) -> impl FnMut(u64, u64) + Send + use<> {
     let template = "building the tree {wide_bar} {percent}%, {eta} left";
-    let bar = if global.quiet { ProgressBar::hidden() } else { console::progress(None, template) };
+    let (is_watched, mut bar) = (!global.quiet, None);
     move |done, all| {
-        bar.set_length(all);
-        bar.set_position(done);
+        // A bar panics without a random source, so it waits until the key has drawn its seed.
+        if is_watched {
+            bar.get_or_insert_with(|| console::progress(Some(all), template)).set_position(done);
+        }
     }
 }
 
