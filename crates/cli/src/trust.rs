@@ -83,7 +83,8 @@ fn keys_in(directory: &Path) -> Outcome<Vec<PathBuf>> {
 /// One signer of a good file, for people and for scripts.
 pub(crate) struct Voucher {
     text: String,
-    json: Value,
+    /// Not a JSON map, which would need a random source that verification otherwise does not.
+    facts: Vec<(&'static str, Value)>,
 }
 
 pub(crate) fn approval(path: &Path, signers: &[Voucher]) -> String {
@@ -98,7 +99,7 @@ pub(crate) fn verdict(path: &Path, signers: Result<&[Voucher], &Failure>) -> Val
         "valid": failure.is_none(),
         "code": failure.map_or(0, |failure| failure.code as u8),
         "error": failure.map(|failure| &failure.cause),
-        "signers": signers.unwrap_or_default().iter().map(|signer| &signer.json).collect::<Vec<_>>(),
+        "signers": signers.unwrap_or_default().iter().map(|signer| Value::from_iter(signer.facts.clone())).collect::<Vec<_>>(),
     })
 }
 
@@ -144,12 +145,16 @@ impl<'a> Trust<'a> {
         let (key, fingerprint) = (self.key_path(fingerprint), fingerprint.to_string());
         Voucher {
             text: format!("\n  signed by {} ({scheme}, {})", shown(key), &fingerprint[..16]),
-            json: json!({ "key": key.to_string_lossy(), "scheme": scheme, "fingerprint": fingerprint }),
+            facts: vec![
+                ("key", key.to_string_lossy().into()),
+                ("scheme", scheme.into()),
+                ("fingerprint", fingerprint.into()),
+            ],
         }
     }
 
     fn describe_one(&self, statement: &Statement<'_>) -> Voucher {
-        let Voucher { mut text, mut json } =
+        let Voucher { mut text, mut facts } =
             self.voucher(statement.scheme_name(), statement.signer());
         let (time, name) = (console::date(statement.time()), escaped(statement.name()));
         let (purpose, counter) = (statement.purpose(), statement.counter());
@@ -157,12 +162,14 @@ impl<'a> Trust<'a> {
         if !statement.comment().is_empty() {
             text += &format!("\n    comment: {}", escaped(statement.comment().as_bytes()));
         }
-        json["name"] = String::from_utf8_lossy(statement.name()).into();
-        json["purpose"] = purpose.into();
-        json["counter"] = counter.into();
-        json["time"] = statement.time().into();
-        json["comment"] = statement.comment().into();
-        Voucher { text, json }
+        facts.extend([
+            ("name", String::from_utf8_lossy(statement.name()).into()),
+            ("purpose", purpose.into()),
+            ("counter", counter.into()),
+            ("time", statement.time().into()),
+            ("comment", statement.comment().into()),
+        ]);
+        Voucher { text, facts }
     }
 
     /// Says which rule failed. It quotes signed text only from a statement whose signature is valid.

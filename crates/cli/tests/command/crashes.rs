@@ -116,16 +116,18 @@ fn traced(sandbox: &Sandbox, options: &[&str], line: &str) -> Ran {
 fn strace_breaks_the_random_source_and_nothing_is_made() {
     let sandbox = Sandbox::new();
     sandbox.run("keygen -o w --scheme wave-64 --no-passphrase --allow-insecure").exits(0);
+    let broken = ["-f", "-e", "inject=getrandom:error=EIO"];
     for (line, product) in [
         ("keygen -o b --no-passphrase", "b.key"),
         ("keygen -o b --no-passphrase --scheme xmss-sha2-10-256", "b.key"),
         ("sign -k a.key file", "file.pqsig"),
         ("key precompute w.pub -o w.vk --no-passphrase --allow-insecure", "w.vk"),
     ] {
-        let broken = ["-f", "-e", "inject=getrandom:error=EIO"];
         traced(&sandbox, &broken, line).exits(4).says("random");
         assert!(!sandbox.path(product).exists());
     }
+    sandbox.run("sign -k a.key file").exits(0);
+    traced(&sandbox, &broken, "verify -p a.pub file").exits(0);
 }
 
 #[test]
