@@ -10,7 +10,7 @@
 //! F matters only up to multiples of f, so the ratio F/f matters only mod 1. We therefore lift that
 //! ratio, in fixed point, and drop its integer part at each level. That replaces Babai's reduction
 //! by a truncation: no level divides or uses floats, the error has a simple bound, and the solver
-//! never gives up on a pair that has a solution.
+//! never gives up on a pair whose resultants are coprime.
 
 use std::vec::Vec;
 

@@ -1,5 +1,7 @@
 use std::vec::Vec;
 
+use num_bigint::BigInt;
+
 use super::*;
 use crate::fixtures::{frozen_basis, schoolbook};
 use crate::sign::ExpandedKey;
@@ -21,6 +23,28 @@ fn completion([f, g, big_f]: &Basis) -> Poly {
     Spectrum::from_slots(f.0.len(), slot).rounded(backend)
 }
 
+/// Schoolbook field norms and Euclid, on another crate's integers.
+fn resultants_share_a_factor(f: &Poly, g: &Poly) -> bool {
+    let [mut a, mut b] = [f, g].map(|poly| {
+        let mut poly: Vec<_> = poly.iter().map(|&x| BigInt::from(x)).collect();
+        while let degree @ 2.. = poly.len() {
+            let mut norm = std::vec![BigInt::ZERO; degree / 2];
+            for i in 0..degree {
+                for j in (i % 2..degree).step_by(2) {
+                    let sign = if (j % 2 == 1) == (i + j >= degree) { 1 } else { -1 };
+                    norm[(i + j) % degree / 2] += &poly[i] * &poly[j] * sign;
+                }
+            }
+            poly = norm;
+        }
+        poly.remove(0)
+    });
+    while b != BigInt::ZERO {
+        (a, b) = (b.clone(), a % b);
+    }
+    a.magnitude().bits() > 1
+}
+
 fn solutions_are_exact_and_reduced<P: ParameterSet>(pairs: usize) {
     let (backend, mut coins) = (Backend::detect(), Coins::new(&[1; 32]));
     let mut solved = 0;
@@ -28,11 +52,14 @@ fn solutions_are_exact_and_reduced<P: ParameterSet>(pairs: usize) {
         let [f, g] = draw_pair(backend, P::params(), &mut coins);
         let [f_hat, g_hat] = spectra([&f, &g]);
         let big_f = ntru::solve(backend, [&f, &g], &[f_hat.clone(), g_hat.clone()]);
-        // A common odd factor of the resultants is rare, and this seed meets none.
         let both_even = [&f, &g].iter().all(|poly| poly.iter().sum::<i16>() % 2 == 0);
-        assert_eq!(big_f.is_none(), both_even);
+        // About one pair in a hundred has a common odd factor.
+        assert!(big_f.is_some() || both_even || resultants_share_a_factor(&f, &g));
         let Some(big_f) = big_f else { continue };
         solved += 1;
+        if solved <= 3 {
+            assert!(!resultants_share_a_factor(&f, &g));
+        }
 
         let basis = [f, g, big_f];
         let ([f, g, big_f], big_g) = (&basis, completion(&basis));
@@ -52,7 +79,7 @@ fn solutions_are_exact_and_reduced<P: ParameterSet>(pairs: usize) {
 }
 
 #[test]
-fn the_solver_solves_every_pair_that_has_a_solution() {
+fn the_solver_solves_every_pair_with_coprime_resultants() {
     solutions_are_exact_and_reduced::<Solmae512>(40);
     solutions_are_exact_and_reduced::<Solmae1024>(16);
 }
