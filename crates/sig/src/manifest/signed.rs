@@ -62,6 +62,10 @@ impl SignedManifest {
                 list.push(b'\n');
             }
         }
+        // A heading with no version has just lost its last blank.
+        if !Self::is_one(&list) {
+            return Err(FormatError::Unsupported("manifest version"));
+        }
         // The armour would pass over text above it, which a reader would take for part of the list.
         let visible = rest.iter().filter(|byte| !byte.is_ascii_whitespace());
         if !visible.take(armour::BEGIN.len()).eq(armour::BEGIN) {
