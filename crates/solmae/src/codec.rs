@@ -54,42 +54,45 @@ mod signer {
     /// The stored part of a secret basis: f, g and F.
     pub(crate) type Basis = [Zeroizing<Vec<i16>>; 3];
 
-    struct BitWriter<'a> {
-        bytes: &'a mut Vec<u8>,
+    /// Fills an encoding of known length, with no branch.
+    struct BitWriter {
+        /// The encoding, and room for a whole word after it.
+        bytes: Vec<u8>,
+        bits_written: usize,
         pending: u64,
-        count: u32,
     }
 
-    impl<'a> BitWriter<'a> {
-        fn new(bytes: &'a mut Vec<u8>) -> Self {
-            Self { bytes, pending: 0, count: 0 }
+    impl BitWriter {
+        const ROOM: usize = size_of::<u64>();
+
+        fn new(length: usize, header: u8, salt: &[u8]) -> Self {
+            let mut bytes = std::vec![0; length + Self::ROOM];
+            bytes[0] = header;
+            bytes[1..][..salt.len()].copy_from_slice(salt);
+            Self { bytes, bits_written: 8 * (1 + salt.len()), pending: 0 }
         }
 
-        /// Appends `value`, which fits `width` bits, at most 32.
-        fn push(&mut self, value: u32, width: u32) {
-            self.pending = self.pending << width | u64::from(value);
-            self.count += width;
-            if self.count >= 32 {
-                self.count -= 32;
-                self.bytes.extend(((self.pending >> self.count) as u32).to_be_bytes());
-            }
+        /// Appends `value`, which fits `width` bits, from 1 to 56.
+        #[inline(always)]
+        fn push(&mut self, value: u64, width: u32) {
+            self.pending = self.pending << width | value;
+            let word = self.pending << (64 - self.bits_written as u32 % 8 - width);
+            self.bytes[self.bits_written / 8..][..Self::ROOM].copy_from_slice(&word.to_be_bytes());
+            self.bits_written += width as usize;
         }
 
-        /// Fills the last byte with zeros.
-        fn finish(self) {
-            let last = ((self.pending << (32 - self.count)) as u32).to_be_bytes();
-            self.bytes.extend(&last[..self.count.div_ceil(8) as usize]);
+        /// The bits that were not written are zeros.
+        fn finish(mut self) -> Vec<u8> {
+            self.bytes.truncate(self.bytes.len() - Self::ROOM);
+            self.bytes
         }
     }
 
     /// Writes h, given by any representatives.
     pub(crate) fn encode_public_key(params: &Params, h: &[i16]) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(params.public_key_bytes);
-        bytes.push(params.public_key_header());
-        let mut writer = BitWriter::new(&mut bytes);
-        h.iter().for_each(|x| writer.push(x.rem_euclid(Q) as u32, PUBLIC_BITS));
-        writer.finish();
-        bytes
+        let mut writer = BitWriter::new(params.public_key_bytes, params.public_key_header(), &[]);
+        h.iter().for_each(|x| writer.push(x.rem_euclid(Q) as u64, PUBLIC_BITS));
+        writer.finish()
     }
 
     fn secret_widths(params: &Params) -> [u32; 3] {
@@ -108,14 +111,11 @@ mod signer {
 
     /// Writes a basis whose coefficients fit.
     pub(crate) fn encode_secret_key(params: &Params, basis: &Basis) -> Zeroizing<Vec<u8>> {
-        let mut bytes = Zeroizing::new(Vec::with_capacity(params.secret.key_bytes));
-        bytes.push(params.secret_key_header());
-        let mut writer = BitWriter::new(&mut bytes);
+        let mut writer = BitWriter::new(params.secret.key_bytes, params.secret_key_header(), &[]);
         for (poly, width) in basis.iter().zip(secret_widths(params)) {
-            poly.iter().for_each(|&x| writer.push(x as u32 & ((1 << width) - 1), width));
+            poly.iter().for_each(|&x| writer.push(x as u64 & ((1 << width) - 1), width));
         }
-        writer.finish();
-        bytes
+        Zeroizing::new(writer.finish())
     }
 
     pub(crate) fn decode_secret_key(params: &Params, bytes: &[u8]) -> Result<Basis, Error> {
@@ -148,22 +148,23 @@ mod signer {
 
     /// Writes a signature whose `s1` fits, and is public from here on.
     pub(crate) fn encode_signature(params: &Params, salt: &[u8], s1: &[i16]) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(params.signature_bytes);
-        bytes.push(params.signature_header());
-        bytes.extend(salt);
-        let mut writer = BitWriter::new(&mut bytes);
-        for &x in s1 {
-            let size = u32::from(x.unsigned_abs());
-            let (head, zeros) = (u32::from(x < 0) << 7 | size & 0x7f, size >> 7);
-            if zeros < 24 {
-                writer.push(head << (zeros + 1) | 1, zeros + 9);
-            } else {
+        let mut writer = BitWriter::new(params.signature_bytes, params.signature_header(), salt);
+        for group in s1.as_chunks::<4>().0 {
+            // A sign and seven bits, then the rest in unary.
+            let heads = group.map(|x| (x as u16 >> 15 << 7) | x.unsigned_abs() & 0x7f);
+            let zeros = group.map(|x| u32::from(x.unsigned_abs() >> 7));
+            let codes = heads.into_iter().map(u64::from).zip(zeros);
+            let width = zeros.iter().sum::<u32>() + 4 * 9;
+            if width <= 56 {
+                let join = |all: u64, (head, zeros)| (all << 8 | head) << (zeros + 1) | 1;
+                writer.push(codes.fold(0, join), width);
+                continue;
+            }
+            for (head, zeros) in codes {
                 writer.push(head, 8);
-                (0..=zeros).for_each(|bit| writer.push(u32::from(bit == zeros), 1));
+                (0..=zeros).for_each(|bit| writer.push(u64::from(bit == zeros), 1));
             }
         }
-        writer.finish();
-        bytes.resize(params.signature_bytes, 0);
-        bytes
+        writer.finish()
     }
 }

@@ -194,6 +194,22 @@ mod reals {
         }
 
         #[inline(always)]
+        fn top_bits(self) -> u64 {
+            avx2!(_mm256_movemask_pd(self.0)) as u64
+        }
+
+        #[inline(always)]
+        fn to_i16(self) -> [i16; 4] {
+            let words = avx2!({
+                let halves = _mm256_shuffle_epi8(self.integers(), _mm256_set1_epi32(0x0908_0100));
+                let high = _mm256_extracti128_si256::<1>(halves);
+                _mm_cvtsi128_si64(_mm_unpacklo_epi32(_mm256_castsi256_si128(halves), high))
+            });
+            // SAFETY: both types are 8 plain bytes.
+            unsafe { core::mem::transmute::<i64, [i16; 4]>(words) }
+        }
+
+        #[inline(always)]
         fn from_i16(lanes: &[i16; 4]) -> Self {
             // SAFETY: the array has the 8 bytes that are loaded, at any alignment.
             let lanes = unsafe { _mm_loadl_epi64(lanes.as_ptr().cast()) };

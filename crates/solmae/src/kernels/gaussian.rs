@@ -13,6 +13,9 @@ use crate::params::ETA;
 /// acceptance.
 pub(crate) type Record = [u8; 72];
 
+/// How many proposals one call makes at most.
+pub(crate) const BATCH: usize = u64::BITS as usize;
+
 /// Entry k is 2^80 P(y > k), with each P(y) rounded down for y ≥ 1.
 pub(super) const TAILS: [u128; 13] = [
     647_776_525_874_994_676_677_618,
@@ -65,27 +68,32 @@ pub(super) fn split_centres<V: Reals>(centres: &mut [f64], floors: &mut [i16]) {
         let nearest = centre + integers;
         let offset = centre - (nearest - integers);
         offset.blend(offset + V::splat(1.0), offset).store(lanes);
-        *floors = nearest.int_sub(offset.shr::<63>()).to_bits().map(|bits| bits as i16);
+        *floors = nearest.int_sub(offset.shr::<63>()).to_i16();
     }
 }
 
-/// Makes one proposal for each fraction: z in the low 16 bits, and the top bit set if rejected.
+/// Makes one proposal for each fraction, at most [`BATCH`]. Bit i is set if proposal i is rejected.
 #[inline(always)]
-pub(super) fn propose<V: Reals>(coins: &[Record], fractions: &[f64], proposals: &mut [u64]) {
+pub(super) fn propose<V: Reals>(coins: &[Record], fractions: &[f64], proposals: &mut [i16]) -> u64 {
     let fractions = &fractions.as_chunks().0[..coins.len()];
     let proposals = &mut proposals.as_chunks_mut().0[..coins.len()];
+    // Two loops, so that the CPU overlaps the long chains of the second.
     for (record, y) in coins.iter().zip(proposals.iter_mut()) {
         let high = V::from_u16_bytes(&record.as_chunks().0[8]);
-        *y = half_gaussian(high, V::from_bytes(record, 0)).to_bits();
+        *y = half_gaussian(high, V::from_bytes(record, 0)).to_i16();
     }
-    for ((record, fraction), proposal) in coins.iter().zip(fractions).zip(proposals) {
-        let (y, r) = (V::from_bits(*proposal), V::load(fraction));
+    let mut rejected = 0;
+    for ((record, fraction), proposal) in coins.iter().zip(fractions).zip(proposals).rev() {
+        let y = proposal.map(i16::to_le_bytes);
+        let (y, r) = (V::from_u16_bytes(&y.as_flattened().as_chunks().0[0]), V::load(fraction));
         // The word's top bit is b, and its low 62 bits decide the acceptance.
         let word = V::from_bytes(record, 1);
         let threshold = acceptance(y, r.blend(V::splat(1.0) - r, word));
         // Those bits less 2^62 stay negative for all but `threshold` of their values.
         let margin = threshold.int_add(word.or(V::splat_bits(3 << 62)));
         let z = V::splat_bits(0).int_sub(y).blend(y.int_add(V::splat_bits(1)), word);
-        *proposal = z.and(V::splat_bits(0xffff)).or(margin.and(V::splat(-0.0))).to_bits();
+        *proposal = z.to_i16();
+        rejected = rejected << 4 | margin.top_bits();
     }
+    rejected
 }

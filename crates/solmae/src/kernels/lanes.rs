@@ -50,6 +50,10 @@ pub(super) trait Reals:
     fn shr_each(self, counts: Self) -> Self;
     /// `self` where the top bit of `choice` is clear, `other` where it is set.
     fn blend(self, other: Self, choice: Self) -> Self;
+    /// The top bit of lane i, as bit i.
+    fn top_bits(self) -> u64;
+    /// The low 16 bits of each lane.
+    fn to_i16(self) -> [i16; 4];
     /// As [`Integers::transpose`].
     fn transpose<const STEP: usize>(self, other: Self) -> (Self, Self);
 

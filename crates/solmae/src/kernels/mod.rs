@@ -97,7 +97,7 @@ kernels! {
     fn normal::scaled_normals(coins: &[normal::Record], scales: [&[f64]; 2], pairs: [&mut [f64]; 2]);
     fn normal::annulus_points(coins: &[normal::AnnulusRecord], squared_radii: [f64; 2], f: &mut [f64], g: &mut [f64]);
     fn gaussian::split_centres(centres: &mut [f64], floors: &mut [i16]);
-    fn gaussian::propose(coins: &[gaussian::Record], fractions: &[f64], proposals: &mut [u64]);
+    fn gaussian::propose(coins: &[gaussian::Record], fractions: &[f64], proposals: &mut [i16]) -> u64;
 }
 
 #[cfg(all(test, feature = "std"))]

@@ -145,6 +145,16 @@ mod reals {
         }
 
         #[inline(always)]
+        fn top_bits(self) -> u64 {
+            self.0.iter().rev().fold(0, |bits, lane| bits << 1 | lane >> 63)
+        }
+
+        #[inline(always)]
+        fn to_i16(self) -> [i16; 4] {
+            self.0.map(|lane| lane as i16)
+        }
+
+        #[inline(always)]
         fn from_i16(lanes: &[i16; 4]) -> Self {
             Self(lanes.map(|lane| f64::from(lane).to_bits()))
         }

@@ -124,10 +124,10 @@ fn a_proposal_is_accepted_for_exactly_its_threshold_of_coins() {
             record[32..40].copy_from_slice(&(b << 63 | coins).to_le_bytes());
             let proposal = same_on_each_backend(|backend| {
                 let mut proposals = [0; 4];
-                propose(backend, &[record], &[fraction; 4], &mut proposals);
-                proposals[0]
+                let rejected = propose(backend, &[record], &[fraction; 4], &mut proposals);
+                (rejected & 1, proposals[0])
             });
-            assert_eq!(proposal, rejected << 63 | z);
+            assert_eq!(proposal, (rejected, z));
         }
     }
 }

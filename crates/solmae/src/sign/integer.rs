@@ -8,22 +8,19 @@ use petrel_base::secret::{published, wipe};
 
 use super::coins::CoinBuffer;
 use crate::kernels;
-use crate::params::Aligned;
-
-/// How many proposals one call of the kernel makes at most.
-const BATCH: usize = 128;
+use crate::kernels::gaussian::BATCH;
 
 pub(super) struct IntegerSampler<const D: usize> {
     /// Where each pending centre belongs.
     places: [u16; D],
     offsets: [i16; D],
-    proposals: Aligned<[u64; BATCH]>,
+    proposals: [i16; BATCH],
 }
 
 impl<const D: usize> IntegerSampler<D> {
     #[inline(always)]
     pub(super) fn new() -> Self {
-        Self { places: [0; D], offsets: [0; D], proposals: Aligned([0; BATCH]) }
+        Self { places: [0; D], offsets: [0; D], proposals: [0; BATCH] }
     }
 
     /// Fills `z`, using up `centres`, and returns the number of proposals.
@@ -57,30 +54,24 @@ impl<const D: usize> IntegerSampler<D> {
         while done < pending {
             let records = coins.take((pending - done).min(BATCH).div_ceil(4));
             let end = pending.min(done + 4 * records.len());
-            kernels::propose(backend, records, &fractions[done..], &mut self.proposals.0);
-            let proposals = &self.proposals.0[..end - done];
+            // In the first round no centre has moved, so the proposals go straight to their places.
+            let is_first = pending == D;
+            let proposals = if is_first { &mut self.offsets[done..] } else { &mut self.proposals };
+            let flags = kernels::propose(backend, records, &fractions[done..], proposals);
             // The indices are under D, a power of two; saying so spares their checks.
-            if pending == D {
-                // No centre has moved yet, and this form is vectorised.
-                for (offset, &proposal) in self.offsets[done..end].iter_mut().zip(proposals) {
-                    *offset = proposal as i16;
-                }
-            } else {
-                for (&place, &proposal) in self.places[done..end].iter().zip(proposals) {
-                    self.offsets[usize::from(place) % D] = proposal as i16;
+            if !is_first {
+                for (&place, &proposal) in self.places[done..end].iter().zip(&self.proposals) {
+                    self.offsets[usize::from(place) % D] = proposal;
                 }
             }
-            for (group, first) in proposals.chunks(64).zip((done..).step_by(64)) {
-                let flags =
-                    group.iter().rev().fold(0, |flags, proposal| flags << 1 | proposal >> 63);
-                let mut flags = published("rejection is as likely at every centre", flags);
-                while flags != 0 {
-                    let index = first + flags.trailing_zeros() as usize;
-                    self.places[rejected % D] = self.places[index % D];
-                    fractions[rejected % D] = fractions[index % D];
-                    rejected += 1;
-                    flags &= flags - 1;
-                }
+            let flags = flags & u64::MAX >> (BATCH - (end - done));
+            let mut flags = published("rejection is as likely at every centre", flags);
+            while flags != 0 {
+                let index = done + flags.trailing_zeros() as usize;
+                self.places[rejected % D] = self.places[index % D];
+                fractions[rejected % D] = fractions[index % D];
+                rejected += 1;
+                flags &= flags - 1;
             }
             done = end;
         }
@@ -91,6 +82,6 @@ impl<const D: usize> IntegerSampler<D> {
 impl<const D: usize> Drop for IntegerSampler<D> {
     fn drop(&mut self) {
         wipe(&mut self.offsets);
-        wipe(&mut self.proposals.0);
+        wipe(&mut self.proposals);
     }
 }
