@@ -41,7 +41,8 @@ impl<P: SigningSet> Tree<P> {
         Self::build_on(Threads::AllCores, seed, progress)
     }
 
-    /// Does what [`build`](Self::build) does, but starts no thread.
+    /// Does what [`build`](Self::build) does, but starts no thread. For the benchmark.
+    #[doc(hidden)]
     pub fn build_on_this_thread(seed: &[u8; 32], progress: impl FnMut(u32, u32) + Send) -> Self {
         Self::build_on(Threads::Caller, seed, progress)
     }

@@ -38,6 +38,13 @@ impl<P: ParameterSet> VerifyingKey<P> {
         let index = checked_index::<P>(signature)?;
         P::accepts(&self.0, index, message, signature).then_some(()).ok_or(Error::InvalidSignature)
     }
+
+    /// The verdict of [`verify`](Self::verify) on each (message, signature). It is no faster.
+    #[cfg(feature = "std")]
+    #[must_use]
+    pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> std::vec::Vec<Result<(), Error>> {
+        items.iter().map(|(message, signature)| self.verify(message, signature)).collect()
+    }
 }
 
 /// The index of `signature`, if it and the length fit the set.

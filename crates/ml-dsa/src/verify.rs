@@ -17,10 +17,15 @@ impl<P: ParameterSet> VerifyingKey<P> {
         bytes.try_into().map(Self).map_err(|_| Error::InvalidPublicKey("wrong length"))
     }
 
-    /// The bytes that [`from_bytes`](Self::from_bytes) takes.
+    /// The encoded key.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+
+    /// A copy of the encoded key.
     #[cfg(feature = "std")]
     pub fn to_bytes(&self) -> std::vec::Vec<u8> {
-        self.0.as_ref().to_vec()
+        self.as_bytes().to_vec()
     }
 
     /// Checks that `signature` is this key's signature on `message`.
@@ -29,6 +34,13 @@ impl<P: ParameterSet> VerifyingKey<P> {
     /// [`Error::InvalidSignature`] if it is not, whatever the reason.
     pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
         P::accepts(&self.0, message, signature).ok_or(Error::InvalidSignature)
+    }
+
+    /// The verdict of [`verify`](Self::verify) on each (message, signature). It is no faster.
+    #[cfg(feature = "std")]
+    #[must_use]
+    pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> std::vec::Vec<Result<(), Error>> {
+        items.iter().map(|(message, signature)| self.verify(message, signature)).collect()
     }
 }
 

@@ -56,6 +56,7 @@ impl<P: ParameterSet> VerifyingKey<P> {
 
     /// The verdict of [`verify`](Self::verify) on each (message, signature), in less time.
     #[cfg(feature = "std")]
+    #[must_use]
     pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> std::vec::Vec<Result<(), Error>> {
         crate::batch::verify(P::params(), self.h.0.as_ref(), items)
     }

@@ -29,6 +29,7 @@ const ENTRIES_PER_TASK: usize = 32;
 ///
 /// Signing needs neither the public key nor any state. Beside the seed, the key keeps only the
 /// public matrix A (8 to 16 KiB), unless it is asked to [cache](Self::with_cached_secrets) more.
+#[derive(Clone)]
 pub struct SigningKey<P: ParameterSet> {
     /// Boxed, so that moving the key leaves no copy of its seeds.
     pub(crate) secrets: Box<Secrets>,
@@ -88,6 +89,7 @@ impl<P: ParameterSet> fmt::Debug for SigningKey<P> {
 }
 
 /// A secret key of any set.
+#[derive(Clone)]
 pub(crate) struct Secrets {
     seed: Zeroizing<Seed>,
     /// Expands to the binary vectors x_i.

@@ -22,6 +22,14 @@ impl<T: Copy + Default> Buffer<T> {
     }
 }
 
+impl<T: Copy + Default> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.len());
+        copy.copy_from_slice(self);
+        copy
+    }
+}
+
 impl<T: Copy + Default> Deref for Buffer<T> {
     type Target = [T];
 

@@ -80,6 +80,7 @@ impl<P: ParameterSet> VerifyingKey<P> {
     /// Gives each (message, signature) the verdict of [`verify`](Self::verify), on one thread.
     ///
     /// It is faster from about forty signatures on, or 120 without AVX2.
+    #[must_use]
     pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
         batch::verify(Backend::detect(), P::LEVEL, P::FORM, &self.matrix, items)
     }

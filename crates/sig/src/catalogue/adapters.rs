@@ -16,23 +16,23 @@ use crate::SchemeError;
 const NOT_WAVE: &str = "has no precomputed keys: only the wave-* schemes do";
 
 macro_rules! impl_verifier {
-    ($key:ty, $bound:path $(, $batch:ident)?) => {
+    ($key:ty, $bound:path) => {
         impl<P: $bound> Verifier for $key {
             fn verify(&self, message: &[u8], signature: &[u8]) -> Outcome<()> {
                 Self::verify(self, message, signature)
             }
 
-            $(fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Outcome<()>> {
-                Self::$batch(self, items)
-            })?
+            fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Outcome<()>> {
+                Self::verify_batch(self, items)
+            }
         }
     };
 }
 
 /// Defines `$name::<P>()` for a crate with the usual interface of a stateless scheme.
 macro_rules! stateless {
-    ($name:ident, $library:ident, seed_fixes_key: $fixed:literal, $generate:expr $(, $batch:ident)?) => {
-        impl_verifier!($library::VerifyingKey<P>, $library::ParameterSet $(, $batch)?);
+    ($name:ident, $library:ident, seed_fixes_key: $fixed:literal, $generate:expr) => {
+        impl_verifier!($library::VerifyingKey<P>, $library::ParameterSet);
 
         impl<P: $library::ParameterSet> Signer for $library::SigningKey<P> {
             fn sign(&self, entropy: &[u8; 32], message: &[u8]) -> Outcome<Vec<u8>> {
@@ -70,9 +70,9 @@ macro_rules! stateless {
     };
 }
 
-stateless!(solmae, petrel_solmae, seed_fixes_key: false, |seed| SigningKey::generate(&mut Coins::new(seed)), verify_batch);
-stateless!(tachyon, petrel_tachyon, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)), verify_batch);
-stateless!(bare_wave, petrel_wave, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)), verify_batch);
+stateless!(solmae, petrel_solmae, seed_fixes_key: false, |seed| SigningKey::generate(&mut Coins::new(seed)));
+stateless!(tachyon, petrel_tachyon, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));
+stateless!(bare_wave, petrel_wave, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));
 stateless!(bare_ml_dsa, petrel_ml_dsa, seed_fixes_key: true, |seed| Ok(SigningKey::from_seed(seed)));
 impl_verifier!(petrel_wave::BfpKey<P>, petrel_wave::FullForm);
 impl_verifier!(petrel_merkle::VerifyingKey<P>, petrel_merkle::ParameterSet);

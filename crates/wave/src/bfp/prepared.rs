@@ -91,6 +91,12 @@ impl<P: FullForm> BfpKey<P> {
         self.check(&claim)
     }
 
+    /// The verdict of [`verify`](Self::verify) on each (message, signature). It is no faster.
+    #[must_use]
+    pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
+        items.iter().map(|(message, signature)| self.verify(message, signature)).collect()
+    }
+
     pub(crate) fn check(&self, claim: &Claim) -> Result<(), Error> {
         let mut products = Zeroizing::new([0; MOST_ROWS]);
         let vector = joined(P::LEVEL, claim);
