@@ -1,5 +1,7 @@
 //! Small stacks and forks. `.ci/platforms` also runs these unoptimised.
 
+#[allow(dead_code, reason = "this uses a part")]
+#[path = "library/common.rs"]
 mod common;
 
 use petrel_sig::manifest::Manifest;

@@ -1,8 +1,6 @@
 //! The bytes are those of docs/formats.md, and all damage to them is noticed.
 
-mod common;
-
-use common::{PREFIX, framed, frozen, frozen_key, string, with_checksum};
+use crate::common::{PREFIX, framed, frozen, frozen_key, string, with_checksum};
 use petrel_sig::{
     Claims, Content, Digest, Error, FileKind, FormatError, Insecure, PublicKeyFile, SecretKeyFile,
     SignatureFile, SigningKey, armour,

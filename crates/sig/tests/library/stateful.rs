@@ -1,77 +1,16 @@
-//! The state store, through the library.
+//! Signing with a stateful key.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::num::NonZeroU64;
 use std::ops::Range;
-use std::path::PathBuf;
 
-use petrel_sig::stateful::{
-    FileStore, Records, StateError, StateStore, StatefulKey, StatefulSecret,
-};
+use petrel_sig::stateful::{FileStore, StateError, StateStore, StatefulKey, StatefulSecret};
 use petrel_sig::{
-    Claims, Content, Digest, Error, Fingerprint, Insecure, RESERVED_PREFIX, SigningKey,
-    VerifyingKey, armour,
+    Claims, Content, Digest, Error, Fingerprint, Insecure, RESERVED_PREFIX, SigningKey, armour,
 };
-use tempfile::TempDir;
 
-mod common;
-
-const XMSS: &str = "xmss-sha2-10-256";
-
-struct Machine {
-    folder: TempDir,
-    public: VerifyingKey,
-}
-
-impl Machine {
-    fn with_key(scheme: &str) -> Self {
-        let secret = StatefulSecret::from_seed(
-            scheme.parse().unwrap(),
-            &[1; 32],
-            Insecure::Allow,
-            |_, _| (),
-        )
-        .unwrap();
-        let machine =
-            Self { folder: TempDir::new().unwrap(), public: secret.verifying_key().unwrap() };
-        fs::write(machine.path("key"), secret.to_file(None).unwrap().to_text().as_bytes()).unwrap();
-        FileStore::new(&machine.path("key"), &secret, machine.records()).unwrap().adopt().unwrap();
-        machine
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    fn records(&self) -> Records {
-        Records::at(self.path("records"))
-    }
-
-    fn store(&self, name: &str) -> FileStore {
-        FileStore::unlock(&self.path(name), None, Insecure::Allow, self.records()).unwrap()
-    }
-
-    fn load(&self, name: &str) -> StatefulKey {
-        StatefulKey::new(self.store("key").load_secret().unwrap(), self.store(name))
-    }
-}
-
-fn count(count: u64) -> NonZeroU64 {
-    NonZeroU64::new(count).unwrap()
-}
-
-fn xmss_index(signature: Vec<u8>) -> u32 {
-    u32::from_be_bytes(*signature.first_chunk().unwrap())
-}
-
-#[track_caller]
-fn state_error<T>(result: Result<T, Error>) -> StateError {
-    match result {
-        Err(Error::State(error)) => error,
-        other => panic!("{:?}", other.err()),
-    }
-}
+use crate::machine::{Machine, XMSS, count, state_error, xmss_index};
 
 #[test]
 fn a_key_of_each_scheme_is_used_to_its_end_and_reloaded_each_time() {
@@ -140,7 +79,7 @@ fn an_edited_index_is_refused() {
     for place in state..state + 48 {
         let mut edited = good.clone();
         edited[place] ^= 1;
-        fs::write(machine.path("key"), common::with_checksum(edited)).unwrap();
+        fs::write(machine.path("key"), crate::common::with_checksum(edited)).unwrap();
         let store =
             FileStore::unlock(&machine.path("key"), None, Insecure::Refuse, machine.records());
         let result = store.and_then(|store| store.adopt());
@@ -162,7 +101,7 @@ fn a_signer_notices_another_key_in_its_file() {
         state_error(StatefulKey::new(other, machine.store("key")).sign_raw(b"")),
         StateError::BadStore
     );
-    fs::write(machine.path("key"), common::frozen("xmss-sha2-10-256.key")).unwrap();
+    fs::write(machine.path("key"), crate::common::frozen("xmss-sha2-10-256.key")).unwrap();
     assert_eq!(state_error(key.sign_raw(b"")), StateError::Unauthentic);
 }
 
@@ -185,7 +124,8 @@ fn a_faulty_store_cannot_make_a_key_repeat_or_wrap() {
 
 #[test]
 fn a_stateful_key_cannot_pass_for_a_stateless_one() {
-    let file = petrel_sig::SecretKeyFile::parse(&common::frozen("xmss-sha2-10-256.key")).unwrap();
+    let file =
+        petrel_sig::SecretKeyFile::parse(&crate::common::frozen("xmss-sha2-10-256.key")).unwrap();
     for result in [
         SigningKey::unlock(&file, None, Insecure::Allow),
         SigningKey::generate(file.scheme(), Insecure::Allow),

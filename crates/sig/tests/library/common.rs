@@ -1,5 +1,4 @@
 //! Keys for tests, and the formats written again from docs/formats.md.
-#![allow(dead_code, reason = "each test file uses a part")]
 
 use petrel_sig::{Insecure, SecretKeyFile, SigningKey};
 use sha2::{Digest, Sha256};

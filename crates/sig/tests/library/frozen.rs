@@ -1,10 +1,8 @@
 //! Files that a release wrote must open in every later one. Never change those in tests/frozen.
 
-mod common;
-
 use std::num::NonZeroUsize;
 
-use common::{FROZEN, frozen, frozen_key};
+use crate::common::{FROZEN, frozen, frozen_key};
 use petrel_sig::manifest::SignedManifest;
 use petrel_sig::stateful::{FileStore, Records};
 use petrel_sig::{

@@ -1,8 +1,6 @@
 //! Hybrids, raw signatures and passphrases.
 
-mod common;
-
-use common::{PREFIX, frozen, frozen_key, string};
+use crate::common::{PREFIX, frozen, frozen_key, string};
 use ed25519_dalek::Verifier as _;
 use petrel_sig::stateful::{FileStore, Records, StatefulSecret};
 use petrel_sig::{

@@ -1,10 +1,8 @@
 //! Each rule of a policy, on both sides.
 
-mod common;
-
 use std::num::NonZeroUsize;
 
-use common::{frozen_key, with_checksum};
+use crate::common::{frozen_key, with_checksum};
 use petrel_sig::{
     Claims, Content, DeviceKey, Digest, Insecure, Policy, Rejection, SchemeError, SignatureFile,
     SignedStatement, SigningKey, TrustedKey,

@@ -1,0 +1,19 @@
+//! The library through its public interface.
+
+mod armour;
+mod batch;
+mod common;
+mod files;
+mod flash;
+mod formats;
+mod frozen;
+mod interfaces;
+mod keys;
+mod machine;
+mod manifests;
+mod pem;
+mod policy;
+mod reading;
+mod requests;
+mod stateful;
+mod store;

@@ -1,0 +1,48 @@
+//! Claims pass unchanged through a request and a statement.
+
+use petrel_sig::{Claims, Content, Digest, Request, SignatureFile, Subject};
+
+use crate::common::frozen_key;
+
+#[test]
+fn every_claim_is_read_back() {
+    let content = Content::of(b"release", &[Digest::Sha512]);
+    let claims = Claims::new().subject(Subject::Directory).name(b"app").purpose("beta");
+    let claims = claims.comment("hello").counter(7);
+    let text = Request::new(&content, Digest::Sha512, &claims).unwrap().to_text();
+    let asked = Request::parse(text.as_bytes()).unwrap();
+    let expected = ("directory", &b"app"[..], "beta", "hello", 7);
+    assert_eq!(
+        (asked.subject().name(), asked.name(), asked.purpose(), asked.comment(), asked.counter()),
+        expected
+    );
+    assert_eq!(asked.digest_algorithm(), Digest::Sha512);
+
+    let signed = frozen_key("solmae-512").sign(&asked.content(), &asked.claims().time(9)).unwrap();
+    let said = signed.as_statement();
+    assert_eq!(
+        (said.subject().name(), said.name(), said.purpose(), said.comment(), said.counter()),
+        expected
+    );
+    assert_eq!((said.time(), said.length(), said.scheme_name()), (9, 7, "solmae-512"));
+    for (bytes, digest, contradicts) in [
+        (&b"release"[..], Digest::Sha512, false),
+        (b"rulease", Digest::Sha512, true),
+        (b"rulease", Digest::Sha256, false),
+        (b"longer release", Digest::Sha256, true),
+    ] {
+        assert_eq!(said.contradicts(&Content::of(bytes, &[digest])), contradicts);
+    }
+}
+
+#[test]
+fn a_new_statement_replaces_only_that_of_its_key_and_purpose() {
+    let (key, content) = (frozen_key("solmae-512"), Content::of(b"", Digest::ALL));
+    let [old, other, new] =
+        ["a", "b", "a"].map(|purpose| key.sign(&content, &Claims::new().purpose(purpose)).unwrap());
+    let [old, other, new] = [&old, &other, &new].map(|signed| signed.as_statement());
+    let file = SignatureFile::encode([old, other]).unwrap();
+    let file = SignatureFile::parse(&file).unwrap();
+    assert_eq!(file.newer_statements(), 0);
+    assert_eq!(file.appended(new), SignatureFile::encode([other, new]));
+}

@@ -1,0 +1,145 @@
+//! Moving, splitting and restoring a stateful key, and the files that its store keeps.
+
+use std::fs;
+
+use petrel_sig::stateful::{FileStore, StateError, StatefulSecret};
+use petrel_sig::{Error, FormatError, Insecure, SecretKeyFile, armour};
+
+use crate::common::{frozen, with_checksum};
+use crate::machine::{Machine, XMSS, count, state_error, xmss_index};
+
+fn sign(machine: &Machine, name: &str) -> u32 {
+    xmss_index(machine.load(name).sign_raw(b"").unwrap())
+}
+
+fn split(machine: &Machine, from: &str, indices: u64, to: &str) {
+    let part = machine.store(from).split(count(indices), None).unwrap();
+    fs::write(machine.path(to), part.to_text().as_bytes()).unwrap();
+}
+
+fn record(machine: &Machine) -> std::path::PathBuf {
+    machine.path("records").join(machine.public.fingerprint().to_string())
+}
+
+#[test]
+fn a_restored_key_is_refused_until_it_has_passed_its_record() {
+    let machine = Machine::with_key(XMSS);
+    assert_eq!(machine.store("key").advance(4).unwrap(), 4..1024);
+    fs::copy(machine.path("key"), machine.path("backup")).unwrap();
+    assert_eq!([(); 3].map(|()| sign(&machine, "key")), [4, 5, 6]);
+    let (backup, behind) = (machine.store("backup"), StateError::BehindRecord { by: 3 });
+    for result in [backup.unused(), backup.adopt(), backup.advance(2)] {
+        assert_eq!(state_error(result), behind);
+    }
+    assert_eq!(state_error(backup.split(count(1), None)), behind);
+    assert_eq!(backup.advance(3).unwrap(), 7..1024);
+    assert_eq!(state_error(backup.advance(1018)), StateError::TooMany { most: 1017 });
+    assert_eq!(backup.advance(1017).unwrap(), 1024..1024);
+}
+
+#[test]
+fn a_key_without_a_record_signs_only_once_adopted() {
+    let machine = Machine::with_key(XMSS);
+    fs::remove_dir_all(machine.path("records")).unwrap();
+    machine.store("key").advance(1).unwrap();
+    assert_eq!(state_error(machine.load("key").sign_raw(b"")), StateError::NoRecord);
+    assert_eq!(machine.store("key").adopt().unwrap(), 1..1024);
+    assert_eq!(sign(&machine, "key"), 1);
+}
+
+#[test]
+fn parts_sign_side_by_side_and_the_record_says_so() {
+    let machine = Machine::with_key(XMSS);
+    let too_many = machine.store("key").split(count(1024), None);
+    assert_eq!(state_error(too_many), StateError::TooMany { most: 1023 });
+    split(&machine, "key", 10, "part");
+    let stored = SecretKeyFile::parse(&fs::read(machine.path("part")).unwrap()).unwrap();
+    assert_eq!(stored.unused_indices(), Some(0..10));
+    assert_eq!(sign(&machine, "key"), 10);
+    assert_eq!(state_error(machine.store("part").unused()), StateError::NoRecord);
+    machine.store("part").adopt().unwrap();
+    assert_eq!(["part", "key", "part"].map(|name| sign(&machine, name)), [0, 11, 1]);
+    let text = fs::read_to_string(record(&machine)).unwrap();
+    let expected = "petrel-record 1\nunused 2 10\nunused 12 1024\nsigned 10 12\nsigned 0 2\ncheck ";
+    assert!(text.starts_with(expected), "{text}");
+}
+
+#[test]
+fn a_part_that_overlaps_what_was_signed_here_is_refused() {
+    let (here, elsewhere) = (Machine::with_key(XMSS), Machine::with_key(XMSS));
+    sign(&here, "key");
+    split(&elsewhere, "key", 10, "part");
+    fs::copy(elsewhere.path("part"), here.path("part")).unwrap();
+    assert_eq!(state_error(here.store("part").adopt()), StateError::BehindRecord { by: 1 });
+}
+
+#[test]
+fn a_damaged_or_unreadable_record_stops_the_key() {
+    let machine = Machine::with_key(XMSS);
+    sign(&machine, "key");
+    let (path, store) = (record(&machine), machine.store("key"));
+    let good = fs::read(&path).unwrap();
+    for place in 0..good.len() {
+        fs::write(&path, [&good[..place], &[good[place] ^ 1], &good[place + 1..]].concat())
+            .unwrap();
+        assert!(matches!(store.adopt(), Err(Error::DamagedRecord(named)) if named == path));
+    }
+    fs::File::create(&path).unwrap().set_len(petrel_sig::files::LARGEST_FILE + 1).unwrap();
+    assert!(matches!(store.adopt(), Err(Error::Io { .. })));
+}
+
+#[test]
+fn indices_outside_the_tree_do_not_parse() {
+    let good = armour::decode(&frozen("xmss-sha2-10-256.key")).unwrap().to_vec();
+    for (range, valid) in [([1024u64, 1024], true), ([0, 1025], false), ([6, 5], false)] {
+        let mut file = good.clone();
+        file[good.len() - 8 - 48..][..16]
+            .copy_from_slice(range.map(u64::to_le_bytes).as_flattened());
+        assert_eq!(SecretKeyFile::parse(&with_checksum(file)).is_ok(), valid, "{range:?}");
+    }
+}
+
+#[test]
+fn a_lost_tree_is_cached_again_but_never_over_a_key() {
+    let machine = Machine::with_key(XMSS);
+    let (store, path) = (machine.store("key"), machine.path("key.tree"));
+    let tree = fs::read(&path).unwrap();
+    assert_eq!(store.seed(), &[1; 32]);
+    let restore = |seed| {
+        StatefulSecret::with_tree(XMSS.parse().unwrap(), seed, tree.clone(), Insecure::Refuse)
+    };
+    assert_eq!(state_error(restore(&[2; 32])), StateError::InvalidTree);
+
+    let key = frozen("solmae-512.key");
+    for (occupant, afterwards) in [(&tree[1..], &tree), (&key[..], &key)] {
+        fs::write(&path, occupant).unwrap();
+        assert_eq!(state_error(store.load_secret()), StateError::InvalidTree);
+        FileStore::new(&machine.path("key"), &restore(&[1; 32]).unwrap(), machine.records())
+            .unwrap();
+        assert_eq!(&fs::read(&path).unwrap(), afterwards);
+    }
+    fs::remove_file(&path).unwrap();
+    store.rebuild_secret(|_, _| ()).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), tree);
+}
+
+#[test]
+fn a_seed_under_another_fingerprint_gives_no_secret() {
+    let machine = Machine::with_key(XMSS);
+    let mut file = armour::decode(&fs::read(machine.path("key")).unwrap()).unwrap().to_vec();
+    file[13 + 1 + XMSS.len()] ^= 1;
+    fs::write(machine.path("key"), with_checksum(file)).unwrap();
+    let loaded = machine.store("key").load_secret();
+    assert!(matches!(loaded, Err(Error::Format(FormatError::Damaged(_)))));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hard_link_stops_a_stateful_key_only() {
+    let machine = Machine::with_key(XMSS);
+    let store = machine.store("key");
+    fs::hard_link(machine.path("key"), machine.path("link")).unwrap();
+    assert_eq!(state_error(store.unused()), StateError::HardLinked);
+    fs::write(machine.path("key"), frozen("solmae-512.key")).unwrap();
+    assert!(petrel_sig::files::RewriteLock::acquire(&machine.path("key")).unwrap().read().is_ok());
+}
