@@ -114,7 +114,7 @@ impl Failure {
                 (Code::Invalid, "do not trust the file")
             }
             Error::Scheme(SchemeError::RandomSource) => {
-                (Code::KeyUnusable, "check the system's random device")
+                (Code::KeyUnusable, crate::no_entropy::NEXT_STEP)
             }
             Error::Scheme(SchemeError::SigningFault) => {
                 (Code::KeyUnusable, "check this machine's memory")

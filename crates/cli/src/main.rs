@@ -10,6 +10,7 @@ mod failure;
 mod input;
 mod keys;
 mod many;
+mod no_entropy;
 mod output;
 mod passphrase;
 mod trust;
@@ -25,7 +26,7 @@ use crate::commands::{
 use crate::failure::Outcome;
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    match no_entropy::as_failure(|| run(Arguments::parse())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.report();

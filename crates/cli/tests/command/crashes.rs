@@ -128,6 +128,9 @@ fn strace_breaks_the_random_source_and_nothing_is_made() {
     }
     sandbox.run("sign -k a.key file").exits(0);
     traced(&sandbox, &broken, "verify -p a.pub file").exits(0);
+    for line in ["verify -p a.pub file --json", "inspect a.pub"] {
+        traced(&sandbox, &broken, line).exits(4).says("random");
+    }
 }
 
 #[test]
