@@ -4,6 +4,7 @@
 //! verifies, and all verifiers on all back ends agree.
 
 mod files;
+mod large_keys;
 mod schemes;
 mod state;
 
@@ -43,6 +44,7 @@ impl Target {
             "solmae" => schemes::solmae(),
             "wave" => schemes::wave(),
             "tachyon" => schemes::tachyon(),
+            "large_keys" => large_keys::cases(),
             "xmss" => schemes::xmss(),
             "k2sn" => schemes::k2sn(),
             _ => return None,

@@ -1,13 +1,11 @@
 //! Each scheme's decoders and verifiers.
 
-use std::rc::Rc;
-
 use petrel_sig::PublicKeyFile;
 use petrel_testkit::{SeededRng, same_on_each_backend};
 
-use crate::{Case, frozen, patch_seeds, patched};
+use crate::{Case, frozen};
 
-const MESSAGE: &[u8] = b"a message";
+pub(crate) const MESSAGE: &[u8] = b"a message";
 
 /// Every one of the `verifiers` must accept the `genuine` signature, and nothing else.
 fn only<const N: usize>(
@@ -22,17 +20,13 @@ fn only<const N: usize>(
 
 /// A key must be written back as it was read, and do the same on each back end. `parse` gives the
 /// bytes and some verdict.
-fn is_canonical(bytes: &[u8], parse: impl Fn(&[u8]) -> Option<(Vec<u8>, bool)>) -> bool {
+pub(crate) fn is_canonical(bytes: &[u8], parse: impl Fn(&[u8]) -> Option<(Vec<u8>, bool)>) -> bool {
     let parsed = same_on_each_backend(|_| parse(bytes));
     parsed.inspect(|(written, _)| assert!(written == bytes, "a second encoding")).is_some()
 }
 
 fn small_key(key: Vec<u8>, parse: impl Fn(&[u8]) -> Option<(Vec<u8>, bool)> + 'static) -> Case {
     Case::new([key], move |input| is_canonical(input, &parse))
-}
-
-fn large_key(key: Vec<u8>, parse: impl Fn(&[u8]) -> Option<(Vec<u8>, bool)> + 'static) -> Case {
-    Case::new(patch_seeds(&key), move |patch| is_canonical(&patched(&key, patch), &parse))
 }
 
 pub(crate) fn solmae() -> Vec<Case> {
@@ -64,8 +58,7 @@ pub(crate) fn wave() -> Vec<Case> {
     use petrel_wave::insecure::Wave64;
     use petrel_wave::paper::{Code, TritString};
     use petrel_wave::{
-        BfpKey, BfpKeyRef, KeyLayout, ParameterSet, SigningKey, VerifyingKey, Wavelet128,
-        verify_from_source,
+        BfpKey, BfpKeyRef, KeyLayout, ParameterSet, SigningKey, Wavelet128, verify_from_source,
     };
     fn signed<P: ParameterSet>() -> (SigningKey<P>, Vec<u8>, Case) {
         let secret = SigningKey::<P>::from_seed(&[1; 32]);
@@ -100,8 +93,7 @@ pub(crate) fn wave() -> Vec<Case> {
     let public = secret.verifying_key();
     let bfp = BfpKey::precompute(&public, &mut SeededRng::new(3)).unwrap();
     let stored = bfp.to_bytes().to_vec();
-    let genuine = Rc::new(signature.clone());
-    let genuine_too = Rc::clone(&genuine);
+
     vec![
         full,
         signed::<Wavelet128>().2,
@@ -109,18 +101,6 @@ pub(crate) fn wave() -> Vec<Case> {
         code(Code::ThreeTmr),
         small_key(secret.to_bytes().to_vec(), |bytes| {
             SigningKey::<Wave64>::from_bytes(bytes).ok().map(|key| (key.to_bytes().to_vec(), true))
-        }),
-        large_key(public.to_bytes(), move |mut bytes| {
-            let streamed =
-                verify_from_source::<Wave64>(&mut bytes, KeyLayout::Compact, MESSAGE, &genuine);
-            let key = VerifyingKey::<Wave64>::from_bytes(bytes).ok()?;
-            assert_eq!(key.verify(MESSAGE, &genuine), streamed);
-            Some((key.to_bytes(), streamed.is_ok()))
-        }),
-        large_key(stored.clone(), move |bytes| {
-            let unchecked = BfpKeyRef::<Wave64>::from_intact_bytes(bytes).ok()?;
-            let verdict = unchecked.verify(MESSAGE, &genuine_too).is_ok();
-            Some((BfpKey::<Wave64>::from_bytes(bytes).ok()?.to_bytes().to_vec(), verdict))
         }),
         only(signature, move |input| {
             let in_place = BfpKeyRef::<Wave64>::from_intact_bytes(&stored).unwrap();
@@ -131,16 +111,11 @@ pub(crate) fn wave() -> Vec<Case> {
 
 pub(crate) fn tachyon() -> Vec<Case> {
     use petrel_tachyon::insecure::TachyonPaper256;
-    use petrel_tachyon::{
-        ParameterSet, SigningKey, TachyonL1, TachyonL3, Tuned, VerifyingKey, verify_from_source,
-    };
-    fn signed<P: ParameterSet>() -> (VerifyingKey<P>, Vec<u8>) {
-        let secret = SigningKey::<P>::from_seed(&[1; 32]);
-        (secret.verifying_key(), secret.sign_deterministic(MESSAGE).unwrap().as_ref().to_vec())
-    }
+    use petrel_tachyon::{ParameterSet, SigningKey, TachyonL1, TachyonL3, verify_from_source};
     fn signatures<P: ParameterSet>() -> Case {
-        let (key, signature) = signed::<P>();
-        only(signature, move |input| {
+        let secret = SigningKey::<P>::from_seed(&[1; 32]);
+        let key = secret.verifying_key();
+        only(secret.sign_deterministic(MESSAGE).unwrap().into(), move |input| {
             [
                 key.verify(MESSAGE, input),
                 key.verify_batch(&[(MESSAGE, input); 2])[1],
@@ -149,20 +124,7 @@ pub(crate) fn tachyon() -> Vec<Case> {
             .map(|verdict| verdict.is_ok())
         })
     }
-    type Small = Tuned<TachyonL1, 256, 31, 32768>;
-    let (key, signature) = signed::<Small>();
-    let keys = large_key(key.to_bytes(), move |mut bytes| {
-        let streamed = verify_from_source::<Small>(&mut bytes, MESSAGE, &signature);
-        let key = VerifyingKey::<Small>::from_bytes(bytes).ok()?;
-        assert_eq!(key.verify(MESSAGE, &signature), streamed);
-        Some((key.to_bytes(), streamed.is_ok()))
-    });
-    vec![
-        signatures::<TachyonL1>(),
-        signatures::<TachyonL3>(),
-        signatures::<TachyonPaper256>(),
-        keys,
-    ]
+    vec![signatures::<TachyonL1>(), signatures::<TachyonL3>(), signatures::<TachyonPaper256>()]
 }
 
 fn merkle<P: petrel_merkle::ParameterSet>(scheme: &str) -> [Case; 2] {

@@ -44,4 +44,4 @@ macro_rules! tests {
     )*};
 }
 
-tests!(armour, keys, statements, manifests, state, solmae, wave, tachyon, xmss, k2sn);
+tests!(armour, keys, statements, manifests, state, solmae, wave, tachyon, large_keys, xmss, k2sn);
