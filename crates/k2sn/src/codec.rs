@@ -98,6 +98,11 @@ mod tests {
     }
 
     #[test]
+    fn bad_fields_do_not_cancel() {
+        assert!(!is_canonical(&pack(&[Q; SLOTS])));
+    }
+
+    #[test]
     fn the_largest_sums_spill_into_no_other_slot() {
         for values in [[511; SLOTS], core::array::from_fn(|slot| 256 - slot as u16)] {
             let total = sum(core::iter::repeat_n(&pack(&values), 512));

@@ -223,15 +223,28 @@ pub(crate) fn then_sync<T>(
 ) -> io::Result<()> {
     let folder = cfg!(unix).then(|| File::open(folder)).transpose()?;
     change()?;
-    match folder.map(|folder| folder.sync_all()) {
-        Some(Err(error))
-            if !matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) =>
-        {
-            Err(io::Error::new(
-                error.kind(),
-                format!("it was written, but may not survive a crash: {error}"),
-            ))
-        }
-        _ => Ok(()),
+    folder.map_or(Ok(()), |folder| folder.sync_all().or_else(judge_failed_sync))
+}
+
+fn judge_failed_sync(error: io::Error) -> io::Result<()> {
+    match error.kind() {
+        ErrorKind::InvalidInput | ErrorKind::Unsupported => Ok(()),
+        kind => Err(io::Error::new(
+            kind,
+            format!("it was written, but may not survive a crash: {error}"),
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_folder_that_cannot_be_synced_at_all_is_excused() {
+        assert!(judge_failed_sync(ErrorKind::InvalidInput.into()).is_ok());
+        assert!(judge_failed_sync(ErrorKind::Unsupported.into()).is_ok());
+        let full = judge_failed_sync(ErrorKind::StorageFull.into()).unwrap_err();
+        assert_eq!(full.kind(), ErrorKind::StorageFull);
     }
 }

@@ -168,3 +168,14 @@ mod signer {
         writer.finish()
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    #[test]
+    fn every_coefficient_must_fit_however_many_do_not() {
+        assert!(super::fits_big(&[127, -127, 0]));
+        for poly in [[128, 0, 0], [0, 0, -128], [128, 128, 0], [128; 3]] {
+            assert!(!super::fits_big(&poly), "{poly:?}");
+        }
+    }
+}

@@ -128,6 +128,20 @@ fn a_signature_has_one_encoding<P: ParameterSet>() {
     }
 }
 
+/// A decoder that combined its flaws by parity would take these.
+fn two_flaws_do_not_cancel<P: ParameterSet>() {
+    let (key, signature) = craft::<P>(&[3], &[]);
+    let mut padded = signature.clone();
+    padded[P::SIGNATURE_BYTES - 2..].fill(1);
+    assert_eq!(verdict::<P>(&key, &padded), INVALID);
+    let with_signs = |sign: &str| {
+        let zeros = format!("{sign}00000001").repeat(2) + &code(0).repeat(P::DEGREE - 3);
+        signature_of_bits::<P>(&(code(3) + &zeros))
+    };
+    assert_eq!(with_signs("0"), signature);
+    assert_eq!(verdict::<P>(&key, &with_signs("1")), INVALID);
+}
+
 fn the_code_may_fill_the_signature_but_not_run_over<P: ParameterSet>() {
     let spare_bits = 8 * (P::SIGNATURE_BYTES - 41) - 9 * P::DEGREE;
     let mut s1: Vec<_> =
@@ -183,6 +197,7 @@ macro_rules! for_both_sets {
 for_both_sets! {
     the_norm_is_exact
     a_signature_has_one_encoding
+    two_flaws_do_not_cancel
     the_code_may_fill_the_signature_but_not_run_over
     public_keys_are_strict
     arbitrary_bodies_are_refused

@@ -21,6 +21,8 @@ fn frozen_keys_open_and_their_signatures_verify() {
         let key = frozen_key::<P>();
         assert_eq!(*key.to_bytes(), frozen::<P>("secret"));
         assert_eq!(key.verifying_key().verify(b"frozen", &frozen::<P>("signature")), Ok(()));
+        let typed = Signature::<P>::try_from(&frozen::<P>("signature")[..]).unwrap();
+        assert_eq!(Vec::from(typed), frozen::<P>("signature"));
     }
     on_each_backend(|_| (check::<Solmae512>(), check::<Solmae1024>()));
 }
@@ -109,6 +111,8 @@ fn keys_implement_the_signature_traits_and_print_no_secret() {
         let signature = key.sign(b"a");
         assert!(key.verifying_key().verify(b"a", &signature).is_ok());
         assert!(key.verifying_key().verify(b"b", &signature).is_err());
+        let bytes = signature.to_vec();
+        assert!(key.verifying_key().verify(b"a", &S::try_from(&bytes).ok().unwrap()).is_ok());
     }
     use_traits::<Signature<Solmae512>>(frozen_key::<Solmae512>());
     assert_eq!(

@@ -38,6 +38,7 @@ fn a_failing_random_source_is_reported() {
 fn keys_survive_encoding_and_debug_shows_no_secret() {
     let secret = SigningKey::<TachyonL1>::generate(&mut SeededRng::new(2)).unwrap();
     let public = SigningKey::<TachyonL1>::from_bytes(&secret.to_bytes()).unwrap().verifying_key();
+    assert_ne!(public, signed::<TachyonL1>().0);
     assert_eq!(VerifyingKey::from_bytes(&secret.verifying_key().to_bytes()), Ok(public));
     assert_eq!(format!("{secret:?}"), r#"SigningKey { scheme: "tachyon-l1", .. }"#);
 }

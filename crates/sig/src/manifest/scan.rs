@@ -101,3 +101,19 @@ fn open_regular(path: &Path) -> io::Result<File> {
         Err(io::Error::other("it stopped being a regular file"))
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::open_regular;
+
+    #[test]
+    fn what_took_a_files_place_is_not_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+        std::fs::write(&file, "").unwrap();
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        assert!(open_regular(&file).is_ok());
+        assert!(open_regular(&link).is_err());
+        assert!(open_regular(folder.path()).is_err());
+    }
+}

@@ -119,3 +119,19 @@ impl SignedManifest {
 fn without_mark(file: &[u8]) -> &[u8] {
     file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_file_is_written_that_is_too_large_to_read() {
+        let signatures = include_bytes!("../../tests/frozen/v1/cosigned.bin");
+        let room = SignedManifest::LARGEST_FILE as usize - 2 * signatures.len();
+        for (length, fits) in [(room, true), (room + 1, false)] {
+            // These zeros are never touched, so they take no memory.
+            let unsigned = SignedManifest { list: std::vec![0; length], signatures: Vec::new() };
+            assert_eq!(unsigned.with_signatures(signatures).is_ok(), fits);
+        }
+    }
+}

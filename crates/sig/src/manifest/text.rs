@@ -90,19 +90,23 @@ fn parse_line(line: &str, algorithm: Digest) -> Option<Entry> {
 
 /// Takes only what [`write`] gives.
 pub(super) fn parse(text: &[u8]) -> Result<Manifest, FormatError> {
+    parse_at_most(MOST_ENTRIES, text)
+}
+
+fn parse_at_most(most_entries: usize, text: &[u8]) -> Result<Manifest, FormatError> {
     let mut lines = str::from_utf8(text).map_err(|_| MALFORMED)?.split_terminator('\n');
     let heading = lines.next().and_then(|line| line.strip_prefix(HEADING)?.strip_prefix("1 "));
     let name = heading.ok_or(FormatError::Unsupported("manifest version"))?;
     let algorithm = Digest::ALL.iter().copied().find(|algorithm| algorithm.name() == name);
     let algorithm = algorithm.ok_or(FormatError::Unsupported("digest algorithm"))?;
 
-    let entries = lines.take(MOST_ENTRIES + 1).map(|line| parse_line(line, algorithm));
+    let entries = lines.take(most_entries + 1).map(|line| parse_line(line, algorithm));
     let manifest =
         Manifest { algorithm, entries: entries.collect::<Option<_>>().ok_or(MALFORMED)? };
     let stays_inside = |entry: &Entry| {
         entry.path.split(|&byte| byte == b'/').all(|name| !matches!(name, b"" | b"." | b".."))
     };
-    Err(if manifest.entries.len() > MOST_ENTRIES {
+    Err(if manifest.entries.len() > most_entries {
         FormatError::BadField("a manifest lists at most 4,000,000 entries")
     } else if !manifest.entries.iter().all(stays_inside) {
         FormatError::BadField("a path in its list does not stay inside the directory")
@@ -120,6 +124,16 @@ mod tests {
     use petrel_testkit::SeededRng;
 
     use super::*;
+
+    #[test]
+    fn the_limit_on_entries_holds_on_both_sides() {
+        let text = b"petrel-manifest 1 blake3\ndir a\ndir b\ndir c\n";
+        assert_eq!(parse_at_most(3, text).unwrap().entries.len(), 3);
+        for most in [1, 2] {
+            let error = parse_at_most(most, text).unwrap_err();
+            assert!(format!("{error}").contains("at most"), "{error}");
+        }
+    }
 
     #[test]
     fn any_name_and_target_survive() {

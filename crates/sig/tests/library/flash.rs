@@ -194,3 +194,11 @@ fn a_guard_fails_for_good_once_a_read_goes_back_or_too_far() {
         assert_eq!(guarded(&served[..100], &served, ranges), REFUSED, "{ranges:?}");
     }
 }
+
+#[test]
+fn a_guard_serves_no_byte_beyond_the_pinned_key() {
+    let (served, mut buffer) = ([7; 200], [0; 2]);
+    let pin = KeyPin::new(100, Sha256::digest(&served[..100]).into());
+    assert_eq!(pin.guard(&mut &served[..], |source| source.read(99, &mut buffer)), REFUSED);
+    assert_eq!(buffer, [0; 2]);
+}

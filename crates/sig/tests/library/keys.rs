@@ -134,6 +134,7 @@ fn a_passphrase_hides_the_key_and_can_be_changed() {
     let [locked, again] = [(); 2].map(|()| clear.with_passphrase(None, Some(b"one")).unwrap());
     assert!(shows_secret(&clear) && !shows_secret(&locked));
     assert_ne!(locked.to_text(), again.to_text());
+    assert!(locked.is_encrypted() && !clear.is_encrypted());
 
     assert!(matches!(
         SigningKey::unlock(&locked, None, Insecure::Refuse),
@@ -142,6 +143,25 @@ fn a_passphrase_hides_the_key_and_can_be_changed() {
     assert!(matches!(locked.with_passphrase(Some(b"two"), None), Err(Error::WrongPassphrase)));
     assert!(matches!(clear.with_passphrase(None, Some(b"")), Err(Error::PassphraseRequired)));
     assert_eq!(locked.with_passphrase(Some(b"one"), None).unwrap().to_text(), clear.to_text());
+}
+
+#[test]
+fn a_new_passphrase_keeps_a_keys_state() {
+    let file = SecretKeyFile::parse(&frozen("xmss-sha2-10-256.key")).unwrap();
+    let changed = file.with_passphrase(None, None).unwrap();
+    assert_eq!(changed.unused_indices(), Some(2..1024));
+    assert_eq!(changed.to_text(), file.to_text());
+}
+
+#[test]
+fn public_keys_are_equal_only_in_the_same_scheme_and_bytes() {
+    let key = |scheme: &str, fill| {
+        let scheme: Scheme = scheme.parse().unwrap();
+        PublicKeyFile::from_raw(scheme, &vec![fill; scheme.public_key_bytes()]).unwrap()
+    };
+    assert_eq!(key("xmss-sha2-10-256", 0), key("xmss-sha2-10-256", 0));
+    assert_ne!(key("xmss-sha2-10-256", 0), key("xmss-sha2-10-256", 1));
+    assert_ne!(key("xmss-sha2-10-256", 0), key("xmss-sha2-16-256", 0));
 }
 
 #[test]

@@ -21,7 +21,7 @@ impl Machine {
     pub(crate) fn with_key(scheme: &str) -> Self {
         // A tree takes longer to build than most tests take to run.
         static TREES: Mutex<BTreeMap<String, Vec<u8>>> = Mutex::new(BTreeMap::new());
-        let (name, scheme, seed) = (scheme.into(), scheme.parse().unwrap(), &[1; 32]);
+        let (name, scheme, seed) = (scheme.into(), scheme.parse().unwrap(), &[7; 32]);
         let build = || StatefulSecret::from_seed(scheme, seed, Insecure::Allow, |_, _| ()).unwrap();
         let tree =
             TREES.lock().unwrap().entry(name).or_insert_with(|| build().tree().into()).clone();

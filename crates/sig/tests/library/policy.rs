@@ -122,6 +122,20 @@ fn a_threshold_counts_only_distinct_trusted_keys_that_pass() {
 }
 
 #[test]
+fn keys_of_one_scheme_are_told_apart() {
+    let scheme = "ml-dsa-44".parse().unwrap();
+    let signers =
+        [1, 2].map(|n| SigningKey::from_seed(scheme, &[n; 32], Insecure::Refuse).unwrap());
+    let keys = signers.each_ref().map(|key| key.verifying_key().unwrap());
+    let file = file_of(&[&signers[1].sign(&content(), &Claims::new()).unwrap()]);
+    assert_eq!(verdict(Policy::new(), &file, &keys, &content()), Ok(1));
+    assert_eq!(
+        verdict(Policy::new(), &file, &keys[..1], &content()),
+        Err(Rejection::UnknownSigner)
+    );
+}
+
+#[test]
 fn keys_that_share_a_half_are_one_signer() {
     let (plain, other) = (frozen_key("solmae-512"), frozen_key("solmae-1024"));
     let hybrid = |seed: u8, half: &SigningKey| {
@@ -161,4 +175,18 @@ fn a_device_key_gives_its_verifiers_verdict() {
     );
     assert_eq!(check(Err(SchemeError::KeySource)), Err(Rejection::KeyUnreadable { statement: 0 }));
     assert!(DeviceKey::new("solmae-512+ed25519", None, hash, |_: &[u8], _: &[u8]| Ok(())).is_err());
+}
+
+#[test]
+fn a_borrowed_key_gives_the_verdicts_of_its_owner() {
+    let signer = frozen_key("solmae-512");
+    let key = signer.verifying_key().unwrap();
+    let mut file = file_of(&[&signer.sign(&content(), &Claims::new().name(b"app")).unwrap()]);
+    assert_eq!(verdict(Policy::new(), &file, &[&key], &content()), Ok(1));
+    let name = file.windows(3).position(|bytes| bytes == b"app").unwrap();
+    file[name] ^= 1;
+    let forged = with_checksum(file);
+    let borrowed = verdict(Policy::new(), &forged, &[&key], &content());
+    assert!(borrowed.is_err());
+    assert_eq!(borrowed, verdict(Policy::new(), &forged, &[key], &content()));
 }

@@ -35,6 +35,7 @@ fn a_restored_key_is_refused_until_it_has_passed_its_record() {
     assert_eq!(backup.advance(3).unwrap(), 7..1024);
     assert_eq!(state_error(backup.advance(1018)), StateError::TooMany { most: 1017 });
     assert_eq!(backup.advance(1017).unwrap(), 1024..1024);
+    assert_eq!(state_error(backup.split(count(1), None)), StateError::Exhausted);
 }
 
 #[test]
@@ -104,7 +105,7 @@ fn a_lost_tree_is_cached_again_but_never_over_a_key() {
     let machine = Machine::with_key(XMSS);
     let (store, path) = (machine.store("key"), machine.path("key.tree"));
     let tree = fs::read(&path).unwrap();
-    assert_eq!(store.seed(), &[1; 32]);
+    assert_eq!(store.seed(), &[7; 32]);
     let restore = |seed| {
         StatefulSecret::with_tree(XMSS.parse().unwrap(), seed, tree.clone(), Insecure::Refuse)
     };
@@ -114,7 +115,7 @@ fn a_lost_tree_is_cached_again_but_never_over_a_key() {
     for (occupant, afterwards) in [(&tree[1..], &tree), (&key[..], &key)] {
         fs::write(&path, occupant).unwrap();
         assert_eq!(state_error(store.load_secret()), StateError::InvalidTree);
-        FileStore::new(&machine.path("key"), &restore(&[1; 32]).unwrap(), machine.records())
+        FileStore::new(&machine.path("key"), &restore(&[7; 32]).unwrap(), machine.records())
             .unwrap();
         assert_eq!(&fs::read(&path).unwrap(), afterwards);
     }
