@@ -102,9 +102,11 @@ fn every_verifier_gives_one_verdict<P: FullForm>(n: usize, k: usize, bfp_rows: u
         assert_eq!((bfp.rows(), stored.len()), (bfp_rows, P::BFP_KEY_BYTES));
         let unaligned = [&[0], &stored[..]].concat();
         let in_place = BfpKeyRef::<P>::from_bytes(&unaligned[1..]).unwrap();
+        assert_eq!(in_place.rows(), bfp_rows);
         let (loaded, classic) = (BfpKey::<P>::from_bytes(&stored).unwrap(), ClassicKey::new(&key));
         only_the_first_passes(&variants, |signature| bfp.verify(b"m", signature));
         only_the_first_passes(&variants, |signature| loaded.verify(b"m", signature));
+        only_the_first_passes(&variants, |signature| bfp.verify_batch(&[(b"m", signature)])[0]);
         only_the_first_passes(&variants, |signature| in_place.verify(b"m", signature));
         only_the_first_passes(&variants, |s| bfp.verify_leaking_key_by_early_exit(b"m", s));
         only_the_first_passes(&variants, |signature| classic.verify(b"m", signature));
@@ -177,6 +179,22 @@ fn malformed_public_keys_are_refused() {
 }
 
 #[test]
+fn the_padding_of_a_bitsliced_key_is_ignored() {
+    let (mut key, signature) = (SMALL.verifying_key().to_bitsliced_bytes(), sign(&SMALL, b"m"));
+    // The last of a row's 46 words holds three trits.
+    for row in 0..8 {
+        key[8 * (46 * row + 45)] |= 0xf8;
+        let verdict = verify_from_source::<Wave64>(
+            &mut &key[..],
+            KeyLayout::Bitsliced,
+            b"m",
+            signature.as_ref(),
+        );
+        assert_eq!(verdict, Ok(()));
+    }
+}
+
+#[test]
 fn any_damage_to_a_secret_is_detected() {
     let signing = SMALL.to_bytes();
     let bfp = BfpKey::precompute_with_rows(&SMALL.verifying_key(), &mut SeededRng::new(2), 2);
@@ -202,16 +220,22 @@ fn any_damage_to_a_secret_is_detected() {
 fn a_bfp_key_has_one_encoding_even_under_a_good_checksum() {
     use petrel_base::stream::{XofReader, tagged_shake256};
 
-    let loads = |at: usize, byte| {
-        let mut bytes = vec![0; 4 + 8 * (46 + 88) + 32];
-        (bytes[0], bytes[4 + at]) = (1, byte);
+    const ROW: usize = 8 * (46 + 88);
+    let loads_with = |places: &[usize], byte| {
+        let mut bytes = vec![0; 4 + 2 * ROW + 32];
+        bytes[0] = 2;
+        places.iter().for_each(|at| bytes[4 + at] = byte);
         let (body, checksum) = bytes.split_last_chunk_mut::<32>().unwrap();
         tagged_shake256("wave-64", 8, &[body]).read(checksum);
         BfpKeyRef::<Wave64>::from_bytes(&bytes).is_ok()
     };
+    let loads = |at, byte| loads_with(&[at], byte);
     assert!(loads(0, 1) && !loads(4, 1), "a sign on a zero");
     assert!(loads(8 * 45, 4) && !loads(8 * 45, 8), "past the 1443 trits of c");
     assert!(loads(8 * 133 + 2, 4) && !loads(8 * 133 + 2, 8), "past the 2803 trits of cM");
+    for other in [4 + 8, 4 + 8 * 46, 4 + ROW, 4 + 8 * 46 + ROW] {
+        assert!(!loads_with(&[4, other], 1) && !loads_with(&[other, 4 + 8 * 47], 1), "two flaws");
+    }
 }
 
 #[test]
@@ -257,7 +281,10 @@ fn keys_have_the_usual_traits_and_print_no_secret() {
     let key = shareable(Keypair::verifying_key(&*SMALL));
     let bfp = shareable(BfpKey::precompute(&key, &mut SeededRng::new(4)).unwrap());
     assert!(Verifier::verify(&key, b"m", &signature).is_ok());
+    assert!(Verifier::verify(&key, b"n", &signature).is_err());
     assert!(Verifier::verify(&bfp, b"n", &signature).is_err());
+    assert_ne!(key, SigningKey::from_seed(&[2; 32]).verifying_key());
+    assert_eq!(Vec::from(signature.clone()), signature.as_ref());
     assert_eq!(Signature::try_from(&signature.to_bytes()[..]), Ok(signature));
     assert_eq!(format!("{:?}", *SMALL), r#"SigningKey { scheme: "wave-64", .. }"#);
     assert_eq!(format!("{bfp:?}"), r#"BfpKey { scheme: "wave-64", .. }"#);

@@ -84,6 +84,19 @@ fn whatever_a_decoder_accepts_is_what_the_encoder_emits() {
 }
 
 #[test]
+fn a_longer_string_never_runs_over_the_vector() {
+    for (code, table) in CODES {
+        // The zeros shift where the decoder's steps end.
+        for zeros in 0..48 {
+            let long = encode_plainly(table, &[vec![0; zeros], vec![2; 900]].concat());
+            assert!(
+                [0, 1, 47, 255, 256, 512].iter().all(|&len| code.decompress(&long, len).is_err())
+            );
+        }
+    }
+}
+
+#[test]
 fn a_padding_trit_must_be_zero() {
     for (code, table) in CODES {
         assert!(code.decompress(&encode_plainly(table, &[1, 1, 1, 1, 1, 0]), 5).is_ok());
