@@ -43,6 +43,13 @@ fn the_hash_of_nothing_is_fixed() {
 }
 
 #[test]
+fn the_hash_keeps_exactly_the_bytes_that_are_five_trits() {
+    let mut bytes = [243, 0, 255, 242, 244];
+    let kept = crate::codec::compact::keep_valid(&mut bytes);
+    assert_eq!(bytes[..kept], [0, 242]);
+}
+
+#[test]
 fn both_codes_follow_table_4_at_every_length_and_density() {
     let mut rng = SeededRng::new(3);
     for len in (0..200).chain([2803, 3504, 5605, 8492]) {
