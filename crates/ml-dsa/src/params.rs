@@ -23,6 +23,7 @@ pub trait ParameterSet: Sealed + Copy + Debug + Eq + Send + Sync + 'static {
 }
 
 /// A byte array.
+#[allow(unreachable_pub, reason = "it bounds public types, which Rust 1.94 overlooks")]
 pub trait Bytes: AsRef<[u8]> + for<'a> TryFrom<&'a [u8]> + Copy + Debug + Eq + Send + Sync {}
 
 impl<const N: usize> Bytes for [u8; N] {}
