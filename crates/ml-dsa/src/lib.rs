@@ -22,6 +22,7 @@ extern crate std;
 mod params;
 #[cfg(feature = "std")]
 mod sign;
+mod stack;
 mod verify;
 
 pub use params::{MlDsa44, MlDsa65, MlDsa87, ParameterSet};

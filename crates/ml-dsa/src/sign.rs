@@ -29,7 +29,7 @@ impl<P: ParameterSet> SigningKey<P> {
 
     /// The key of FIPS 204's seed ξ.
     pub fn from_seed(seed: &[u8; 32]) -> Self {
-        let (expanded, public) = P::expand(seed);
+        let (expanded, public) = crate::stack::with_enough(|| P::expand(seed));
         Self { seed: Zeroizing::new(seed.to_vec()), expanded, public: VerifyingKey(public) }
     }
 
@@ -77,7 +77,8 @@ impl<P: ParameterSet> SigningKey<P> {
         rng: &mut R,
         message: &[u8],
     ) -> Result<Signature<P>, Error> {
-        P::sign(&self.expanded, message, &*fresh_seed(rng)?)
+        let entropy = fresh_seed(rng)?;
+        crate::stack::with_enough(|| P::sign(&self.expanded, message, &entropy))
             .map(Signature)
             .ok_or(Error::SigningFault)
     }

@@ -33,7 +33,8 @@ impl<P: ParameterSet> VerifyingKey<P> {
     /// # Errors
     /// [`Error::InvalidSignature`] if it is not, whatever the reason.
     pub fn verify(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
-        P::accepts(&self.0, message, signature).ok_or(Error::InvalidSignature)
+        crate::stack::with_enough(|| P::accepts(&self.0, message, signature))
+            .ok_or(Error::InvalidSignature)
     }
 
     /// The verdict of [`verify`](Self::verify) on each (message, signature). It is no faster.
