@@ -29,7 +29,10 @@ pub(crate) fn to_stderr(line: impl Display) {
 
 /// Prints a warning, even with `--quiet`.
 pub(crate) fn warn(line: impl Display) {
-    to_stderr(format_args!("warning: {line}"));
+    let line = format_args!("warning: {line}");
+    if !crate::terminal::tell(line) {
+        to_stderr(line);
+    }
 }
 
 pub(crate) fn report(failure: &Failure) {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use petrel_sig::manifest::Difference;
 use petrel_sig::text::{escaped, shown};
-use petrel_sig::{Error, ErrorKind};
+use petrel_sig::{Error, ErrorKind, Refusal};
 
 use crate::hints;
 
@@ -30,15 +30,14 @@ impl Code {
             | BadUpdate | KeyChanged | Conflict => Self::Invalid,
             Argument | Unsupported => Self::Usage,
             ReservedPrefix | Malformed | UnknownScheme | Io | Exists => Self::File,
-            Insecure | PassphraseRequired | WrongPassphrase | Exhausted | BadState | System => {
-                Self::KeyUnusable
-            }
+            Insecure | PassphraseRequired | WrongPassphrase | Exhausted | BadState | NotASigner
+            | System => Self::KeyUnusable,
             _ => return None,
         })
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Failure {
     pub(crate) code: Code,
     /// Empty if it has been reported already.
@@ -74,12 +73,26 @@ impl Failure {
         let mut failure = Self::new(code, error, hints::for_error(path, inner));
         if let Error::Differs(differences) = inner {
             failure.cause.push(':');
-            for Difference { path, change, is_other_unicode_form, .. } in differences {
-                let remark = if *is_other_unicode_form { " (in another Unicode form)" } else { "" };
-                _ = write!(failure.cause, "\n  {:<7}  {}{remark}", change.name(), escaped(path));
+            for Difference { path, change, aspect, is_other_unicode_form, .. } in differences {
+                _ = write!(failure.cause, "\n  {:<7}  {}", change.name(), escaped(path));
+                if let Some(aspect) = aspect {
+                    _ = write!(failure.cause, " (its {})", aspect.name());
+                } else if *is_other_unicode_form {
+                    failure.cause += " (in another Unicode form)";
+                }
             }
         }
         failure
+    }
+}
+
+/// The failure for an output that is refused by a command which has no --force.
+pub(crate) fn without_force(error: Error) -> Failure {
+    match parts(&error).1 {
+        Error::Refused(Refusal::Exists | Refusal::OtherKind(_)) => {
+            Failure::of(&error).with_next_step("choose another path, or move that file away")
+        }
+        _ => error.into(),
     }
 }
 

@@ -3,16 +3,26 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use petrel_sig::manifest::Change;
+use petrel_sig::manifest::{Aspect, Change};
 use petrel_sig::stateful::StateError;
 use petrel_sig::text::{escaped, shown};
 use petrel_sig::{
-    Error, FileKind, FormatError, ImageError, Notice, Refusal, SchemeError, TrustError,
+    Error, FileKind, FormatError, ImageError, Notice, Refusal, SchemeError, Statement, TrustError,
 };
 
 pub(crate) fn for_error(path: &Path, error: &Error) -> String {
     match error {
         Error::State(state) => return for_state(path, *state),
+        Error::Refused(Refusal::WeakerDigest(digest)) => {
+            return format!(
+                "have the request or the manifest made again with --digest sha512, or pass --digest {digest} to sign at that strength"
+            );
+        }
+        Error::ClaimsDiffer(other) => {
+            let flags: String = other.file().statements().map(|other| claim_flags(&other)).collect();
+            return format!("if those are right, pass {flags}; or give your own, or --replace to drop the other signers");
+        }
+        Error::IndicesLost(..) => "those indices are lost, and nothing else; split again, into a file",
         Error::Refused(refusal) => for_refusal(*refusal),
         Error::Image(error) => for_image(*error),
         Error::Expected(_, error) => for_format(*error),
@@ -39,6 +49,15 @@ pub(crate) fn for_error(path: &Path, error: &Error) -> String {
         }
         Error::Differs(all) if all.iter().all(|difference| difference.change == Change::Unlisted) => {
             "give --only a path as the manifest lists it, from DIR; do not trust a file that it does not list"
+        }
+        Error::Differs(all) if all.iter().all(|difference| difference.change == Change::Uncovered) => {
+            "these links lead out of the directory, or to something that is not listed; pass --links text only if you trust whatever is there"
+        }
+        Error::Differs(all) if all.iter().all(|difference| difference.aspect == Some(Aspect::Mode)) => {
+            "remove any set-id bit; if the download has lost the execute bits, pass --no-modes"
+        }
+        Error::Differs(all) if all.iter().all(|difference| difference.aspect == Some(Aspect::Kind)) => {
+            "do not trust the directory; if it holds links in place of the signed files, as a cache does, pass --links follow"
         }
         Error::Differs(_) => "do not trust the directory; fetch it again",
         Error::Scheme(SchemeError::InvalidSignature) => "do not trust the file; check that the key is the signer's, and any --context",
@@ -76,13 +95,14 @@ fn for_draft(rule: &TrustError) -> &'static str {
             "retire or revoke the old key in the same edit, or rename the new key's file"
         }
         TrustError::SharedHalf(..) => "give each owner a key of their own, and list it once",
-        _ => "stay within the limit; the keys of Wave and TACHYON take megabytes each",
+        TrustError::TooLarge => "list fewer keys; those of Wave and TACHYON take megabytes each",
+        _ => "stay within the limit",
     }
 }
 
 fn for_update(rule: &TrustError) -> &'static str {
     match rule {
-        TrustError::OtherProject(_) => "check the paths; your trust file is unchanged",
+        TrustError::OtherProject(_) => "check the paths",
         TrustError::Older { .. } => {
             "your trust file is newer, and unchanged; its source may be out of date"
         }
@@ -90,7 +110,9 @@ fn for_update(rule: &TrustError) -> &'static str {
         TrustError::TooFewOldKeys { .. } | TrustError::TooFewNewKeys { .. } => {
             "do not pin it in place of yours; if you maintain the project, add signatures with `petrel trust sign`"
         }
-        _ => "do not trust it, and tell the project; your trust file is unchanged",
+        _ => {
+            "do not trust it, and tell the project; your trust file is the newest version that passed"
+        }
     }
 }
 
@@ -132,6 +154,11 @@ fn for_image(error: ImageError) -> &'static str {
         ImageError::NoRoom => {
             "use a larger slot; if the trailer is smaller than that of a swap, pass --tlv-only and run imgtool again with --custom-tlv-file 0x50a0 OUT"
         }
+        ImageError::NoRoomInFill => "sign the image before it is filled",
+        ImageError::OtherSigner => "pass --replace if devices with the other key need not boot it",
+        ImageError::BytesFollow => {
+            "do not trust the file; verify each image that it holds by itself"
+        }
         ImageError::ProtectedAreaFull => "choose a scheme with shorter signatures, or drop TLVs",
         ImageError::HexOutput => {
             "name a .bin file; for HEX, pass --tlv-only and run imgtool again with --custom-tlv-file 0x50a0 OUT"
@@ -158,9 +185,33 @@ fn for_refusal(refusal: Refusal) -> &'static str {
             "give -p the trust file alone; `petrel trust edit` adds keys to it"
         }
         Refusal::TrustFileForRaw => "give -p a public key, or leave out --raw",
-        Refusal::NoOwnName => "use --expect-name in place of --check-names",
+        Refusal::NoOwnName => "to sign, give --name; to verify, give --expect-name or --any-name",
         Refusal::BadPattern(_) => "change --exclude",
         Refusal::NoModes => "leave out --modes; a manifest's first signer chooses it, on Unix",
+        Refusal::PatternHasDirectory => {
+            "--exclude takes paths from inside DIR, so leave DIR out of it"
+        }
+        Refusal::SecretKey => "move it away, or leave it out; a manifest takes --exclude",
+        Refusal::UncoveredLink => {
+            "pass --links follow to sign the file that it leads to, or --links text to sign only the link"
+        }
+        Refusal::NotASigner(_) => {
+            "use a key that `petrel inspect` lists as active in it or in the version before"
+        }
+        Refusal::ExpiredDraft => "give --expires a later time, or never",
+        Refusal::PinnedIsPublished => {
+            "name your own copy first, as in: petrel trust update app.trust app-*.trust"
+        }
+        Refusal::NoCounter | Refusal::CounterOvertaken { .. } => {
+            "it may be an older release; fetch a current one"
+        }
+        Refusal::LengthsOnly => {
+            "have it signed under the same --digest as before, or start afresh: in a new file, or with sign --replace"
+        }
+        Refusal::UnreadableStatements => {
+            "join signatures with `petrel merge`, or try a newer Petrel; --replace drops them"
+        }
+        Refusal::NotesInBinary => "write the binary form to another file, with -o",
         Refusal::ChangedSinceShown => "read it again before you sign it",
         Refusal::InputIsOutput => "choose another output, or leave it out of the inputs",
         Refusal::OutputTwice | Refusal::DanglingLink => "remove the link, or choose another path",
@@ -174,7 +225,7 @@ fn for_refusal(refusal: Refusal) -> &'static str {
         }
         Refusal::OtherContent => "have the same file signed, or leave out --append to start anew",
         Refusal::OtherList => {
-            "keep requests and signatures outside the directory; to co-sign a manifest, make the request with -s; give merge the request's --exclude and --modes"
+            "keep requests and signatures outside the directory; to co-sign a manifest, make the request with -s; give merge the request's --exclude, --links and --no-modes"
         }
         Refusal::AboutDirectory => "use `petrel manifest merge`",
         Refusal::LowerCounter => "leave it out",
@@ -198,6 +249,10 @@ fn for_state(path: &Path, error: StateError) -> String {
             StateError::NoRecord => format!(
                 "if this file is the latest and no other copy signs, run `petrel key adopt {key}`; if it may be older, first skip all that it may have used or split off, with `petrel key advance {key} N`; never adopt in a script that runs on fresh machines"
             ),
+        StateError::CopiedRecord => format!(
+            "if the key has only moved here, and no other copy signs, run `petrel key adopt {key}`; if it is from a backup, first skip all that it may have used since, with `petrel key advance {key} N`"
+        ),
+        StateError::NotDurable => "keep both on a local file system".to_owned(),
             StateError::Released => format!(
             "to bring it back, release it where it signed last, move that file here, and run `petrel key adopt {key}`; any older copy would repeat an index"
         ),
@@ -213,29 +268,26 @@ fn for_state(path: &Path, error: StateError) -> String {
 /// What follows the text of a notice.
 pub(crate) fn for_notice(notice: Notice<'_>) -> String {
     match notice {
-        Notice::KeyReadable(_) | Notice::KeyWritable(_) => "; run chmod 600 on it",
+        Notice::KeyExposed(_) => "; run chmod 600 on it",
         Notice::FewSignaturesLeft(..) => "; publish a new key before it runs out",
-        Notice::IndexNotDurable(_) => "; keep both on a local file system",
-        Notice::SeedMayHaveSigned => {
-            ". Skip all that it has used or split off with `petrel key advance KEY N`, and then run `petrel key adopt KEY`"
-        }
-        Notice::ReplacingSigner(_) => "; --append would keep it",
-        Notice::OtherName(..) => "; --check-names would refuse that, and --expect-name allow it",
-        Notice::RetiredKeysMeetThreshold(_) => "; revoke any that may be misused, and have users keep a --counter-file",
+        Notice::ImageHasNoCounter(_) => "; give imgtool --security-counter",
         Notice::NotDeviceBytes(..) => "; sign the output of objcopy -O binary",
-        Notice::WeakerList(..) => "; its first signer chooses, with --digest",
         Notice::ClaimsDiffer(_, other) => {
-            let (name, purpose) = (shell_word(other.name()), shell_word(other.purpose().as_bytes()));
-            let counter = other.counter();
-            return format!(". Another statement, unverified, has: --name {name} --purpose {purpose} --counter {counter}");
+            return format!(". Another statement, unverified, has: {}", claim_flags(&other));
         }
         _ => "",
     }
     .to_owned()
 }
 
+/// The flags that would sign the name, the purpose and the counter of `statement`.
+fn claim_flags(statement: &Statement<'_>) -> String {
+    let [name, purpose] = [statement.name(), statement.purpose().as_bytes()].map(shell_word);
+    format!("--name {name} --purpose {purpose} --counter {}", statement.counter())
+}
+
 /// Quotes `text` as one shell word. It is untrusted, and the user may paste it into a shell.
-fn shell_word(text: &[u8]) -> String {
+pub(crate) fn shell_word(text: &[u8]) -> String {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-+".contains(byte);
     match escaped(text).to_string() {
         word if !text.is_empty() && text.iter().all(is_plain) => word,

@@ -14,6 +14,28 @@ pub(crate) fn signature_path(file: &Path, is_raw: bool) -> PathBuf {
     if is_raw { files::with_suffix(file, "sig") } else { files::signature_path(file) }
 }
 
+/// The paths that `argument` stands for. The shells of Windows leave `*` and `?` to the program,
+/// and no name there holds either. A pattern that matches nothing stands for itself.
+pub(crate) fn matching(argument: &Path) -> Vec<PathBuf> {
+    #[cfg(windows)]
+    if let Some(pattern) = argument.to_str().filter(|it| it.contains(['*', '?'])) {
+        // A bracket is an ordinary letter on Windows.
+        let options = glob::MatchOptions { case_sensitive: false, ..Default::default() };
+        let paths = glob::glob_with(&pattern.replace('[', "[[]"), options).into_iter().flatten();
+        let paths: Vec<_> =
+            paths.map(|path| path.unwrap_or_else(|error| error.path().into())).collect();
+        if !paths.is_empty() {
+            return paths;
+        }
+    }
+    vec![argument.into()]
+}
+
+/// `files` with each pattern replaced by the files [`matching`] it.
+pub(crate) fn expanded(files: &[Input]) -> Vec<Input> {
+    files.iter().flat_map(|file| matching(file.path())).map(Input::from_argument).collect()
+}
+
 /// Drops from `files` each one that is the signature of another, as a pattern like `dist/*`
 /// includes them. A signature for which `wanted` holds is kept.
 pub(crate) fn without_signatures<'a>(

@@ -4,9 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use petrel_sig::files::{Input, Output, OutputKind, Overwrite, Plan};
-use petrel_sig::manifest::Selection;
+use petrel_sig::manifest::{Links, Selection};
 use petrel_sig::{Digest, Insecure, SignOptions};
 
 use crate::console;
@@ -79,15 +79,15 @@ pub(crate) struct ClaimOptions {
     /// A line of text to sign with it
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     comment: String,
-    /// What the signature is for; a verifier must ask for the same
-    #[arg(long, default_value = "file")]
-    purpose: String,
-    /// A number that rises with each release, so that verifiers can refuse older ones
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    counter: u64,
+    /// What the signature is for; a verifier must ask for the same [default: file]
+    #[arg(long)]
+    purpose: Option<String>,
+    /// A number that rises with each release, so that verifiers can refuse older ones [default: 0, or what this key signed for the same bytes]
+    #[arg(long, value_name = "N")]
+    counter: Option<u64>,
     /// How to hash it [default: blake3, or sha512 with a key of the stronger schemes]
     #[arg(long, value_parser = digest())]
-    digest: Option<Digest>,
+    pub(crate) digest: Option<Digest>,
 }
 
 impl ClaimOptions {
@@ -98,43 +98,71 @@ impl ClaimOptions {
             return Err(Failure::usage(cause, "leave out --name"));
         }
         let options = SignOptions::new().name(self.name.as_deref().map(OsStr::as_encoded_bytes));
-        let options = options.purpose(&self.purpose).comment(&self.comment).counter(self.counter);
+        let options = self.purpose.as_ref().map_or(options, |purpose| options.purpose(purpose));
+        let options = self.counter.map_or(options, |counter| options.counter(counter));
+        let options = options.comment(&self.comment);
         options.check()?;
         Ok(options.digest(self.digest))
     }
 }
 
-/// Which entries of a directory are left out.
+/// What becomes of the statements that an output holds.
 #[derive(Args)]
-pub(crate) struct Exclusions {
-    /// Leave out what matches this gitignore pattern; verifying and co-signing still check all that is listed; repeatable
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+#[group(id = "joining")]
+pub(crate) struct JoinOptions {
+    /// Co-sign: refuse if the output's statements are about anything else
+    #[arg(long)]
+    append: bool,
+    /// Start afresh; otherwise other keys' statements about the same bytes are kept
+    #[arg(long, conflicts_with = "append")]
+    replace: bool,
 }
 
-impl Exclusions {
-    pub(crate) fn selection(&self) -> Outcome<Selection> {
-        Ok(self
-            .exclude
-            .iter()
-            .map(String::as_str)
-            .try_fold(Selection::new(), Selection::exclude)?)
+impl JoinOptions {
+    pub(crate) fn apply(&self, output: Output) -> Outcome<Output> {
+        Ok(match (self.append, self.replace) {
+            (true, _) => output.appending()?,
+            (_, true) => output.replacing(),
+            _ => output,
+        })
     }
 }
 
-/// What a new list of a directory covers.
+#[derive(Clone, Copy, ValueEnum)]
+enum LinkRule {
+    /// Take each link to a regular file as that file
+    Follow,
+    /// Take a link as the text of its target, wherever that leads
+    Text,
+}
+
+/// What is listed or checked of a directory.
 #[derive(Args)]
 #[group(skip)]
 pub(crate) struct ListOptions {
-    #[command(flatten)]
-    exclusions: Exclusions,
-    /// Record each file's executable bit, and refuse set-id bits; Petrel 0.1.0 cannot read such a list
+    /// Leave out what matches this gitignore pattern; verifying and co-signing still check all that is listed; repeatable
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// How to take links [default: refuse one that leads out of DIR]
+    #[arg(long, value_name = "HOW")]
+    links: Option<LinkRule>,
+    /// Require that the list has each file's execute bit, as a new one does on Unix
     #[arg(long)]
     modes: bool,
+    /// Leave the execute bit out; a set-id bit is still refused
+    #[arg(long, conflicts_with = "modes")]
+    no_modes: bool,
 }
 
 impl ListOptions {
     pub(crate) fn selection(&self) -> Outcome<Selection> {
-        Ok(self.exclusions.selection()?.modes(self.modes))
+        let mut patterns = self.exclude.iter().map(String::as_str);
+        let selection = patterns.try_fold(Selection::new(), Selection::exclude)?;
+        let selection = selection.links(match self.links {
+            None => Links::Inside,
+            Some(LinkRule::Follow) => Links::Follow,
+            Some(LinkRule::Text) => Links::Text,
+        });
+        Ok(if self.modes || self.no_modes { selection.modes(self.modes) } else { selection })
     }
 }

@@ -36,6 +36,15 @@ impl Chosen {
         if first.is_empty() {
             return refuse("the passphrase is empty");
         }
+        if first.iter().any(|byte| b"\r\n".contains(byte)) {
+            let cause = "the passphrase has a line break in it, so it could never be typed";
+            return Err(Failure::at(
+                Code::File,
+                key,
+                cause,
+                "keep it on one line, with no blank line after it",
+            ));
+        }
         if is_typed && typed(key, "The same again", next_step)? != first {
             return refuse("the two passphrases differ");
         }

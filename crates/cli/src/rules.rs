@@ -34,9 +34,15 @@ struct Rules {
     /// Require that it was signed under this name
     #[arg(long, value_name = "NAME")]
     expect_name: Option<OsString>,
-    /// Require that it was signed under its own name
+    /// Require its own name, which is the default except for an image and with --only
     #[arg(long, conflicts_with = "expect_name")]
     check_names: bool,
+    /// Accept any signed name, and so any file that the keys have signed
+    #[arg(long, conflicts_with_all = ["expect_name", "check_names"])]
+    any_name: bool,
+    /// Count a retired key up to its last counter, to check an old release
+    #[arg(long)]
+    allow_retired: bool,
     /// Require this purpose
     #[arg(long, default_value = "file")]
     purpose: String,
@@ -96,15 +102,12 @@ impl TrustOptions {
             .threshold(rules.threshold);
         policy =
             rules.expect_name.as_ref().map_or(policy, |name| policy.name(name.as_encoded_bytes()));
+        policy = if rules.check_names { policy.own_name() } else { policy };
+        policy = if rules.any_name { policy.any_name() } else { policy };
+        policy = if rules.allow_retired { policy.allow_retired() } else { policy };
         policy = rules.max_age.map_or(policy, |age| policy.max_age(age));
         policy = rules.at.map_or(policy, |time| policy.at(time));
-        Ok(Opened {
-            trust: trust.requiring_own_names(rules.check_names),
-            policy,
-            rules,
-            min_counter,
-            counter_file,
-        })
+        Ok(Opened { trust, policy, rules, min_counter, counter_file })
     }
 }
 
@@ -115,11 +118,22 @@ impl Opened<'_> {
             expected_name: self.rules.expect_name.as_deref(),
             purpose: &self.rules.purpose,
             min_counter: self.min_counter,
+            has_counter_file: self.counter_file.is_some(),
             threshold: self
                 .trust
                 .trust_file()
                 .map_or(self.rules.threshold, |file| file.threshold().max(self.rules.threshold)),
         }
+    }
+
+    pub(crate) fn has_counter_file(&self) -> bool {
+        self.counter_file.is_some()
+    }
+
+    /// Checks counters against the counter file as it is now, if there is one.
+    pub(crate) fn confirm(&self, agreed_counters: Vec<u64>, frontend: &Frontend<'_>) -> Outcome {
+        let confirm = |file: &CounterFile| file.confirm(agreed_counters, frontend);
+        Ok(self.counter_file.as_ref().map_or(Ok(()), confirm)?)
     }
 
     /// Raises the counter file, if there is one, after every file has passed.

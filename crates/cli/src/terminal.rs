@@ -2,9 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use petrel_sig::Zeroizing;
+
+use crate::failure::{Code, Failure, Outcome};
 
 const MAX_LINE_BYTES: usize = 4096;
 
@@ -23,8 +26,33 @@ fn read_line(mut terminal: &File) -> io::Result<Zeroizing<Vec<u8>>> {
     Ok(line)
 }
 
+/// Fails unless the signer confirms what it was shown of `path`, or has passed --yes.
+pub(crate) fn approve(path: &Path, is_approved: bool) -> Outcome {
+    if is_approved {
+        return Ok(());
+    }
+    match ask("Sign this? [y/N] ") {
+        Ok(answer) if matches!(answer.trim_ascii(), b"y" | b"Y" | b"yes") => Ok(()),
+        Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(Failure::at(
+            Code::Usage,
+            path,
+            "it needs approval, and there is no terminal to ask on",
+            "read it, and pass --yes",
+        )),
+        _ => Err(Failure::at(Code::KeyUnusable, path, "it was declined", "nothing was signed")),
+    }
+}
+
+/// Writes a line to the terminal itself if standard error is [held by another
+/// program](ask_even_if_redirected), and returns whether it did.
+pub(crate) fn tell(line: impl std::fmt::Display) -> bool {
+    let open =
+        || File::options().write(true).open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" });
+    ASKS_IF_REDIRECTED.load(Relaxed) && open().and_then(|mut it| writeln!(it, "{line}")).is_ok()
+}
+
 /// Asks a question whose answer is shown.
-pub(crate) fn ask(question: &str) -> io::Result<Zeroizing<Vec<u8>>> {
+fn ask(question: &str) -> io::Result<Zeroizing<Vec<u8>>> {
     if !io::stderr().is_terminal() {
         return Err(ErrorKind::NotConnected.into());
     }

@@ -14,6 +14,7 @@ use petrel_sig::{
 use serde::Serialize;
 
 use crate::failure::{self, Code, Failure};
+use crate::hints::shell_word;
 
 /// The verdict on one file or directory in `--json`. The field names are a stable interface.
 #[derive(Serialize)]
@@ -97,6 +98,7 @@ pub(crate) struct Wording<'a> {
     pub(crate) expected_name: Option<&'a OsStr>,
     pub(crate) purpose: &'a str,
     pub(crate) min_counter: u64,
+    pub(crate) has_counter_file: bool,
     pub(crate) threshold: NonZeroUsize,
 }
 
@@ -176,6 +178,7 @@ impl Wording<'_> {
         let has_trust_file = self.trust.trust_file().is_some();
         let statements: Vec<_> = signatures.statements().collect();
         let key = |position: usize| self.key_name(statements[position].signer());
+        let name_step;
         let (cause, next_step) = match rejection {
             Rejection::UnknownSigner | Rejection::TooFewSigners { .. }
                 if signatures.newer_statements() > 0 =>
@@ -225,9 +228,23 @@ impl Wording<'_> {
                 let signed = quoted(statements[statement].name());
                 let expected = expected_name
                     .map_or("its own".to_owned(), |name| format!("\"{}\"", shown(Path::new(name))));
+                name_step = format!(
+                    "it may be another genuine file, renamed, so fetch it again; if you mean that one, pass --expect-name {}, or --any-name",
+                    shell_word(statements[statement].name())
+                );
+                let cause =
+                    format!("{} signed it under the name {signed}, not {expected}", key(statement));
+                (cause, &*name_step)
+            }
+            Rejection::CounterTooLow { statement }
+                if self.has_counter_file && statements[statement].counter() == 0 =>
+            {
                 (
-                    format!("{} signed it under the name {signed}, not {expected}", key(statement)),
-                    "it may be another genuine file, renamed; fetch it again",
+                    format!(
+                        "{} gave it no counter, so --counter-file cannot tell it from an older release",
+                        key(statement)
+                    ),
+                    "ask the publisher to sign with --counter; leave out --counter-file only if any release will do",
                 )
             }
             Rejection::CounterTooLow { statement } => (
@@ -277,7 +294,12 @@ impl Wording<'_> {
                 };
                 (
                     format!("the key of {} is retired{counters}", key(statement)),
-                    "get a signature from the project's active keys",
+                    match counters.is_empty() {
+                        true => {
+                            "get a signature from the project's active keys; --allow-retired counts this one for an old release, but whoever holds it could have made that today"
+                        }
+                        false => "get a signature from the project's active keys",
+                    },
                 )
             }
             Rejection::PurposeNotAllowed { statement } => (

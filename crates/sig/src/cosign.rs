@@ -6,47 +6,37 @@ use crate::error::Refusal;
 use crate::wire::container::LARGEST_FILE;
 use crate::wire::{Content, Signatures, Statement};
 
-/// What a merge did that its caller may want to report.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Merged {
-    /// A statement took the place of another of the same key and purpose.
-    pub replaced: bool,
-    /// Two statements have different digest algorithms, so only their lengths were compared.
-    pub compared_lengths_only: bool,
-}
-
 impl Signatures {
     /// Adds the statements of `other`. It verifies none of them.
     ///
     /// Without keys a merge cannot tell which of two statements of one signer is genuine, so it
-    /// never replaces one by another with a lower counter.
+    /// replaces one only by another with the same digest and no lower counter.
     ///
     /// # Errors
     /// If a statement is about other bytes, would lower a counter, is of an unknown version or does
     /// not fit. This file is unchanged then.
-    pub fn merge(&mut self, other: &Self) -> Result<Merged, Refusal> {
+    pub fn merge(&mut self, other: &Self) -> Result<(), Refusal> {
         if other.file().newer_statements() > 0 {
             return Err(Refusal::NewerStatement);
         }
-        let (mut joined, mut merged) = (self.clone(), Merged::default());
+        let mut joined = self.clone();
         for new in other.file().statements() {
             for old in joined.file().statements() {
                 if !are_about_the_same(&old, &new) {
                     return Err(Refusal::OtherContent);
                 }
-                merged.compared_lengths_only |= old.digest_algorithm() != new.digest_algorithm();
                 if old.is_replaced_by(new.signer(), new.purpose()) {
-                    if old.counter() > new.counter() {
+                    if old.digest_algorithm() != new.digest_algorithm() {
+                        return Err(Refusal::LengthsOnly);
+                    } else if old.counter() > new.counter() {
                         return Err(Refusal::LowerCounter);
                     }
-                    merged.replaced |= old != new;
                 }
             }
             joined = joined.appended(new)?;
         }
         *self = joined;
-        Ok(merged)
+        Ok(())
     }
 
     /// A text file of `statement` alone.
@@ -54,6 +44,14 @@ impl Signatures {
     pub(crate) fn of(statement: Statement<'_>) -> Self {
         let binary = crate::wire::SignatureFile::encode([statement]).expect("one statement fits");
         Self { binary, is_armoured: true }
+    }
+
+    /// This file with only the statements that are kept and those of an unknown version, or `None`
+    /// if that leaves nothing.
+    #[cfg(feature = "std")]
+    pub(crate) fn retained(&self, is_kept: impl Fn(&Statement<'_>) -> bool) -> Option<Self> {
+        let binary = self.file().retained(is_kept).ok()?;
+        Some(Self { binary, is_armoured: self.is_armoured })
     }
 
     /// This file with `new` in place of any statement of the same key and purpose.

@@ -71,6 +71,8 @@ kinds! {
     Exhausted,
     /// A stateful key's index cannot be trusted.
     BadState,
+    /// The key's signature would not count for what it is asked to sign.
+    NotASigner,
     /// An allocation or the random source failed, or a signer's check of its own result did.
     System,
 }

@@ -121,7 +121,6 @@ pub use wire::{
 #[cfg(feature = "alloc")]
 pub use {
     catalogue::{Insecure, Scheme, Status},
-    cosign::Merged,
     error::{Error, Refusal, TrustError},
     key_ring::KeyRing,
     keys::{FlashKey, PublicKeyFile, RawSignature, VerifyingKey},

@@ -7,8 +7,8 @@ use clap::Args;
 use petrel_sig::files::{Input, LARGEST_FILE};
 use petrel_sig::manifest::SignedManifest;
 use petrel_sig::{
-    Error, FileKind, FlashKey, PublicKeyFile, Request, SecretKeyFile, SignatureFile, TrustFile,
-    Zeroizing, armour,
+    Error, FileKind, FlashKey, FormatError, PublicKeyFile, Request, SecretKeyFile, SignatureFile,
+    TrustFile, Zeroizing, armour,
 };
 
 use crate::console;
@@ -32,6 +32,12 @@ pub(crate) struct Arguments {
 pub(crate) fn run(global: &Global, Arguments { file, json }: &Arguments) -> Outcome {
     let stored = file.read(size_limit(file), &Frontend::new(global))?;
     let facts = facts(&stored).map_err(|error| match error {
+        Error::Format(error) if TrustFile::is_one(&stored) => {
+            Error::Expected("trust file", error).at(file.path())
+        }
+        Error::Format(error) if SignedManifest::is_one(&stored) => {
+            Error::Expected("manifest", error).at(file.path())
+        }
         Error::Format(error) => Error::Expected("key or signature", error).at(file.path()),
         error => error.at(file.path()),
     })?;
@@ -64,7 +70,13 @@ fn facts(stored: &[u8]) -> Result<FileFacts, Error> {
     if TrustFile::is_one(stored) {
         return Ok(FileFacts::Trust(TrustFacts::new(&TrustFile::parse(stored)?)));
     }
-    let binary = &armour::decode(stored)?;
+    let binary = &match armour::decode(stored) {
+        // It has the keys of a trust file, whose own parser says what is wrong with it.
+        Err(FormatError::TRUST_FILE) => {
+            return Ok(FileFacts::Trust(TrustFacts::new(&TrustFile::parse(stored)?)));
+        }
+        decoded => decoded?,
+    };
     Ok(match FileKind::of(binary)? {
         FileKind::Signature => {
             FileFacts::Signatures(SignatureFacts::new(SignatureFile::parse(binary)?, None))

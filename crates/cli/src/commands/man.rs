@@ -9,7 +9,7 @@ use petrel_sig::Error;
 use petrel_sig::files::{OutputKind, Overwrite, Plan};
 use petrel_sig::text::shown;
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, without_force};
 use crate::frontend::Frontend;
 use crate::options::Global;
 
@@ -37,8 +37,11 @@ pub(crate) fn run(
         unvisited.extend(command.get_subcommands().cloned());
         let (page, mut text) = (Man::new(command), Vec::new());
         page.render(&mut text).map_err(failure)?;
-        pages
-            .push((plan.file(&directory.join(page.get_filename()), PAGE, Overwrite::Alike)?, text));
+        pages.push((
+            plan.file(&directory.join(page.get_filename()), PAGE, Overwrite::Alike)
+                .map_err(without_force)?,
+            text,
+        ));
     }
     for (output, text) in pages {
         output.write(&text, &Frontend::new(global))?;

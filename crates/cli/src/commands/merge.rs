@@ -6,7 +6,7 @@ use clap::Args;
 use petrel_sig::files::{Input, OutputKind, Overwrite, Plan};
 use petrel_sig::text::shown;
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, without_force};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::values::input;
@@ -29,8 +29,10 @@ pub(crate) fn run(
     global: &Global,
     Arguments { signatures, output, binary }: &Arguments,
 ) -> Outcome {
-    let output =
-        Plan::reading(signatures)?.output(output, OutputKind::Signature, Overwrite::Alike)?;
+    let signatures = &crate::many::expanded(signatures);
+    let output = Plan::reading(signatures)?
+        .output(output, OutputKind::Signature, Overwrite::Alike)
+        .map_err(without_force)?;
     petrel_sig::merge_files(signatures, &output, *binary, &Frontend::new(global))?;
     let output = shown(output.path());
     global.inform(format_args!("Merged into {output}; `petrel verify` checks the result"));

@@ -43,7 +43,7 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let destination = output.clone().unwrap_or_else(beside);
     let output =
         Plan::reading([file])?.output(&destination, OutputKind::Request, overwrite(*force))?;
-    write(global, &output, &Request::of_file(file, &options, &Frontend::new(global))?)
+    write(global, &output, &Request::of_file(file, &output, &options, &Frontend::new(global))?)
 }
 
 /// Writes a request, and shows its digest, so that the signer can confirm that over another

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use petrel_sig::files::{Input, Output, OutputKind, Plan};
 use petrel_sig::text::shown;
-use petrel_sig::{Digest, Error, LockedKey, Request, Scheme, Signatures, Unattended};
+use petrel_sig::{Error, LockedKey, Request, Scheme, Signatures, Unattended};
 
 use super::request;
 use crate::facts::RequestFacts;
-use crate::failure::{Code, Failure, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::frontend::Frontend;
-use crate::options::{ClaimOptions, Global, overwrite};
+use crate::options::{ClaimOptions, Global, JoinOptions, overwrite};
 use crate::passphrase::Existing;
 use crate::tally::Tally;
 use crate::values::input;
@@ -22,7 +22,7 @@ use crate::{console, many, terminal};
 #[command(after_help = "Examples:
   petrel sign -k release.key app.tar.gz app.zip
   petrel sign -k release.key --purpose firmware --counter 12 --binary --digest sha256 image.bin
-  petrel sign -k second.key --append app.tar.gz
+  petrel sign -k second.key --counter 12 app.tar.gz
   petrel sign -k offline.key --request disk.img.pqreq
   tar c src | petrel sign -k release.key - --name src.tar -o src.tar.pqsig")]
 pub(crate) struct Arguments {
@@ -37,9 +37,8 @@ pub(crate) struct Arguments {
     output: Option<PathBuf>,
     #[command(flatten)]
     claims: ClaimOptions,
-    /// Keep other keys' statements in an existing signature file
-    #[arg(long)]
-    append: bool,
+    #[command(flatten)]
+    joining: JoinOptions,
     /// Replace SIG even if it is not a signature; a key is never replaced
     #[arg(long)]
     force: bool,
@@ -47,13 +46,13 @@ pub(crate) struct Arguments {
     #[arg(long)]
     binary: bool,
     /// Sign the file itself, up to 1 GiB, and write the scheme's bare bytes
-    #[arg(long, conflicts_with_all = ["claims", "append", "binary", "request"])]
+    #[arg(long, conflicts_with_all = ["claims", "joining", "binary", "request"])]
     raw: bool,
     /// With --raw and ML-DSA: the context string, of up to 255 bytes
     #[arg(long, value_name = "TEXT", requires = "raw")]
     context: Option<OsString>,
     /// Each FILE is from `petrel request`: show what it asks for, and sign that
-    #[arg(long, conflicts_with = "claims")]
+    #[arg(long, conflicts_with_all = ["name", "comment", "purpose", "counter"])]
     request: bool,
     /// Sign the requests without asking
     #[arg(long, requires = "request")]
@@ -70,6 +69,7 @@ struct Job<'a> {
 
 pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let Arguments { key, files, passphrase, binary, .. } = arguments;
+    let files = &many::expanded(files);
     let options = arguments.claims.checked(files.len())?.binary(*binary);
     if arguments.output.is_some() && files.len() > 1 {
         let cause = "-o takes the signature of one file, but several are given";
@@ -98,7 +98,11 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let jobs = jobs.collect::<Outcome<Vec<_>>>()?;
     for Job { file, request, .. } in &jobs {
         if let Some(request) = request {
-            approve(global, file.path(), request, scheme, arguments.yes)?;
+            let facts = console::facts_table(&RequestFacts::new(request))?;
+            if !(arguments.yes && global.quiet) {
+                console::to_stderr(format_args!("{}:\n{facts}", shown(file.path())));
+            }
+            terminal::approve(file.path(), arguments.yes)?;
         }
     }
     let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
@@ -148,43 +152,11 @@ fn job<'a>(
     if arguments.raw || arguments.binary {
         output.check_binary()?;
     }
-    let output = if arguments.append { output.appending()? } else { output };
-    let request = arguments.request.then(|| Request::open(file, frontend)).transpose()?;
-    Ok(Job { file, output, request })
-}
-
-/// Shows a request, and fails unless the signer confirms it or has passed --yes.
-fn approve(
-    global: &Global,
-    path: &Path,
-    request: &Request,
-    scheme: Scheme,
-    is_approved: bool,
-) -> Outcome {
-    if !(is_approved && global.quiet) {
-        console::to_stderr(format_args!(
-            "{}:\n{}",
-            shown(path),
-            console::facts_table(&RequestFacts::new(request))?
-        ));
-    }
-    if scheme.digest() == Digest::Sha512 && request.digest_algorithm() != Digest::Sha512 {
-        console::warn(format_args!(
-            "a {} digest is weaker than {scheme}; ask for a request made with --digest sha512",
-            request.digest_algorithm()
-        ));
-    }
-    if is_approved {
-        return Ok(());
-    }
-    match terminal::ask("Sign this? [y/N] ") {
-        Ok(answer) if matches!(answer.trim_ascii(), b"y" | b"Y" | b"yes") => Ok(()),
-        Err(error) if error.kind() != std::io::ErrorKind::UnexpectedEof => Err(Failure::at(
-            Code::Usage,
-            path,
-            "it needs approval, and there is no terminal to ask on",
-            "read it, and pass --yes",
-        )),
-        _ => Err(Failure::at(Code::KeyUnusable, path, "it was declined", "nothing was signed")),
-    }
+    let output = arguments.joining.apply(output)?;
+    let open_request = || {
+        let (request, chosen) = (Request::open(file, frontend)?, arguments.claims.digest);
+        scheme.check_digest(request.digest_algorithm(), chosen).map_err(|error| error.at(path))?;
+        Ok::<_, Error>(request.allowing_digest(chosen))
+    };
+    Ok(Job { file, output, request: arguments.request.then(open_request).transpose()? })
 }

@@ -1,6 +1,7 @@
 //! `petrel verify`
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -23,7 +24,7 @@ use crate::{console, many};
   petrel verify -p release.pub app.tar.gz app.zip
   petrel verify -p release.pub --expect-name app-2.0.tar.gz --min-counter 20 download
   petrel verify -p maintainers/ --threshold 2 app.tar.gz
-  petrel verify -p app.trust --check-names --counter-file seen app-2.0.tar.gz
+  petrel verify -p app.trust --counter-file seen app-2.0.tar.gz
   petrel verify -p release.pub -s app.tar.pqsig --emit - < app.tar | tar x")]
 pub(crate) struct Arguments {
     /// The files to check, or - for standard input
@@ -49,43 +50,50 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let plan = check_usage(arguments)?;
+    let files = &many::expanded(&arguments.files);
+    let plan = check_usage(arguments, files)?;
     // A signature that has a signature of its own is a file like any other.
     let is_signed = |path: &Path| many::signature_path(path, arguments.raw).exists();
-    let files = many::without_signatures(
-        global,
-        arguments.files.iter().collect(),
-        arguments.raw,
-        is_signed,
-    );
+    let files = many::without_signatures(global, files.iter().collect(), arguments.raw, is_signed);
     let frontend =
         &Frontend::with_passphrase(global, &arguments.trust.passphrase).for_files(files.len());
     let opened = arguments.trust.open(global, plan, frontend);
-    let (mut tally, mut outcomes, mut counters) = (Tally::default(), Vec::new(), Vec::new());
+    let (mut tally, mut outcomes) = (Tally::default(), Vec::new());
     tally.note(&opened);
     // Once standard output fails, the verdicts go on, and the failure is reported once.
     let mut printed = Ok(());
     if let Ok(opened) = &opened {
         let verifier =
             Verifier { arguments, policy: opened.policy, wording: opened.wording(), frontend };
+        let mut report = |file: &Input, outcome: Outcome<Passed>| {
+            let outcome = outcome.and_then(|passed| passed.emit(file));
+            tally.note(&outcome);
+            match outcome {
+                _ if arguments.json => outcomes.push(outcome),
+                Ok(approval) if arguments.emit => global.inform(approval.of(file.path())),
+                Ok(approval) if !global.quiet && printed.is_ok() => {
+                    printed = console::print(approval.of(file.path()));
+                }
+                _ => {}
+            }
+        };
+        // With a counter file, nothing has passed until that has been compared again and raised.
+        let mut held = Vec::new();
         many::in_order(
             &files,
             |file| verifier.verify(file),
             |file, outcome| {
-                tally.note(&outcome);
-                counters.extend(outcome.as_ref().ok().and_then(|approval| approval.agreed_counter));
-                match outcome {
-                    _ if arguments.json => outcomes.push(outcome),
-                    Ok(approval) if arguments.emit => global.inform(approval.of(file.path())),
-                    Ok(approval) if !global.quiet && printed.is_ok() => {
-                        printed = console::print(approval.of(file.path()));
-                    }
-                    _ => {}
-                }
+                if opened.has_counter_file() { held.push(outcome) } else { report(file, outcome) }
             },
         );
-        if counters.len() == files.len() {
-            tally.note(&opened.remember(counters, frontend));
+        let counters: Vec<_> =
+            held.iter().flatten().flat_map(|it| it.approval.agreed_counter).collect();
+        let settled = match counters.len() == held.len() {
+            true => opened.remember(counters, frontend),
+            false => opened.confirm(counters, frontend),
+        };
+        for (file, outcome) in files.iter().zip(held) {
+            report(file, outcome.and_then(|passed| settled.clone().map(|()| passed)));
         }
     }
     if arguments.json {
@@ -98,8 +106,8 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     tally.finish()
 }
 
-fn check_usage(arguments: &Arguments) -> Outcome<Plan> {
-    let Arguments { files, signature, emit, .. } = arguments;
+fn check_usage(arguments: &Arguments, files: &[Input]) -> Outcome<Plan> {
+    let Arguments { signature, emit, .. } = arguments;
     if signature.is_some() && files.len() > 1 {
         let cause = "-s names the signature of one file, but several are given";
         let next_step = "leave out -s; to trust several keys, repeat -p before each";
@@ -118,6 +126,28 @@ fn check_usage(arguments: &Arguments) -> Outcome<Plan> {
     arguments.trust.checked(files.iter().chain(signature))
 }
 
+/// A file that has passed, with the copy of its bytes that --emit is to pass on.
+struct Passed {
+    approval: Approval,
+    copy: Option<File>,
+}
+
+impl Passed {
+    fn emit(self, file: &Input) -> Outcome<Approval> {
+        if let Some(mut copy) = self.copy {
+            let mut stdout = io::stdout().lock();
+            let copied = io::copy(&mut copy, &mut stdout).and_then(|_| stdout.flush());
+            copied.map_err(|error| cannot_pass_on(file, &error))?;
+        }
+        Ok(self.approval)
+    }
+}
+
+fn cannot_pass_on(file: &Input, error: &io::Error) -> Failure {
+    let next_step = "check the program that receives it, and that TMPDIR has room for a copy";
+    Failure::at(Code::File, file.path(), format_args!("cannot pass it on: {error}"), next_step)
+}
+
 struct Verifier<'a> {
     arguments: &'a Arguments,
     policy: Policy<'a>,
@@ -126,7 +156,7 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    fn verify(&self, file: &Input) -> Outcome<Approval> {
+    fn verify(&self, file: &Input) -> Outcome<Passed> {
         let Self {
             arguments: Arguments { signature, raw, emit, context, .. },
             policy,
@@ -135,25 +165,23 @@ impl Verifier<'_> {
         } = self;
         let beside = || many::signature_path(file.path(), *raw).into();
         let signature = &signature.clone().unwrap_or_else(beside);
-        let mut sink: Box<dyn Write> =
-            if *emit { Box::new(io::stdout()) } else { Box::new(io::sink()) };
-        let approval = if *raw {
+        let (trust, signature_file) = (wording.trust, Some(signature));
+        let passed = if *raw {
+            let mut sink: Box<dyn Write> =
+                if *emit { Box::new(io::stdout()) } else { Box::new(io::sink()) };
             let context = context.as_deref().unwrap_or_default().as_encoded_bytes();
-            let key = wording.trust.verify_file_raw(file, signature, context, &mut sink, *frontend);
-            key.map(|key| Approval {
-                agreed_counter: None,
-                signers: vec![wording.signer(key.scheme().name(), key.fingerprint())],
+            trust.verify_file_raw(file, signature, context, &mut sink, *frontend).map(|key| {
+                let signers = vec![wording.signer(key.scheme().name(), key.fingerprint())];
+                Passed { approval: Approval { agreed_counter: None, signers }, copy: None }
             })
+        } else if *emit {
+            let spooled = trust.spool_file(file, signature_file, *policy, *frontend);
+            spooled.map(|(it, copy)| Passed { approval: wording.approval(&it), copy: Some(copy) })
         } else {
-            let accepted = match emit {
-                true => {
-                    wording.trust.emit_file(file, Some(signature), *policy, &mut sink, *frontend)
-                }
-                false => wording.trust.verify_file(file, Some(signature), *policy, *frontend),
-            };
-            accepted.map(|accepted| wording.approval(&accepted))
+            let accepted = trust.verify_file(file, signature_file, *policy, *frontend);
+            accepted.map(|it| Passed { approval: wording.approval(&it), copy: None })
         };
-        approval.map_err(|error| match failure::parts(&error).1 {
+        passed.map_err(|error| match failure::parts(&error).1 {
             Error::Scheme(SchemeError::InvalidSignature) => {
                 let (file, signature) = (shown(file.path()), shown(signature.path()));
                 let cause = format!(
@@ -164,16 +192,7 @@ impl Verifier<'_> {
             // Whoever sent the file chose its first bytes, so a reserved prefix counts as an
             // invalid signature.
             Error::ReservedPrefix => Failure { code: Code::Invalid, ..Failure::of(&error) },
-            Error::Write(error) => {
-                let next_step =
-                    "check the program that receives it, and that TMPDIR has room for a copy";
-                Failure::at(
-                    Code::File,
-                    file.path(),
-                    format_args!("cannot pass it on: {error}"),
-                    next_step,
-                )
-            }
+            Error::Write(error) => cannot_pass_on(file, error),
             _ => wording.failure(file.path(), &error),
         })
     }

@@ -10,6 +10,8 @@ pub struct Difference {
     pub path: Vec<u8>,
     /// What is wrong there.
     pub change: Change,
+    /// What has changed, for [`Change::Changed`].
+    pub aspect: Option<Aspect>,
     /// Whether this path is one of a missing and an extra path that differ only in Unicode normal
     /// form, as after a copy through a file system that composes or decomposes accents.
     pub is_other_unicode_form: bool,
@@ -23,20 +25,46 @@ pub enum Change {
     Changed,
     /// It is listed, and is not there.
     Missing,
-    /// It is there, and is not listed.
+    /// It is there, and is not listed. A directory stands for all that is in it.
     Extra,
     /// The selection named this path to be checked, and the manifest does not list it.
     Unlisted,
+    /// It is the link that was signed, but it leads to something that the list does not cover.
+    Uncovered,
+}
+
+/// How an entry has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aspect {
+    /// A file's bytes, or a link's target.
+    Content,
+    /// Whether it is a file, a link or a directory.
+    Kind,
+    /// A file's execute bit, or it has a set-id bit.
+    Mode,
+}
+
+impl Aspect {
+    /// `content`, `kind` or `mode`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Content => "content",
+            Self::Kind => "kind",
+            Self::Mode => "mode",
+        }
+    }
 }
 
 impl Change {
-    /// `changed`, `missing`, `extra` or `unlisted`.
+    /// `changed`, `missing`, `extra`, `unlisted` or `uncovered`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Changed => "changed",
             Self::Missing => "missing",
             Self::Extra => "extra",
             Self::Unlisted => "unlisted",
+            Self::Uncovered => "uncovered",
         }
     }
 }

@@ -22,13 +22,13 @@ use crate::kind::ErrorKind;
 use crate::verify::Rejection;
 #[cfg(feature = "std")]
 use crate::wire::image::ImageError;
-use crate::wire::text::date;
+use crate::wire::text::{date, escaped};
 #[cfg(feature = "std")]
 use crate::wire::text::{holds_key, shown};
 use crate::wire::{FormatError, Signatures};
 
 #[cfg(feature = "std")]
-pub use difference::{Change, Difference};
+pub use difference::{Aspect, Change, Difference};
 pub use refusal::Refusal;
 #[cfg(feature = "std")]
 pub use state::StateError;
@@ -36,7 +36,6 @@ pub use trust::TrustError;
 
 /// Why a key could not be made, read or used, or an operation failed. Programs should act on its
 /// [`kind`](Self::kind).
-#[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
     /// A file or a field is malformed.
@@ -78,6 +77,11 @@ pub enum Error {
     Refused(Refusal),
     /// These statements fail the policy.
     Rejected(Rejection, Box<Signatures>),
+    /// A co-signer left a claim to its default, and would disagree with the one statement in here,
+    /// which has not been verified.
+    ClaimsDiffer(Box<Signatures>),
+    /// A split took this many indices from the key, and then could not write them to a stream.
+    IndicesLost(u64, Box<Error>),
     /// A trust file would break this rule, and is not made.
     BadDraft(TrustError),
     /// An update of a trust file breaks this rule, and is not applied.
@@ -127,6 +131,8 @@ impl Error {
             Self::State(_) => ErrorKind::BadState,
             Self::Refused(refusal) => refusal.kind(),
             Self::Rejected(rejection, _) => rejection.kind(),
+            Self::ClaimsDiffer(_) => ErrorKind::Conflict,
+            Self::IndicesLost(_, error) => error.kind(),
             Self::BadDraft(_) => ErrorKind::Argument,
             Self::BadUpdate(_) => ErrorKind::BadUpdate,
             Self::TrustExpired(_) => ErrorKind::TrustExpired,
@@ -200,6 +206,18 @@ impl fmt::Display for Error {
             Self::State(error) => error.fmt(f),
             Self::Refused(refusal) => refusal.fmt(f),
             Self::Rejected(rejection, _) => rejection.fmt(f),
+            Self::ClaimsDiffer(other) => other.file().statements().try_for_each(|other| {
+                write!(
+                    f,
+                    "the signers would disagree: another statement, not verified, has the name \"{}\", the purpose {} and the counter {}",
+                    escaped(other.name()),
+                    other.purpose(),
+                    other.counter()
+                )
+            }),
+            Self::IndicesLost(count, error) => {
+                write!(f, "{error}; the key has given up {count} indices all the same")
+            }
             Self::BadDraft(rule) | Self::BadUpdate(rule) => rule.fmt(f),
             Self::TrustExpired(time) => write!(f, "the trust file expired at {}", date(*time)),
             Self::Expected(name, FormatError::WrongKind { found, .. }) => {
@@ -239,6 +257,13 @@ impl fmt::Display for Error {
             #[cfg(feature = "std")]
             Self::At(path, error) => write!(f, "{}: {error}", shown(path)),
         }
+    }
+}
+
+/// The kind and the message, since this is what a `main` that returns the error prints.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
     }
 }
 

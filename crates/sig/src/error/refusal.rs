@@ -3,11 +3,12 @@
 use core::fmt;
 
 use crate::kind::ErrorKind;
-use crate::wire::{FileKind, FormatError};
+use crate::wire::{Digest, FileKind, FormatError};
 
 /// Why an operation was refused. Nothing has been written, and no index has been spent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are named in the variants' texts")]
 pub enum Refusal {
     /// A name, purpose or comment is outside its limits.
     BadClaim(FormatError),
@@ -28,12 +29,31 @@ pub enum Refusal {
     /// A trust file is given for a raw signature, which has no statement to apply the file's rules
     /// to.
     TrustFileForRaw,
-    /// A file must be signed under its own name, and is standard input.
+    /// Content is a stream, and has no signature file that could give it a name.
     NoOwnName,
     /// A pattern of files to leave out is malformed, for this reason.
     BadPattern(&'static str),
     /// File modes were asked for, but the existing list or this system does not have them.
     NoModes,
+    /// A pattern starts with the path of the directory that it applies to, and matches nothing.
+    PatternHasDirectory,
+    /// What is to be signed is a secret key.
+    SecretKey,
+    /// A link in a directory leads to something that its list would not cover.
+    UncoveredLink,
+    /// A key of level 3 or 5 is asked to sign this 256-bit digest, which its holder did not choose.
+    WeakerDigest(Digest),
+    /// The key is not one of those that are trusted for this purpose.
+    NotASigner(&'static str),
+    /// A new version of a trust file would have expired already.
+    ExpiredDraft,
+    /// The trust file to be updated is named as one of the published versions.
+    PinnedIsPublished,
+    /// A counter file is in use, and the agreed counter is 0.
+    NoCounter,
+    /// Since the content was checked, another verifier has stored a `minimum` above its `agreed`
+    /// counter.
+    CounterOvertaken { agreed: u64, minimum: u64 },
 
     /// The output is one of the operation's inputs.
     InputIsOutput,
@@ -66,6 +86,12 @@ pub enum Refusal {
     AboutDirectory,
     /// A statement would replace one of the same key with a higher counter.
     LowerCounter,
+    /// A statement would replace one of the same key, with which it shares only the length.
+    LengthsOnly,
+    /// The output holds statements that cannot be read, and so cannot be kept.
+    UnreadableStatements,
+    /// The output holds notes, which the binary form has no room for.
+    NotesInBinary,
     /// A trust file has changed since its signer was shown it.
     ChangedSinceShown,
     /// The signature file has no room for another statement.
@@ -111,9 +137,44 @@ impl Refusal {
             Self::TrustFileForRaw => {
                 (Argument, "a raw signature has no statement to hold to a trust file's rules")
             }
-            Self::NoOwnName => (Argument, "standard input has no name of its own"),
+            Self::NoOwnName => {
+                (Argument, "it has no name of its own, and no signature file to take one from")
+            }
             Self::BadPattern(_) => (Argument, "a pattern is malformed: "),
             Self::NoModes => (Argument, "the list or the system does not record modes"),
+            Self::PatternHasDirectory => {
+                (Argument, "a pattern starts with the directory's own path, and matches nothing")
+            }
+            Self::SecretKey => (Argument, "it is a secret key, and what is signed gets published"),
+            Self::UncoveredLink => (
+                Argument,
+                "it is a link that leads out of the directory or to something left out, so no signature would cover what it leads to",
+            ),
+            Self::WeakerDigest(_) => {
+                (Argument, "this key is stronger than the digest it would sign, ")
+            }
+            Self::NotASigner(_) => (
+                ErrorKind::NotASigner,
+                "this key's signature would not count: it is no active key for the purpose ",
+            ),
+            Self::ExpiredDraft => (Argument, "its expiry is past, so it would verify nothing"),
+            Self::PinnedIsPublished => (
+                Argument,
+                "it is named as one of the published versions, which an update would overwrite",
+            ),
+            Self::NoCounter => (
+                ErrorKind::CounterTooLow,
+                "the signers gave no counter, so a counter file cannot refuse an older release",
+            ),
+            Self::CounterOvertaken { .. } => (ErrorKind::CounterTooLow, ""),
+            Self::LengthsOnly => (
+                Conflict,
+                "it would replace the same key's statement under another kind of digest, which may be about other bytes",
+            ),
+            Self::UnreadableStatements => {
+                (Exists, "it holds signatures that cannot be read, and so would be lost")
+            }
+            Self::NotesInBinary => (Exists, "it holds notes, which the binary form would lose"),
             Self::InputIsOutput => {
                 (Argument, "it is both an input and an output, which would replace it")
             }
@@ -147,9 +208,10 @@ impl Refusal {
             Self::NotADirectory => (Io, "it is not a directory"),
             Self::NoKeys => (Malformed, "it holds no .pub file"),
             Self::TooManyKeys => (Malformed, "it holds more than the limit of 1000 keys"),
-            Self::NotAnIdentifier => {
-                (Argument, "an array's name is an ASCII letter, then letters, digits and _")
-            }
+            Self::NotAnIdentifier => (
+                Argument,
+                "an array's name is an ASCII letter, then letters, digits and _, and no keyword",
+            ),
             Self::NotARegularFile => (Malformed, "it is not a regular file"),
         }
     }
@@ -165,11 +227,16 @@ impl fmt::Display for Refusal {
         f.write_str(self.kind_and_text().1)?;
         match self {
             Self::BadClaim(rule) => rule.fmt(f),
+            Self::WeakerDigest(digest) => digest.fmt(f),
+            Self::CounterOvertaken { agreed, minimum } => {
+                write!(f, "it now holds {minimum}, and the signed counter is only {agreed}")
+            }
             Self::NotRaw(kind) => kind.fmt(f),
             Self::BadPattern(why) => f.write_str(why),
-            Self::MayBeKey(name) | Self::OtherKind(name) | Self::LinkToOtherKind(name) => {
-                f.write_str(name)
-            }
+            Self::NotASigner(name)
+            | Self::MayBeKey(name)
+            | Self::OtherKind(name)
+            | Self::LinkToOtherKind(name) => f.write_str(name),
             _ => Ok(()),
         }
     }

@@ -32,6 +32,10 @@ pub enum StateError {
     BadStore,
     /// The key was released on this machine, and may have signed on another since.
     Released,
+    /// The record was copied or restored from another folder, so the key may have signed since.
+    CopiedRecord,
+    /// The folder of the key or of its record cannot be synced.
+    NotDurable,
 }
 
 impl fmt::Display for StateError {
@@ -55,6 +59,12 @@ impl fmt::Display for StateError {
             Self::Unauthentic => "its state was changed, or another key took its place",
             Self::InvalidTree => "its cached tree is missing, damaged or another key's",
             Self::Released => "it was released on this machine, and may have signed elsewhere since",
+            Self::CopiedRecord => {
+                "its record was copied or restored from elsewhere, so another copy of the key may have signed since"
+            }
+            Self::NotDurable => {
+                "the folder of the key or of its record cannot be synced, so a power cut could bring back an index that has signed"
+            }
             Self::BadStore => "the state store gave an index that may not be used",
         })
     }

@@ -12,8 +12,10 @@ use crate::wire::text::escaped;
 pub enum TrustError {
     /// This is not a valid name for a project or an owner.
     BadName(String),
-    /// A threshold, an expiry, a list of purposes or the file itself is over the limit in the text.
+    /// A threshold, an expiry, or a number of keys or purposes is over the limit in the text.
     OverLimit(&'static str),
+    /// The keys take more room than a trust file has.
+    TooLarge,
     /// No key has this owner or fingerprint.
     NoSuchKey(String),
     /// Every key with this owner or fingerprint is revoked, and so cannot be changed.
@@ -55,6 +57,9 @@ impl fmt::Display for TrustError {
                 escaped(name.as_bytes())
             ),
             Self::OverLimit(limit) => f.write_str(limit),
+            Self::TooLarge => {
+                f.write_str("a trust file's keys, with the revoked ones, take at most 31 MiB")
+            }
             Self::NoSuchKey(key) => write!(f, "it lists no key of {}", escaped(key.as_bytes())),
             Self::AlreadyRevoked(key) => write!(f, "the key of {key} is revoked, for good"),
             Self::ThresholdOutOfReach { threshold, keys } => write!(

@@ -17,7 +17,17 @@ use crate::wire::{FormatError, Identity};
 
 const DEFAULT_NAME: &str = "petrel_key";
 const BYTES_PER_LINE: usize = 16;
-const SECRET_WARNING: &str =
+/// The words that C, up to C23, or C++ would not take as an array's name.
+const RESERVED_WORDS: &str = "NULL alignas alignof and and_eq asm auto bitand bitor bool break case \
+    catch char char16_t char32_t char8_t class co_await co_return co_yield compl concept const \
+    const_cast consteval constexpr constinit continue decltype default delete do double \
+    dynamic_cast else enum explicit export extern false float for friend goto if inline int linux \
+    long main mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected \
+    public register reinterpret_cast requires restrict return short signed sizeof static \
+    static_assert static_cast struct switch template this thread_local throw true try typedef \
+    typeid typename typeof typeof_unqual union unix unsigned using virtual void volatile wchar_t \
+    while xor xor_eq";
+pub(super) const SECRET_WARNING: &str =
     "// SECRET: whoever reads it can forge for every device that holds it.\n";
 
 /// A key in its flash form: a [`KeyHeader`], then the body that a heap-free verifier reads.
@@ -138,6 +148,9 @@ impl FlashKey {
     /// # Errors
     /// If `name` is not an identifier.
     pub fn to_c_named(&self, name: &str) -> Result<Zeroizing<String>, Error> {
+        if RESERVED_WORDS.split(' ').any(|word| word == name) {
+            return Err(Refusal::NotAnIdentifier.into());
+        }
         Ok(self.c_source(identifier(name)?))
     }
 

@@ -6,6 +6,7 @@ use core::str::FromStr;
 use crate::catalogue::signers;
 use crate::catalogue::{Insecure, Scheme, Status};
 use crate::error::{Error, Refusal};
+use crate::wire::Digest;
 
 impl Scheme {
     /// Refuses an insecure scheme unless `insecure` allows it. Every way to make or trust a key
@@ -33,6 +34,18 @@ impl Scheme {
             Ok(())
         } else {
             Err(Error::Unsupported(self, "has no context strings: only ml-dsa-44, -65 and -87 do"))
+        }
+    }
+
+    /// Checks that a key of this scheme may sign under a `digest` that someone else picked, for a
+    /// request or a manifest.
+    ///
+    /// # Errors
+    /// If the digest is weaker than the scheme, and is not the one that the signer has `chosen`.
+    pub fn check_digest(self, digest: Digest, chosen: Option<Digest>) -> Result<(), Error> {
+        match digest.output_bytes() < self.digest().output_bytes() && chosen != Some(digest) {
+            true => Err(Refusal::WeakerDigest(digest).into()),
+            false => Ok(()),
         }
     }
 

@@ -13,6 +13,8 @@ pub(crate) mod raw;
 #[cfg(feature = "std")]
 mod secret_file;
 #[cfg(feature = "std")]
+mod secret_start;
+#[cfg(feature = "std")]
 mod signing;
 #[cfg(feature = "std")]
 pub(crate) mod state;
@@ -21,6 +23,8 @@ mod verifying;
 pub use flash::FlashKey;
 pub use public_file::PublicKeyFile;
 pub use raw::RawSignature;
+#[cfg(feature = "std")]
+pub(crate) use secret_start::{SECRET_START_BYTES, starts_as_secret_key};
 pub use verifying::VerifyingKey;
 #[cfg(feature = "std")]
 pub use {precomputed::PrecomputedKey, secret_file::SecretKeyFile, signing::SigningKey};

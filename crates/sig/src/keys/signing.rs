@@ -2,7 +2,6 @@
 
 use core::fmt;
 use std::boxed::Box;
-use std::sync::OnceLock;
 use std::vec::Vec;
 
 use ed25519_dalek::Signer as _;
@@ -22,11 +21,8 @@ use crate::wire::{Claims, Content, FileKind, Fingerprint, FormatError, SignedSta
 /// A key that signs. It is wiped on drop, and threads may share it.
 pub struct SigningKey {
     scheme: Scheme,
-    fingerprint: Fingerprint,
     halves: SecretHalves,
-    /// Computed on first use: signing does not need it, and it can take megabytes and a fraction of
-    /// a second.
-    public: OnceLock<PublicKeyFile>,
+    public: PublicKeyFile,
 }
 
 struct SecretHalves {
@@ -115,7 +111,7 @@ impl SigningKey {
 
     fn new(scheme: Scheme, halves: SecretHalves) -> Result<Self, Error> {
         let public = halves.public_key(scheme)?;
-        Ok(Self { scheme, fingerprint: public.fingerprint(), halves, public: public.into() })
+        Ok(Self { scheme, halves, public })
     }
 
     /// Opens a key file. A passphrase is ignored if the file needs none.
@@ -134,9 +130,12 @@ impl SigningKey {
 
     /// The key of `file`, whose scheme is permitted and whose `secret` has been decrypted.
     pub(crate) fn from_opened(file: &SecretKeyFile, secret: &[u8]) -> Result<Self, Error> {
-        let scheme = file.scheme();
-        let halves = SecretHalves::parse(scheme, secret)?;
-        Ok(Self { scheme, fingerprint: file.fingerprint(), halves, public: OnceLock::new() })
+        let key = Self::new(file.scheme(), SecretHalves::parse(file.scheme(), secret)?)?;
+        // The fingerprint goes into each statement, and no public key would accept another one.
+        match key.fingerprint() == file.fingerprint() {
+            true => Ok(key),
+            false => Err(FormatError::OTHER_FINGERPRINT.into()),
+        }
     }
 
     /// The key's file, encrypted unless `passphrase` is `None`.
@@ -147,7 +146,7 @@ impl SigningKey {
         SecretKeyFile::seal(
             FileKind::SecretKey,
             self.scheme,
-            self.fingerprint,
+            self.fingerprint(),
             &self.to_raw(),
             passphrase,
         )
@@ -167,22 +166,15 @@ impl SigningKey {
 
     /// The fingerprint of the public key.
     pub fn fingerprint(&self) -> Fingerprint {
-        self.fingerprint
+        self.public.fingerprint()
     }
 
     /// The public key, to store or send.
     ///
     /// # Errors
-    /// If the key came from a file whose fingerprint is another key's.
+    /// None: the key was checked against its fingerprint when it was opened.
     pub fn public_key(&self) -> Result<&PublicKeyFile, Error> {
-        if let Some(public) = self.public.get() {
-            return Ok(public);
-        }
-        let public = self.halves.public_key(self.scheme)?;
-        if public.fingerprint() != self.fingerprint {
-            return Err(FormatError::OTHER_FINGERPRINT.into());
-        }
-        Ok(self.public.get_or_init(|| public))
+        Ok(&self.public)
     }
 
     /// The public key, prepared for use.
@@ -201,7 +193,7 @@ impl SigningKey {
     /// If a claim is outside its limits, `content` has no digest, or the random source fails.
     pub fn sign(&self, content: &Content, claims: &Claims<'_>) -> Result<SignedStatement, Error> {
         let sign = |message: &[u8]| self.sign_message(&mut SysRng, message);
-        let (scheme, signer) = (self.scheme, self.fingerprint);
+        let (scheme, signer) = (self.scheme, self.fingerprint());
         SignedStatement::new(scheme.name(), signer, scheme.digest(), content, claims, sign)
     }
 
@@ -234,7 +226,7 @@ impl SigningKey {
     ) -> Result<Vec<u8>, Error> {
         let (entropy, SecretHalves { ed25519, post_quantum }) = (fresh_seed(rng)?, &self.halves);
         let Some(ed25519) = ed25519 else { return Ok(post_quantum.sign(&entropy, message, b"")?) };
-        let bound = hybrid::bound_message(self.scheme.name(), &self.fingerprint, message);
+        let bound = hybrid::bound_message(self.scheme.name(), &self.fingerprint(), message);
         Ok([&ed25519.get().sign(&bound).to_bytes()[..], &post_quantum.sign(&entropy, &bound, b"")?]
             .concat())
     }
@@ -262,6 +254,6 @@ impl ZeroizeOnDrop for SigningKey {}
 
 impl fmt::Debug for SigningKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        super::describe(f, "SigningKey", self.scheme, self.fingerprint)
+        super::describe(f, "SigningKey", self.scheme, self.fingerprint())
     }
 }

@@ -1,11 +1,14 @@
 //! Reads the files and links that a walk found.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
+use std::fs::Metadata;
+use std::io::{self, Read, Seek};
 use std::vec::Vec;
 
-use super::scan::{Found, Kind, Tree};
-use crate::error::Error;
+use super::Role;
+use super::folder::Folder;
+use super::scan::{Found, Tree};
+use crate::error::{Error, Refusal};
+use crate::keys::starts_as_secret_key;
 use crate::store::io_error;
 use crate::wire::{Content, Digest, Hasher};
 
@@ -42,33 +45,30 @@ impl Mode {
 /// Reads the files of a [`Tree`]. Each thread has its own.
 pub(super) struct Reader<'a> {
     tree: &'a Tree,
-    /// The open directory of the last file, and its path. Opening relative to it spares the kernel
-    /// a lookup of the whole path.
-    #[cfg(unix)]
-    directory: Option<(File, &'a [u8])>,
+    /// The folder of the last entry, and its path.
+    folder: Option<(Folder, &'a [u8])>,
     buffer: [u8; SMALL_FILE_BYTES],
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(tree: &'a Tree) -> Self {
-        Self {
-            tree,
-            #[cfg(unix)]
-            directory: None,
-            buffer: [0; _],
-        }
+        Self { tree, folder: None, buffer: [0; _] }
     }
 
-    /// The content and the mode of a file. If its length is not the `expected` one, it is not read,
-    /// and only the length of the result is real.
+    /// The content and the mode of a file, or of the file that a link leads to. If its length is
+    /// not the `expected` one, it is not read, and only the length of the result is real. A signer
+    /// is refused a secret key.
     pub(super) fn hash(
         &mut self,
         found: &Found,
         algorithm: Digest,
         expected: Option<u64>,
+        role: Role,
     ) -> Result<(Content, Option<Mode>), Error> {
+        let mut is_secret = false;
         let mut hash = || {
-            let mut file = self.open(found)?;
+            let (folder, name) = self.folder_of(found)?;
+            let mut file = folder.open_file(name, found.kind)?;
             let data = file.metadata()?;
             if !data.is_file() {
                 return Err(io::Error::other("it stopped being a regular file"));
@@ -77,56 +77,75 @@ impl<'a> Reader<'a> {
             if expected.is_some_and(|length| length != data.len()) {
                 return Ok((hasher().finish_unread(data.len()), mode));
             }
-            if data.len() < SMALL_FILE_BYTES as u64 {
-                // The buffer is larger than the file, so a read that returns exactly the file's
+            let is_small = data.len() < SMALL_FILE_BYTES as u64;
+            if is_small || role == Role::Signer {
+                let length = file.read(&mut self.buffer)?;
+                is_secret = role == Role::Signer && starts_as_secret_key(&self.buffer[..length]);
+                // The buffer is larger than a small file, so a read that returns exactly the file's
                 // length has reached its end.
-                let length = file.read(&mut self.buffer).unwrap_or(usize::MAX);
-                if length as u64 == data.len() {
+                if is_small && length as u64 == data.len() {
                     return Ok((Content::of(&self.buffer[..length], &[algorithm]), mode));
                 }
-                io::Seek::rewind(&mut file)?;
+                file.rewind()?;
             }
             Ok((hasher().read_file(&file, |_| ())?, mode))
         };
-        hash().map_err(|error| io_error(&self.tree.location(found))(error))
-    }
-
-    /// Opens a file. If a link or a pipe has replaced it since the walk, this neither follows the
-    /// link nor blocks on the pipe.
-    #[cfg(unix)]
-    fn open(&mut self, found: &Found) -> io::Result<File> {
-        use rustix::fs::{Mode, OFlags, open, openat};
-        const FLAGS: OFlags = OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::CLOEXEC);
-
-        let path = self.tree.path(found);
-        let (parent, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |last| last + 1));
-        let directory = match self.directory.take_if(|(_, held)| *held == parent) {
-            Some((directory, _)) => directory,
-            None => open(self.tree.below_root(parent), FLAGS, Mode::empty())?.into(),
-        };
-        let (directory, _) = self.directory.insert((directory, parent));
-        Ok(openat(directory, name, FLAGS, Mode::empty())?.into())
-    }
-
-    #[cfg(not(unix))]
-    fn open(&mut self, found: &Found) -> io::Result<File> {
-        File::open(self.tree.location(found))
-    }
-
-    /// What a link points to. Anything else has an empty target.
-    pub(super) fn link_target(&self, found: &Found) -> Result<Vec<u8>, Error> {
-        if found.kind != Kind::Link {
-            return Ok(Vec::new());
+        let hashed = hash().map_err(|error| io_error(&self.tree.location(found))(error))?;
+        match is_secret {
+            true => Err(Error::from(Refusal::SecretKey).at(&self.tree.location(found))),
+            false => Ok(hashed),
         }
-        let location = self.tree.location(found);
-        let target = fs::read_link(&location).map_err(io_error(&location))?;
-        Ok(target.into_os_string().into_encoded_bytes())
+    }
+
+    /// What a link points to.
+    pub(super) fn link_target(&mut self, found: &Found) -> Result<Vec<u8>, Error> {
+        let target = self.folder_of(found).and_then(|(folder, name)| folder.link_target(name));
+        target.map_err(|error| io_error(&self.tree.location(found))(error))
+    }
+
+    /// The open folder of an entry, and the entry's name in it.
+    fn folder_of(&mut self, found: &Found) -> io::Result<(&Folder, &'a [u8])> {
+        let (parent, name) = super::split_path(self.tree.path(found));
+        let folder = match self.folder.take_if(|(_, held)| *held == parent) {
+            Some((folder, _)) => folder,
+            None => {
+                let (location, identity) = self.tree.folder(parent);
+                Folder::open(&location, identity)?
+            }
+        };
+        Ok((&self.folder.insert((folder, parent)).0, name))
     }
 }
 
 #[cfg(all(test, unix))]
 mod tests {
+    use std::fs;
+
     use super::*;
+    use crate::manifest::Selection;
+
+    fn walk(root: &std::path::Path) -> Tree {
+        Tree::walk(root, None.into(), &Selection::new(), &|_| false).unwrap()
+    }
+
+    #[test]
+    fn a_link_that_took_a_folders_place_is_not_followed_at_any_depth() {
+        for replaced in ["a", "a/b"] {
+            let folder = tempfile::tempdir().unwrap();
+            let [signed, other] = ["signed", "other"].map(|name| folder.path().join(name));
+            for root in [&signed, &other] {
+                fs::create_dir_all(root.join("a/b")).unwrap();
+                fs::write(root.join("a/b/file"), "").unwrap();
+            }
+            let tree = walk(&signed);
+            let hash =
+                || Reader::new(&tree).hash(&tree.found[2], Digest::Sha256, None, Role::Signer);
+            assert!(hash().is_ok());
+            fs::remove_dir_all(signed.join(replaced)).unwrap();
+            std::os::unix::fs::symlink(other.join(replaced), signed.join(replaced)).unwrap();
+            assert!(hash().is_err(), "{replaced}");
+        }
+    }
 
     #[test]
     fn what_took_a_files_place_is_not_read() {
@@ -135,14 +154,14 @@ mod tests {
         for path in [&file, &link, &directory] {
             fs::write(path, "").unwrap();
         }
-        let tree = Tree::walk(folder.path(), None.into(), &|_, _| true).unwrap();
+        let tree = walk(folder.path());
         fs::remove_file(&link).unwrap();
         std::os::unix::fs::symlink(&file, &link).unwrap();
         fs::remove_file(&directory).unwrap();
         fs::create_dir(&directory).unwrap();
 
         let mut reader = Reader::new(&tree);
-        let is_read = |found| reader.hash(found, Digest::Sha256, None).is_ok();
+        let is_read = |found| reader.hash(found, Digest::Sha256, None, Role::Signer).is_ok();
         assert_eq!(tree.found.iter().map(is_read).collect::<Vec<_>>(), [true, false, false]);
     }
 
@@ -153,10 +172,10 @@ mod tests {
             fs::create_dir(folder.path().join(name)).unwrap();
             fs::write(folder.path().join(name).join("same"), name).unwrap();
         }
-        let tree = Tree::walk(folder.path(), None.into(), &|_, _| true).unwrap();
+        let tree = walk(folder.path());
         let mut reader = Reader::new(&tree);
         for (found, text) in [(&tree.found[1], b"a"), (&tree.found[3], b"b")] {
-            let (content, _) = reader.hash(found, Digest::Sha256, None).unwrap();
+            let (content, _) = reader.hash(found, Digest::Sha256, None, Role::Signer).unwrap();
             assert_eq!(content, Content::of(text, &[Digest::Sha256]));
         }
     }

@@ -1,16 +1,18 @@
 //! Walks a directory, without following a link.
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs::{self, FileType};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::vec;
 use std::vec::Vec;
 
-use super::MAX_ENTRIES;
+use super::folder::{Folder, Identity, Kind};
 use super::reader::Reader;
+use super::{MAX_ENTRIES, Selection};
 use crate::error::Error;
 use crate::store::{io_error, real_name};
 use crate::wire::text::MAX_MANIFEST_BYTES;
@@ -18,38 +20,25 @@ use crate::wire::text::MAX_MANIFEST_BYTES;
 /// Threads take at most this many entries at a time, and fewer where there are few.
 const MAX_BATCH: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    File,
-    Link,
-    Directory,
-    /// A pipe, socket or device, which no manifest lists.
-    Special,
-}
-
-impl From<FileType> for Kind {
-    fn from(kind: FileType) -> Self {
-        match kind {
-            _ if kind.is_file() => Self::File,
-            _ if kind.is_symlink() => Self::Link,
-            _ if kind.is_dir() => Self::Directory,
-            _ => Self::Special,
-        }
-    }
-}
-
 /// An entry of a [`Tree`]. Its path is the range `start..end` of the tree's `paths`.
 #[derive(Clone, Copy)]
 pub(super) struct Found {
     start: u32,
     end: u32,
     pub(super) kind: Kind,
+    /// Whether a pattern matches it or a folder above it. Such an entry is found only if listed.
+    is_excluded: bool,
 }
 
 /// All that lies below a directory. Only directories have been read, and no file has been looked
 /// at.
+#[derive(Default)]
 pub(super) struct Tree {
     root: PathBuf,
+    /// The real path of the manifest, which was left out.
+    own_file: Option<PathBuf>,
+    /// Each folder below the root as it was found, by its path.
+    folders: BTreeMap<Vec<u8>, Identity>,
     /// The paths below the root, with `/` between names, one after another.
     paths: Vec<u8>,
     /// In the order of the paths' bytes.
@@ -65,7 +54,7 @@ pub(super) fn refusal(path: &Path, why: &'static str) -> Error {
 pub(crate) struct OwnFile<'a> {
     pub(crate) path: Option<&'a Path>,
     /// Selects further names to leave out of the same folder.
-    pub(crate) is_beside_it: fn(&OsStr) -> bool,
+    pub(crate) is_beside_it: fn(&[u8]) -> bool,
 }
 
 impl<'a> From<Option<&'a Path>> for OwnFile<'a> {
@@ -75,44 +64,54 @@ impl<'a> From<Option<&'a Path>> for OwnFile<'a> {
 }
 
 impl Tree {
-    /// Finds each entry for whose path and kind `is_wanted` holds. It does not descend into an
-    /// unwanted directory.
+    /// Finds each entry that `selection` covers. An exclusion hides only what is not listed, so
+    /// that it cannot hide a change to a signed file.
     pub(super) fn walk(
         root: &Path,
         OwnFile { path: own_file, is_beside_it }: OwnFile<'_>,
-        is_wanted: &(dyn Fn(&[u8], Kind) -> bool + Sync),
+        selection: &Selection,
+        is_listed: &(dyn Fn(&[u8]) -> bool + Sync),
     ) -> Result<Self, Error> {
         let root = fs::canonicalize(root).map_err(io_error(root))?;
         // Only the manifest's own name is left out. If a link of that name were followed, whoever
         // made the link could hide any file.
         let own_file = own_file.and_then(|path| real_name(path).ok());
-        let tree = Mutex::new(Self { root, paths: Vec::new(), found: Vec::new() });
+        let tree = Mutex::new(Self { root, own_file: own_file.clone(), ..Self::default() });
         let lock = || tree.lock().unwrap_or_else(PoisonError::into_inner);
         let read = |parent: Found| {
-            let directory = lock().location(&parent);
             let mut path = lock().path(&parent).to_vec();
+            let (directory, identity) = lock().folder(&path);
+            let failed = io_error(&directory);
+            let folder = Folder::open(&directory, identity).map_err(&failed)?;
             path.extend((!path.is_empty()).then_some(b'/'));
             let prefix = path.len();
             let own_file = own_file.as_deref().filter(|own| own.parent() == Some(&directory));
-            let own_name = own_file.and_then(Path::file_name);
-            for child in fs::read_dir(&directory).map_err(io_error(&directory))? {
-                let child = child.map_err(io_error(&directory))?;
-                let name = child.file_name();
-                if own_name.is_some_and(|own| own == name || is_beside_it(&name)) {
+            let own_name = own_file.and_then(Path::file_name).map(OsStr::as_encoded_bytes);
+            for child in folder.entries().map_err(&failed)? {
+                let (name, kind) = child.map_err(&failed)?;
+                path.truncate(prefix);
+                path.extend_from_slice(&name);
+                if own_name.is_some_and(|own| own == name || is_beside_it(&name))
+                    || !selection.covers(&path)
+                {
                     continue;
                 }
-                let kind =
-                    child.file_type().map_err(|error| io_error(&child.path())(error))?.into();
-                path.truncate(prefix);
-                path.extend_from_slice(name.as_encoded_bytes());
-                if is_wanted(&path, kind) {
-                    lock().add(&path, kind)?;
+                let is_excluded =
+                    parent.is_excluded || selection.excludes(&path, kind == Kind::Directory);
+                if is_excluded && !is_listed(&path) {
+                    continue;
                 }
+                if kind == Kind::Directory {
+                    let identity = folder.identity_of(&name).map_err(&failed)?;
+                    lock().folders.insert(path.clone(), identity);
+                }
+                lock().add(&path, kind, is_excluded)?;
             }
             Ok(())
         };
         // The directories of one depth are read on all cores.
-        let mut unread = vec![Found { start: 0, end: 0, kind: Kind::Directory }];
+        let mut unread =
+            vec![Found { start: 0, end: 0, kind: Kind::Directory, is_excluded: false }];
         while !unread.is_empty() {
             let (known, mut failure) = (lock().found.len(), OnceLock::new());
             let open = unread.drain(..).take_while(|_| failure.get().is_none());
@@ -128,7 +127,7 @@ impl Tree {
         Ok(Self { found, ..tree })
     }
 
-    fn add(&mut self, path: &[u8], kind: Kind) -> Result<(), Error> {
+    fn add(&mut self, path: &[u8], kind: Kind, is_excluded: bool) -> Result<(), Error> {
         if self.found.len() == MAX_ENTRIES {
             return Err(refusal(&self.root, "it holds more than the limit of 4,000,000 entries"));
         }
@@ -137,7 +136,7 @@ impl Tree {
         }
         let start = self.paths.len() as u32;
         self.paths.extend_from_slice(path);
-        self.found.push(Found { start, end: self.paths.len() as u32, kind });
+        self.found.push(Found { start, end: self.paths.len() as u32, kind, is_excluded });
         Ok(())
     }
 
@@ -148,6 +147,23 @@ impl Tree {
     /// The path to open.
     pub(super) fn location(&self, found: &Found) -> PathBuf {
         self.below_root(self.path(found))
+    }
+
+    /// The path to open for the folder at `path`, and what must be there. The root has no identity.
+    pub(super) fn folder(&self, path: &[u8]) -> (PathBuf, Option<Identity>) {
+        (self.below_root(path), self.folders.get(path).copied())
+    }
+
+    /// Whether something lies at `path`, or will once the manifest is written.
+    pub(super) fn is_taken(&self, path: &[u8]) -> bool {
+        let location = self.below_root(path);
+        let is_absent = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
+        !location.symlink_metadata().is_err_and(is_absent) || self.own_file == Some(location)
+    }
+
+    /// Whether the walk found a link there that leads to a regular file.
+    pub(super) fn leads_to_file(&self, found: &Found) -> bool {
+        found.kind == Kind::Link && self.location(found).is_file()
     }
 
     pub(super) fn below_root(&self, path: &[u8]) -> PathBuf {
@@ -190,8 +206,8 @@ mod tests {
         for (length, fits) in [(MAX_MANIFEST_BYTES, true), (MAX_MANIFEST_BYTES + 1, false)] {
             // These zeros are never touched, so they take no memory.
             let paths = vec![0; length as usize];
-            let mut tree = Tree { root: PathBuf::new(), paths, found: Vec::new() };
-            assert_eq!(tree.add(b"", Kind::File).is_ok(), fits);
+            let mut tree = Tree { paths, ..Tree::default() };
+            assert_eq!(tree.add(b"", Kind::File, false).is_ok(), fits);
         }
     }
 }

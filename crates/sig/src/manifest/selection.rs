@@ -1,33 +1,78 @@
 //! Which entries of a directory are listed or checked.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path};
 use std::string::String;
 use std::vec::Vec;
 
 use crate::error::{Error, Refusal};
 
-/// What an operation on a directory covers. By default that is every entry, without its mode.
+/// What an operation on a directory covers. By default that is every entry with its execute bit,
+/// and each link must lead to something that is listed too, or nowhere.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Selection {
     exclusions: Vec<Exclusion>,
-    /// Paths below the directory, with `/` between names. The empty one is the directory itself.
-    pub(super) only: Vec<Vec<u8>>,
-    pub(super) has_modes: bool,
+    /// The paths that are covered with all below them, with `/` between names. The empty one is the
+    /// directory itself.
+    pub(super) only: BTreeSet<Vec<u8>>,
+    /// The paths that lead to those, and are covered without what is below them.
+    on_the_way: BTreeSet<Vec<u8>>,
+    /// `None` records and checks modes wherever the list and the system have them.
+    pub(super) modes: Option<bool>,
+    pub(super) links: Links,
 }
 
-/// A line of a gitignore file, as a pattern for a whole path with a slash before it.
+/// What becomes of the symbolic links in a directory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Links {
+    /// A link's target is signed as text, and must lead to something that is listed, or nowhere.
+    #[default]
+    Inside,
+    /// A link to a regular file is taken as that file, wherever it lies. Whoever sends the directory
+    /// chooses where its links lead. Other links are as for [`Inside`](Self::Inside).
+    Follow,
+    /// A link's target is signed as text, and may lead anywhere.
+    Text,
+}
+
+/// A line of a gitignore file, as a pattern with a slash before it.
 #[derive(Clone, Debug)]
 struct Exclusion {
+    /// The line without its `!`, and without a slash at either end.
+    given: String,
     pattern: String,
+    /// Whether the pattern is for a whole path. If not, it is for a name at any depth.
+    is_anchored: bool,
     is_negated: bool,
     is_for_directories: bool,
 }
 
+impl Exclusion {
+    /// Whether it matches the entry with this `path` and `name`, each with a slash before it.
+    fn matches(&self, [path, name]: [&[u8]; 2], is_directory: bool) -> bool {
+        (is_directory || !self.is_for_directories)
+            && fast_glob::glob_match(&self.pattern, if self.is_anchored { path } else { name })
+    }
+}
+
+/// Calls `work` on what [`Exclusion::matches`] takes for the entry at `path`.
+fn with_slashes<T>(path: &[u8], work: impl FnOnce([&[u8]; 2]) -> T) -> T {
+    let rooted = [b"/", path].concat();
+    work([&rooted, &rooted[path.len() - super::split_path(path).1.len()..]])
+}
+
 impl Selection {
-    /// Every entry, without its mode.
+    /// Every entry.
     pub const fn new() -> Self {
-        Self { exclusions: Vec::new(), only: Vec::new(), has_modes: false }
+        Self {
+            exclusions: Vec::new(),
+            only: BTreeSet::new(),
+            on_the_way: BTreeSet::new(),
+            modes: None,
+            links: Links::Inside,
+        }
     }
 
     /// Leaves out what matches `pattern`, as a line of a gitignore file would. A verifier always
@@ -48,9 +93,10 @@ impl Selection {
             return refuse("named classes of characters are not supported");
         }
         // A pattern with no slash but at its end matches at any depth.
-        let mut whole = String::from(if pattern.contains('/') { "/" } else { "/**/" });
-        let mut is_escaped = false;
-        for character in pattern.strip_prefix('/').unwrap_or(pattern).chars() {
+        let (is_anchored, given) =
+            (pattern.contains('/'), pattern.strip_prefix('/').unwrap_or(pattern));
+        let (mut whole, mut is_escaped) = (String::from("/"), false);
+        for character in given.chars() {
             // The matcher would take braces as a choice, which git does not.
             whole.extend((!is_escaped && "{}".contains(character)).then_some('\\'));
             whole.push(character);
@@ -59,31 +105,47 @@ impl Selection {
         if fast_glob::validate(&whole).is_err() {
             return refuse("a [ is not closed, or a backslash ends it");
         }
-        self.exclusions.push(Exclusion { pattern: whole, is_negated, is_for_directories });
+        self.exclusions.push(Exclusion {
+            given: given.into(),
+            pattern: whole,
+            is_anchored,
+            is_negated,
+            is_for_directories,
+        });
         Ok(self)
     }
 
     /// Covers `path`, which is relative to the directory, and all below it. Once any is given,
-    /// nothing else is covered but the directories above them.
+    /// nothing else is covered but the directories above them, and what their links lead to.
     pub fn only(mut self, path: &Path) -> Self {
-        self.only.push(spelled(path));
+        self.cover(spelled(path));
         self
     }
 
-    /// Sets whether modes count: a new list then records each file's executable bit, and an
-    /// existing list must have recorded it.
+    /// Sets whether the execute bit counts. With `false`, a new list leaves it out and an existing
+    /// one is checked without it. With `true`, the list must have it. A set-id bit is always refused.
     pub fn modes(self, has_modes: bool) -> Self {
-        Self { has_modes, ..self }
+        Self { modes: Some(has_modes), ..self }
     }
 
-    /// Whether a new list would have the file at `path`, which is relative to the directory.
-    pub(crate) fn takes_file(&self, path: &Path) -> bool {
-        let path = spelled(path);
-        self.covers(&path) && !self.excludes(&path, false)
+    /// Sets what becomes of links.
+    pub fn links(self, links: Links) -> Self {
+        Self { links, ..self }
     }
 
-    pub(super) fn is_everything(&self) -> bool {
-        self.exclusions.is_empty() && self.is_whole()
+    /// Covers `path` and all below it.
+    pub(super) fn cover(&mut self, path: Vec<u8>) {
+        self.pass_through(&path);
+        self.only.insert(path);
+    }
+
+    /// Covers `path` and the directories above it, but nothing below it.
+    pub(super) fn pass_through(&mut self, path: &[u8]) {
+        self.on_the_way.extend(self_and_ancestors(path).map(<[u8]>::to_vec));
+    }
+
+    pub(super) fn has_exclusions(&self) -> bool {
+        !self.exclusions.is_empty()
     }
 
     /// Whether no [`only`](Self::only) narrows it.
@@ -91,26 +153,47 @@ impl Selection {
         self.only.is_empty()
     }
 
-    /// Whether `path` is at, below or above one of [`only`](Self::only).
-    pub(super) fn covers(&self, path: &[u8]) -> bool {
-        self.is_whole()
-            || self.only.iter().any(|only| is_within(path, only) || is_within(only, path))
+    /// Whether `path` is at or below one of [`only`](Self::only).
+    pub(super) fn covers_all_below(&self, path: &[u8]) -> bool {
+        self.is_whole() || self_and_ancestors(path).any(|above| self.only.contains(above))
     }
 
-    /// Whether `path` or a directory above it is left out. The last pattern that matches decides.
-    pub(super) fn excludes(&self, path: &[u8], is_directory: bool) -> bool {
-        let is_excluded = |path: &[u8], is_directory: bool| {
-            let mut apt =
-                self.exclusions.iter().filter(|it| is_directory || !it.is_for_directories);
-            apt.rfind(|it| fast_glob::glob_match(&it.pattern, path))
-                .is_some_and(|it| !it.is_negated)
-        };
-        !self.exclusions.is_empty() && {
-            let path = [b"/", path].concat();
-            let mut above = memchr::memchr_iter(b'/', &path).skip(1).map(|end| &path[..end]);
-            above.any(|above| is_excluded(above, true)) || is_excluded(&path, is_directory)
-        }
+    /// Whether `path` is at, below or on the way to one of [`only`](Self::only).
+    pub(super) fn covers(&self, path: &[u8]) -> bool {
+        self.covers_all_below(path) || self.on_the_way.contains(path)
     }
+
+    /// Whether the last pattern that matches `path` itself leaves it out.
+    pub(super) fn excludes(&self, path: &[u8], is_directory: bool) -> bool {
+        self.has_exclusions()
+            && with_slashes(path, |entry| {
+                let last = self.exclusions.iter().rfind(|it| it.matches(entry, is_directory));
+                last.is_some_and(|it| !it.is_negated)
+            })
+    }
+
+    /// A test of an entry's path, and whether it is a directory, for each pattern that starts with
+    /// one of the `spellings` of the directory that it applies to.
+    pub(super) fn patterns_starting_with(
+        &self,
+        spellings: [&Path; 3],
+    ) -> impl Iterator<Item = impl Fn(&[u8], bool) -> bool> {
+        let spellings = spellings.map(spelled);
+        let is_suspect = move |it: &&Exclusion| {
+            spellings.iter().map(|own| own.strip_prefix(b"/").unwrap_or(own)).any(|own| {
+                !own.is_empty() && matches!(it.given.as_bytes().strip_prefix(own), Some([b'/', ..]))
+            })
+        };
+        self.exclusions.iter().filter(is_suspect).map(|it| {
+            |path: &[u8], is_directory| with_slashes(path, |entry| it.matches(entry, is_directory))
+        })
+    }
+}
+
+/// `path`, each directory above it, and the empty path of the top.
+fn self_and_ancestors(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let ends = memchr::memchr_iter(b'/', path).filter(|&end| end > 0);
+    ends.chain([path.len(), 0]).map(|end| &path[..end])
 }
 
 /// `path` as a list spells it, with `/` between names. An absolute path, or one with `..`, keeps
@@ -124,10 +207,6 @@ fn spelled(path: &Path) -> Vec<u8> {
         root if root.is_empty() && path.has_root() => b"/".into(),
         spelled => spelled,
     }
-}
-
-fn is_within(path: &[u8], directory: &[u8]) -> bool {
-    directory.is_empty() || matches!(path.strip_prefix(directory), Some([] | [b'/', ..]))
 }
 
 #[cfg(test)]
@@ -158,7 +237,10 @@ mod tests {
             let selection =
                 patterns.split(' ').try_fold(Selection::new(), Selection::exclude).unwrap();
             let excludes = |path: &str| {
-                selection.excludes(path.trim_end_matches('/').as_bytes(), path.ends_with('/'))
+                let entry = path.trim_end_matches('/').as_bytes();
+                self_and_ancestors(entry)
+                    .filter(|it| !it.is_empty())
+                    .any(|it| selection.excludes(it, it.len() < entry.len() || path.ends_with('/')))
             };
             excluded.split(' ').for_each(|path| assert!(excludes(path), "{patterns}: {path}"));
             kept.split(' ').for_each(|path| assert!(!excludes(path), "{patterns}: {path}"));
@@ -184,12 +266,5 @@ mod tests {
         assert_eq!(covered, [true, true, true, false, false, false, false]);
         assert!(Selection::new().only(Path::new(".")).covers(b"a"));
         assert!(!Selection::new().only(Path::new("/")).covers(b"a"));
-    }
-
-    #[test]
-    fn a_file_is_taken_if_it_is_covered_and_not_excluded() {
-        let selection = Selection::new().only(Path::new("a")).exclude("*.log").unwrap();
-        let taken = ["a/b", "a/b.log", "b"].map(|path| selection.takes_file(Path::new(path)));
-        assert_eq!(taken, [true, false, false]);
     }
 }

@@ -10,7 +10,10 @@ use crate::error::Error;
 use crate::observer::Observer;
 use crate::store::Input;
 use crate::verify::{Policy, Rejection, TrustedKey, Verified};
-use crate::wire::text::{MANIFEST_HEADING, MAX_MANIFEST_BYTES, starts_as_manifest, tidy_lines};
+use crate::wire::text::{
+    LineNumbers, MANIFEST_HEADING, MAX_MANIFEST_BYTES, Tidied, check_line_breaks,
+    starts_as_manifest, tidy_lines,
+};
 use crate::wire::{
     Content, Digest, FileKind, FormatError, SignatureFile, Signatures, Subject, armour,
 };
@@ -19,6 +22,7 @@ use crate::wire::{
 #[derive(Clone, Debug)]
 pub struct SignedManifest {
     list: Arc<Vec<u8>>,
+    numbers: LineNumbers,
     /// A well-formed signature file.
     signatures: Vec<u8>,
 }
@@ -34,8 +38,12 @@ impl SignedManifest {
     /// # Errors
     /// If `signatures` is malformed, or the file would be too large.
     pub fn new(manifest: &Manifest, signatures: &[u8]) -> Result<Self, FormatError> {
-        Self { list: Arc::clone(&manifest.text), signatures: Vec::new() }
-            .with_signatures(signatures)
+        Self {
+            list: Arc::clone(&manifest.text),
+            numbers: LineNumbers::default(),
+            signatures: Vec::new(),
+        }
+        .with_signatures(signatures)
     }
 
     fn with_signatures(self, signatures: &[u8]) -> Result<Self, FormatError> {
@@ -44,7 +52,7 @@ impl SignedManifest {
         if (self.list.len() + 2 * signatures.len()) as u64 > Self::LARGEST_FILE {
             return Err(FormatError::BadField("a manifest may have at most 1 GiB"));
         }
-        Ok(Self { list: self.list, signatures: signatures.to_vec() })
+        Ok(Self { signatures: signatures.to_vec(), ..self })
     }
 
     /// Whether `file` starts as a manifest does.
@@ -79,7 +87,8 @@ impl SignedManifest {
         }
         crate::wire::text::decode(&mut file);
         let mut file = core::mem::take(&mut *file);
-        let (list_end, start) =
+        check_line_breaks(&file)?;
+        let Tidied { length: list_end, armour_start: start, numbers } =
             tidy_lines(&mut file).ok_or(FormatError::Damaged("no signature follows its list"))?;
         // If no version followed `petrel-manifest`, trimming has removed the heading's last blank.
         if !Self::is_one(&file[..list_end]) {
@@ -96,7 +105,7 @@ impl SignedManifest {
             return Err(FormatError::Damaged("text follows its END line"));
         }
         file.truncate(list_end);
-        Self { list: file.into(), signatures: Vec::new() }.with_signatures(&signatures)
+        Self { list: file.into(), numbers, signatures: Vec::new() }.with_signatures(&signatures)
     }
 
     /// The stored form, which [`parse`](Self::parse) reads.
@@ -135,7 +144,7 @@ impl SignedManifest {
     /// # Errors
     /// If it is malformed, or a path in it would leave the directory.
     pub fn unverified_list(&self) -> Result<Manifest, FormatError> {
-        text::parse(&self.list)
+        text::parse(&self.list, &self.numbers)
     }
 
     /// Verifies the statements under `policy`, and only then parses the list. The caller must still
@@ -177,8 +186,11 @@ mod tests {
         let room = SignedManifest::LARGEST_FILE as usize - 2 * signatures.len();
         for (length, fits) in [(room, true), (room + 1, false)] {
             // These zeros are never touched, so they take no memory.
-            let unsigned =
-                SignedManifest { list: std::vec![0; length].into(), signatures: Vec::new() };
+            let unsigned = SignedManifest {
+                list: std::vec![0; length].into(),
+                numbers: LineNumbers::default(),
+                signatures: Vec::new(),
+            };
             assert_eq!(unsigned.with_signatures(signatures).is_ok(), fits);
         }
     }
@@ -188,6 +200,11 @@ mod tests {
         let stored = include_bytes!("../../tests/frozen/v1/directory.manifest");
         let file = SignedManifest::parse(stored).unwrap();
         assert!(file.lists(&file.unverified_list().unwrap()));
-        assert!(!file.lists(&text::parse(&text::heading(Digest::Blake3, false).into()).unwrap()));
+        assert!(
+            !file.lists(
+                &text::parse(&text::heading(Digest::Blake3, false).into(), &LineNumbers::default())
+                    .unwrap()
+            )
+        );
     }
 }

@@ -4,14 +4,12 @@
 use std::borrow::Cow;
 use std::format;
 use std::io::Write;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::vec::Vec;
 
 use super::{MAX_ENTRIES, Manifest};
-use crate::wire::text::MANIFEST_HEADING;
+use crate::wire::text::{LineNumbers, MANIFEST_HEADING};
 use crate::wire::{Content, Digest, FormatError};
-
-const MALFORMED: FormatError = FormatError::BadField("a line of its list is malformed");
 
 /// One line of a list.
 #[derive(Debug, PartialEq, Eq)]
@@ -59,6 +57,50 @@ pub(super) fn heading(algorithm: Digest, has_modes: bool) -> Vec<u8> {
 /// Each line of `text`, with its line feed.
 pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     core::iter::from_fn(move || text.split_off(..=memchr::memchr(b'\n', text)?))
+}
+
+/// Looks up the entries of a list by their paths.
+pub(super) struct Index<'a> {
+    manifest: &'a Manifest,
+    /// The entries' lines, which are sorted by path. They are found at the first lookup, since most
+    /// lists need none.
+    lines: OnceLock<Vec<&'a [u8]>>,
+}
+
+impl<'a> Index<'a> {
+    pub(super) fn of(manifest: &'a Manifest) -> Self {
+        Self { manifest, lines: OnceLock::new() }
+    }
+
+    /// The entries from the first whose path is not before `path`.
+    fn from(&self, path: &[u8]) -> impl Iterator<Item = Entry<'a>> + use<'a, '_> {
+        let entry = |line: &&'a [u8]| Entry::of_valid(line, self.manifest.algorithm);
+        let lines = self.lines.get_or_init(|| lines(&self.manifest.text).skip(1).collect());
+        lines[lines.partition_point(|line| *entry(line).path < *path)..].iter().map(entry)
+    }
+
+    pub(super) fn find(&self, path: &[u8]) -> Option<Entry<'a>> {
+        self.from(path).next().filter(|entry| *entry.path == *path)
+    }
+
+    /// The paths of the links at `path` or below it. The empty path is the top.
+    pub(super) fn links_at_or_below(
+        &self,
+        path: &[u8],
+    ) -> impl Iterator<Item = Cow<'a, [u8]>> + use<'a> {
+        let is_link = |entry: &Entry<'_>| matches!(entry.node, Node::Link { .. });
+        let links: Vec<_> = if path.is_empty() {
+            let text = &self.manifest.text[..];
+            let starts = memchr::memmem::find_iter(text, b"\nlink ");
+            let lines = starts.filter_map(|start| lines(&text[start + 1..]).next());
+            lines.map(|line| Entry::of_valid(line, self.manifest.algorithm).path).collect()
+        } else {
+            let prefix = [path, b"/"].concat();
+            let below = self.from(&prefix).take_while(|entry| entry.path.starts_with(&prefix));
+            self.find(path).into_iter().chain(below).filter(is_link).map(|it| it.path).collect()
+        };
+        links.into_iter()
+    }
 }
 
 /// What lies before and after the first blank.
@@ -169,11 +211,15 @@ fn unescape(field: &[u8]) -> Option<Cow<'_, [u8]>> {
 
 /// Parses a list, but only in the spelling that [`heading`] and [`Entry::write`] give. Every line
 /// of `text` must end in a line feed.
-pub(super) fn parse(text: &Arc<Vec<u8>>) -> Result<Manifest, FormatError> {
-    parse_at_most(MAX_ENTRIES, text)
+pub(super) fn parse(text: &Arc<Vec<u8>>, numbers: &LineNumbers) -> Result<Manifest, FormatError> {
+    parse_at_most(MAX_ENTRIES, text, numbers)
 }
 
-fn parse_at_most(max_entries: usize, text: &Arc<Vec<u8>>) -> Result<Manifest, FormatError> {
+fn parse_at_most(
+    max_entries: usize,
+    text: &Arc<Vec<u8>>,
+    numbers: &LineNumbers,
+) -> Result<Manifest, FormatError> {
     let mut lines = lines(text);
     let first = lines.next().unwrap_or_default();
     let has_modes = match first.strip_prefix(MANIFEST_HEADING.as_bytes()).and_then(split_field) {
@@ -186,17 +232,18 @@ fn parse_at_most(max_entries: usize, text: &Arc<Vec<u8>>) -> Result<Manifest, Fo
 
     let (mut entry_count, mut previous, mut scratch) = (0, Cow::default(), Vec::new());
     for line in lines {
-        let entry = Entry::parse(line, algorithm).ok_or(MALFORMED)?;
+        let fault = move |fault| FormatError::Line(numbers.of(entry_count + 1), fault);
+        let entry = Entry::parse(line, algorithm).ok_or_else(|| fault("is malformed"))?;
         let leaves = |name: &[u8]| matches!(name, b"" | b"." | b"..");
         return Err(if entry_count == max_entries {
             FormatError::BadField("a manifest lists at most 4,000,000 entries")
         } else if entry.path.split(|&byte| byte == b'/').any(leaves) {
-            FormatError::BadField("a path in its list does not stay inside the directory")
+            fault("has a path that does not stay inside the directory")
         } else if entry.path <= previous {
-            FormatError::BadField("its list is out of order, or names a path twice")
+            fault("is out of order, or names a path twice")
         } else if !entry.is_spelled(line, &mut scratch) || (!has_modes && line.starts_with(b"exec"))
         {
-            MALFORMED
+            fault("is malformed")
         } else {
             (entry_count, previous) = (entry_count + 1, entry.path);
             continue;
@@ -212,15 +259,15 @@ mod tests {
     use super::*;
 
     fn parse(text: &[u8]) -> Result<Manifest, FormatError> {
-        super::parse(&text.to_vec().into())
+        super::parse(&text.to_vec().into(), &LineNumbers::default())
     }
 
     #[test]
     fn the_limit_on_entries_holds_on_both_sides() {
         let text = &b"petrel-manifest 1 blake3\ndir a\ndir b\ndir c\n".to_vec().into();
-        assert_eq!(parse_at_most(3, text).unwrap().entry_count, 3);
+        assert_eq!(parse_at_most(3, text, &LineNumbers::default()).unwrap().entry_count, 3);
         for most in [1, 2] {
-            let error = parse_at_most(most, text).unwrap_err();
+            let error = parse_at_most(most, text, &LineNumbers::default()).unwrap_err();
             assert!(format!("{error}").contains("at most"), "{error}");
         }
     }

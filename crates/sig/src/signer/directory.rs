@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
-use super::file::get_or_try_insert;
-use super::joining::compare_claims;
+use super::joining::{Intent, Joint};
 use super::{SignOptions, Signer};
 use crate::catalogue::Scheme;
 use crate::error::{Error, Refusal, at};
-use crate::manifest::{Manifest, OwnFile, Selection, SignedManifest};
-use crate::observer::{Notice, Observer};
-use crate::store::{Input, Output, interruptible, is_staged_name, real_directory, real_name};
-use crate::wire::{Claims, Content, Digest, Request, Signatures, Subject};
+use crate::manifest::{Manifest, OwnFile, Role, Selection, SignedManifest};
+use crate::observer::Observer;
+use crate::store::{
+    Input, Joining, Output, interruptible, is_staged_name, real_directory, real_name,
+};
+use crate::wire::{Digest, Request, Signatures, Subject};
 
 /// A directory to be listed, with the path of its existing or future manifest.
 pub(super) struct Listing<'a> {
@@ -39,14 +40,16 @@ impl<'a> Listing<'a> {
         Ok(Self { directory, real, manifest: output.path(), own_file, selection })
     }
 
-    /// Whether a new list would include the file whose canonical path is `real`.
-    fn lists(&self, real: &Path) -> bool {
-        real.strip_prefix(&self.real).is_ok_and(|path| self.selection.takes_file(path))
+    fn intent<'b>(&'b self, options: &SignOptions<'b>) -> Result<Intent<'b>, Error> {
+        let own_name = self.real.file_name().unwrap_or_default().as_encoded_bytes();
+        let intent = options.intent(Some(own_name))?;
+        Ok(Intent { claims: intent.claims.subject(Subject::Directory), ..intent })
     }
 
-    fn claims<'b>(&'b self, options: &SignOptions<'b>) -> Result<Claims<'b>, Error> {
-        let own_name = self.real.file_name().unwrap_or_default().as_encoded_bytes();
-        Ok(options.claims(own_name)?.subject(Subject::Directory))
+    /// What is left out of the list. Another process that writes this manifest may have a temporary
+    /// file beside it.
+    fn left_out(&self) -> OwnFile<'_> {
+        OwnFile { path: self.own_file.as_deref(), is_beside_it: is_staged_name }
     }
 
     pub(super) fn parse(&self, stored: &[u8]) -> Result<SignedManifest, Error> {
@@ -60,33 +63,27 @@ impl<'a> Listing<'a> {
         earlier: Option<&SignedManifest>,
         digest: Digest,
     ) -> Result<Manifest, Error> {
-        // Another process that writes this manifest may have a temporary file beside it, which is
-        // left out too.
-        let own_file = OwnFile { path: self.own_file.as_deref(), is_beside_it: is_staged_name };
         let Some(earlier) = earlier else {
-            return Manifest::of_selection(self.directory, self.selection, own_file, digest);
+            return Manifest::of_selection(self.directory, self.selection, self.left_out(), digest);
         };
         let malformed = |error| Error::Expected(SignedManifest::NAME, error).at(self.manifest);
         let list = earlier.unverified_list().map_err(malformed)?;
-        list.require_same(self.directory, self.selection, own_file)?;
+        list.require_same(self.directory, self.selection, self.left_out(), Role::Signer)?;
         Ok(list)
     }
 
-    /// Returns the signatures of the manifest as it is `stored` under the output's lock. If another
-    /// writer has meanwhile stored another list, that one replaces `list`, after the directory has
-    /// been checked against it.
-    pub(super) fn sync_with_stored(
+    /// The list of `earlier`, if it describes the directory as the `new` one does, but under
+    /// another digest or with another rule on modes.
+    fn same_in_other_form(
         &self,
-        stored: Option<&[u8]>,
-        list: &mut Manifest,
-    ) -> Result<Option<Signatures>, Error> {
-        let Some(earlier) = stored.map(|stored| self.parse(stored)).transpose()? else {
+        earlier: &SignedManifest,
+        new: &Manifest,
+    ) -> Result<Option<Manifest>, Error> {
+        let Ok(old) = earlier.unverified_list() else { return Ok(None) };
+        if old.has_form_of(new) || old.entry_count() != new.entry_count() {
             return Ok(None);
-        };
-        if !earlier.lists(list) {
-            *list = interruptible(|| self.list(Some(&earlier), list.digest_algorithm()))?;
         }
-        Ok(Some(earlier.to_signatures()))
+        Ok(old.describes(self.directory, self.selection, self.left_out())?.then_some(old))
     }
 
     pub(super) fn to_text(
@@ -97,17 +94,12 @@ impl<'a> Listing<'a> {
         let signed = SignedManifest::new(list, &signatures.binary);
         Ok(signed.map_err(|_| Error::from(Refusal::TooLarge).at(self.manifest))?.to_text())
     }
-
-    fn warn_if_weaker(&self, list: &Manifest, wanted: Digest, observer: &dyn Observer) {
-        if wanted == Digest::Sha512 && list.digest_algorithm() != wanted {
-            observer.notice(Notice::WeakerList(self.manifest, list.digest_algorithm()));
-        }
-    }
 }
 
 impl Signer {
-    /// Lists `directory`, signs the list, and returns it. An [appending](Output::appending) output
-    /// keeps its list and its other signers, if the directory matches that list.
+    /// Lists `directory`, signs the list, and returns it. If the output is a manifest of the
+    /// directory as it is, its list and its other signers stay, unless it is
+    /// [replacing](Output::replacing).
     ///
     /// # Errors
     /// As [`sign_file`](Self::sign_file), and [`Error::Differs`].
@@ -119,39 +111,50 @@ impl Signer {
         observer: &dyn Observer,
     ) -> Result<Manifest, Error> {
         let listing = Listing::for_output(directory, output, options.selected())?;
-        let (claims, digest) = (listing.claims(options)?, options.digest_for(self.scheme()));
+        let (intent, digest) = (listing.intent(options)?, options.digest_for(self.scheme()));
         self.refuse_state_inside(&listing)?;
-        let is_listed = |key: &&Path| key.canonicalize().is_ok_and(|real| listing.lists(&real));
-        if let Some(key) = self.path.as_deref().filter(is_listed) {
-            observer.notice(Notice::KeyInsideDirectory(key));
-        }
-        let earlier = output.earlier()?.map(|stored| listing.parse(&stored)).transpose()?;
-        if let Some(earlier) = &earlier {
-            self.check_room(&earlier.to_signatures(), claims.purpose).map_err(at(output.path()))?;
-        }
+        let is_appending = output.joining() == Joining::Append;
+        let earlier = output.earlier()?.filter(|_| is_appending);
+        let earlier = earlier.map(|stored| listing.parse(&stored)).transpose()?;
         let mut list = listing.list(earlier.as_ref(), digest)?;
         drop(earlier);
 
-        let (path, mut signed) = (output.path(), None::<(Content, _)>);
-        output.update(observer, |stored| {
-            let earlier =
-                listing.sync_with_stored(stored.filter(|_| output.is_appending()), &mut list)?;
-            let content = list.content();
-            if let Some(earlier) = &earlier {
-                self.check_joining(earlier, (&content, &claims), path, observer)
-                    .map_err(at(path))?;
-            } else if let Some(Ok(old)) = stored.map(SignedManifest::parse) {
-                self.warn_of_lost_signers(old.signatures(), (&content, &claims), path, observer);
+        let listing = &listing;
+        self.add_statement(digest, output, observer, |stored| {
+            let (mut intent, mut earlier) = (intent, None);
+            match stored.map(|stored| listing.parse(stored)) {
+                Some(Ok(stored)) if stored.lists(&list) => earlier = Some(stored.to_signatures()),
+                Some(stored) if is_appending => {
+                    let stored = stored?;
+                    list = interruptible(|| listing.list(Some(&stored), digest))?;
+                    earlier = Some(stored.to_signatures());
+                }
+                Some(Ok(stored)) => {
+                    let same = interruptible(|| listing.same_in_other_form(&stored, &list))?;
+                    let mut signers = stored.signatures().statements().map(|old| old.signer());
+                    let is_alone = signers.all(|signer| signer == self.fingerprint())
+                        && stored.signatures().newer_statements() == 0;
+                    match same {
+                        // With no other signer to keep, the new form replaces the old.
+                        Some(old) if is_alone => {
+                            let signatures = stored.to_signatures();
+                            intent = self.keeping_counter(intent, &signatures, &old.content())?;
+                        }
+                        Some(old) => {
+                            old.require_modes(listing.selection)?;
+                            (list, earlier) = (old, Some(stored.to_signatures()));
+                        }
+                        None => {}
+                    }
+                }
+                Some(Err(_)) | None => {}
             }
-            // If this closure runs again, the statement that it signed before is reused only if the
-            // list is unchanged.
-            signed.take_if(|(about, _)| *about != content);
-            let sign = || Ok((content.clone(), self.sign(&content.only(digest), &claims)?));
-            let new = get_or_try_insert(&mut signed, sign)?.1.as_statement();
-            let joined = earlier.map_or(Ok(Signatures::of(new)), |earlier| earlier.appended(new));
-            listing.to_text(&list, &joined.map_err(at(path))?)
+            let is_strong = self.scheme().check_digest(list.digest_algorithm(), options.digest);
+            is_strong.map_err(at(output.path()))?;
+            let signed_list = list.clone();
+            let encode = move |joined| listing.to_text(&signed_list, &joined);
+            Ok(Joint { content: list.content(), intent, earlier, encode })
         })?;
-        listing.warn_if_weaker(&list, digest, observer);
         Ok(list)
     }
 
@@ -187,13 +190,18 @@ impl Request {
             listing.manifest = manifest.path();
             listing.own_file = (!manifest.is_stdin()).then(|| manifest.path().into());
         }
-        let (claims, wanted) = (listing.claims(options)?, options.digest_for(Scheme::default()));
+        let (intent, wanted) = (listing.intent(options)?, options.digest_for(Scheme::default()));
         let earlier = manifest.map(|input| SignedManifest::open(input, observer)).transpose()?;
         let list = listing.list(earlier.as_ref(), wanted)?;
-        listing.warn_if_weaker(&list, wanted, observer);
         if let Some(earlier) = &earlier {
-            compare_claims(earlier.signatures(), None, &claims, listing.manifest, observer);
+            intent.compare(earlier.signatures(), None, listing.manifest, observer)?;
         }
-        Ok(Self::new(&list.content(), options.digest.unwrap_or(list.digest_algorithm()), &claims)?)
+        // The request tells the signer only its own digest, so that must be no stronger than the
+        // list's.
+        let digest = list.digest_algorithm();
+        if options.digest.is_some_and(|chosen| chosen.output_bytes() > digest.output_bytes()) {
+            return Err(Error::from(Refusal::WeakerDigest(digest)).at(listing.manifest));
+        }
+        Ok(Self::new(&list.content(), options.digest.unwrap_or(digest), &intent.claims)?)
     }
 }

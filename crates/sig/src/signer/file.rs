@@ -2,35 +2,76 @@
 
 use std::vec::Vec;
 
+use super::joining::{Intent, Joint, is_about};
 use super::{SignOptions, Signer};
 use crate::catalogue::Scheme;
-use crate::error::{Error, at};
-use crate::observer::{Notice, Observer};
-use crate::store::{Input, Output, now};
-use crate::wire::{Claims, Content, Digest, FileKind, Hasher, Request, Signatures, armour};
+use crate::error::{Error, Refusal, at};
+use crate::observer::Observer;
+use crate::store::{Input, Joining, Output, now, signature_path};
+use crate::wire::{
+    Content, Digest, FileKind, FormatError, Hasher, Request, Signatures, Subject, armour,
+};
 
-/// Parses the signature file that an appending `output` already holds.
-fn parse_earlier(stored: &[u8], output: &Output) -> Result<Signatures, Error> {
-    let expected = FileKind::Signature.name();
-    Signatures::parse(stored).map_err(|error| Error::Expected(expected, error).at(output.path()))
+/// A signature file as it is stored: its statements, and the notes around their armour.
+#[derive(Default)]
+pub(super) struct Stored {
+    pub(super) signatures: Option<Signatures>,
+    notes: [Vec<u8>; 2],
 }
 
-/// As [`parse_earlier`], and warns if the file has text around its armour, which rewriting it will
-/// drop.
-pub(super) fn take_earlier(
-    stored: &[u8],
-    output: &Output,
-    observer: &dyn Observer,
-) -> Result<Signatures, Error> {
-    let earlier = parse_earlier(stored, output)?;
-    if !armour::stands_alone(stored) {
-        observer.notice(Notice::DroppingText(output.path()));
+impl Stored {
+    /// Reads what `output` holds. Anything that has no statement to lose counts as nothing, unless
+    /// the output is appended to.
+    pub(super) fn parse(bytes: Option<&[u8]>, output: &Output) -> Result<Self, Error> {
+        let Some(bytes) = bytes else { return Ok(Self::default()) };
+        let error = match Signatures::parse(bytes) {
+            Ok(parsed) => {
+                return Ok(Self { signatures: Some(parsed), notes: armour::notes(bytes) });
+            }
+            Err(error) if output.joining() == Joining::Append => {
+                Error::Expected(FileKind::Signature.name(), error)
+            }
+            Err(armour::SEVERAL_BLOCKS | FormatError::UnknownVersion(_)) => {
+                Refusal::UnreadableStatements.into()
+            }
+            Err(_) => return Ok(Self::default()),
+        };
+        Err(error.at(output.path()))
     }
-    Ok(earlier)
+
+    /// What writes other statements in the place of these, in the binary form if `is_binary`.
+    pub(super) fn encoder(
+        self,
+        is_binary: bool,
+        output: &Output,
+    ) -> Result<impl FnOnce(Signatures) -> Result<Vec<u8>, Error> + use<>, Error> {
+        let [before, after] = self.notes;
+        if is_binary && !(before.is_empty() && after.is_empty()) {
+            return Err(Error::from(Refusal::NotesInBinary).at(output.path()));
+        }
+        // A binary file stays binary when it is added to.
+        let was_binary = self.signatures.is_some_and(|earlier| !earlier.is_armoured);
+        let is_binary = is_binary || (was_binary && output.joining() == Joining::Append);
+        Ok(move |joined: Signatures| {
+            let is_binary = is_binary || !joined.is_armoured;
+            Ok([before, joined.binary(is_binary).to_bytes(), after].concat())
+        })
+    }
+}
+
+/// The `own` digest, and those of the `earlier` statements that may be about `file`. Hashing under
+/// them all tells which statements are about the same bytes.
+fn hasher_for(file: &Input, own: Digest, earlier: Option<&Signatures>) -> Hasher {
+    let length = file.metadata().filter(|_| file.is_named_file()).map(|data| data.len());
+    let statements = earlier.into_iter().flat_map(|earlier| earlier.file().statements());
+    let alike = statements.filter(|old| length.is_none_or(|length| length == old.length()));
+    Hasher::new(&alike.filter_map(|old| old.digest_algorithm()).chain([own]).collect::<Vec<_>>())
 }
 
 impl Signer {
-    /// Signs a file of any size. An [appending](Output::appending) output keeps its other signers.
+    /// Signs a file of any size. The output keeps the other signers' statements about the same
+    /// bytes, unless it is [replacing](Output::replacing). A pipe is signed under the output's name,
+    /// less `.pqsig`.
     ///
     /// # Errors
     /// If a file cannot be read or written, the key cannot sign, or the statement may not join the
@@ -44,25 +85,18 @@ impl Signer {
         observer: &dyn Observer,
     ) -> Result<(), Error> {
         let (file, digest) = (file.into(), options.digest_for(self.scheme()));
-        let claims = options.claims(file.own_name())?;
-        // The file is also hashed with the other signers' algorithms, to check that they signed the
-        // same bytes.
-        let mut algorithms = Vec::from([digest]);
-        if let Some(stored) = output.earlier()? {
-            let earlier = parse_earlier(&stored, output)?;
-            self.check_room(&earlier, claims.purpose).map_err(at(output.path()))?;
-            algorithms.extend(
-                self.kept(&earlier, claims.purpose).filter_map(|old| old.digest_algorithm()),
-            );
-        }
-        let content = file.hash_for(claims.purpose, Hasher::new(&algorithms), observer)?;
-        self.write_statement((&content, &claims), digest, output, options.is_binary, observer)
+        let intent = options.intent(file.own_name().or(output.name_without(".pqsig")))?;
+        let earlier = Stored::parse(output.earlier()?.as_ref().map(|it| &it[..]), output)?;
+        let hasher = hasher_for(&file, digest, earlier.signatures.as_ref());
+        let content = file.hash_to_sign(intent.claims.purpose, hasher, observer)?;
+        self.write_statement((&content, intent), digest, output, options.is_binary, observer)
     }
 
     /// Signs what `request` asks for. Whoever holds the key should have seen it.
     ///
     /// # Errors
-    /// As [`sign_file`](Self::sign_file).
+    /// As [`sign_file`](Self::sign_file), and if the request's digest is weaker than this key: see
+    /// [`Request::allowing_digest`].
     pub fn sign_request(
         &self,
         request: &Request,
@@ -70,8 +104,11 @@ impl Signer {
         is_binary: bool,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        let about = (&request.content(), &request.claims().time(now()));
-        self.write_statement(about, request.digest_algorithm(), output, is_binary, observer)
+        let (claims, digest) = (request.claims().time(now()), request.digest_algorithm());
+        self.scheme().check_digest(digest, request.allowed_digest)?;
+        // A request has the counter 0 if none was given.
+        let intent = Intent { chose_counter: claims.counter != 0, ..Intent::chosen(claims) };
+        self.write_statement((&request.content(), intent), digest, output, is_binary, observer)
     }
 
     /// Writes the scheme's bare signature on a file of up to 1 GiB. See
@@ -86,17 +123,17 @@ impl Signer {
         output: &Output,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        let (file, mut signature) = (file.into(), None);
+        let file = file.into();
         output.check_binary()?;
         file.with_message(observer, |message| {
-            let sign = || self.sign_raw(message, context).map_err(at(file.path()));
-            output.update(observer, |_| get_or_try_insert(&mut signature, sign).cloned())
+            file.refuse_secret_key(message)?;
+            output.write(&self.sign_raw(message, context).map_err(at(file.path()))?, observer)
         })
     }
 
     fn write_statement(
         &self,
-        about @ (content, claims): (&Content, &Claims<'_>),
+        (content, intent): (&Content, Intent<'_>),
         digest: Digest,
         output: &Output,
         is_binary: bool,
@@ -105,55 +142,37 @@ impl Signer {
         if is_binary {
             output.check_binary()?;
         }
-        let (path, mut signed) = (output.path(), None);
-        output.update(observer, |stored| {
-            let earlier = stored.filter(|_| output.is_appending());
-            let earlier =
-                earlier.map(|stored| take_earlier(stored, output, observer)).transpose()?;
-            if let Some(earlier) = &earlier {
-                self.check_joining(earlier, about, path, observer).map_err(at(path))?;
-            } else if let Some(Ok(old)) = stored.map(Signatures::parse) {
-                self.warn_of_lost_signers(old.file(), about, path, observer);
-            }
-            let new = get_or_try_insert(&mut signed, || self.sign(&content.only(digest), claims))?
-                .as_statement();
-            let joined = match earlier {
-                Some(earlier) => earlier.appended(new).map_err(at(path))?,
-                None => Signatures::of(new),
-            };
-            // A binary file stays binary.
-            let is_binary = is_binary || !joined.is_armoured;
-            Ok(joined.binary(is_binary).to_bytes())
+        self.add_statement(digest, output, observer, |stored| {
+            let stored = Stored::parse(stored, output)?;
+            let (content, earlier) = (content.clone(), stored.signatures.clone());
+            Ok(Joint { content, intent, earlier, encode: stored.encoder(is_binary, output)? })
         })
     }
 }
 
-/// Returns the cached `result`, or runs `spend` and caches what it gives. [`Output::update`] may
-/// run its closure again, and that must not cost a stateful key a second index.
-pub(super) fn get_or_try_insert<T>(
-    result: &mut Option<T>,
-    spend: impl FnOnce() -> Result<T, Error>,
-) -> Result<&T, Error> {
-    let value = result.take().map_or_else(spend, Ok)?;
-    Ok(result.insert(value))
-}
-
 impl Request {
-    /// Asks for a statement about a file of any size.
+    /// Asks for a statement about a file of any size, for a request that goes to `output`. A pipe
+    /// takes the output's name, less `.pqreq`.
     ///
     /// # Errors
-    /// If a claim is outside its limits, or the file cannot be read.
+    /// If a claim is outside its limits, or the file cannot be read. Also if a claim that was left
+    /// to its default would disagree with the signers in `FILE.pqsig`.
     pub fn of_file(
         file: impl Into<Input>,
+        output: &Output,
         options: &SignOptions<'_>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let (file, digest) = (file.into(), options.digest_for(Scheme::default()));
-        let claims = options.claims(file.own_name())?;
-        Ok(Self::new(
-            &file.hash_for(claims.purpose, Hasher::new(&[digest]), observer)?,
-            digest,
-            &claims,
-        )?)
+        let intent = options.intent(file.own_name().or(output.name_without(".pqreq")))?;
+        let beside = signature_path(file.path());
+        let earlier = beside.is_file().then(|| Signatures::open(&beside, observer).ok()).flatten();
+        let hasher = hasher_for(&file, digest, earlier.as_ref());
+        let content = file.hash_to_sign(intent.claims.purpose, hasher, observer)?;
+        let is_same = |old: &crate::wire::Statement<'_>| is_about(old, Subject::File, &content);
+        if let Some(same) = earlier.and_then(|earlier| earlier.retained(is_same)) {
+            intent.compare(same.file(), None, &beside, observer)?;
+        }
+        Ok(Self::new(&content, digest, &intent.claims)?)
     }
 }

@@ -1,31 +1,36 @@
 //! Signs MCUboot images.
 
+use core::ops::Range;
 use std::path::PathBuf;
 use std::vec;
 use std::vec::Vec;
 
-use super::file::get_or_try_insert;
 use super::{SignOptions, Signer};
 use crate::catalogue::Scheme;
 use crate::error::Error;
 use crate::observer::{Notice, Observer};
-use crate::store::{Input, Output, has_extension};
+use crate::store::{Input, Joining, Output, has_extension};
 use crate::wire::image::{FIRMWARE, Image, ImageError, MAX_IMAGE_BYTES};
-use crate::wire::{Claims, Content, Digest, Fingerprint, Signatures, SignedStatement};
+use crate::wire::{
+    Claims, Content, Digest, Fingerprint, SignatureFile, Signatures, SignedStatement,
+};
+
+const NOT_ONE_IMAGE: &str = "bytes that are neither padding nor a trailer follow it, such as a second image; sign each image before they are joined";
 
 /// An MCUboot image that has been checked and laid out for a key of one scheme, so that any refusal
 /// comes before the key is unlocked. Its statement will have the purpose `firmware`, a SHA-256
 /// digest, and the image's security counter.
 pub struct ImageToSign<'a> {
     path: PathBuf,
-    bytes: Vec<u8>,
     scheme: Scheme,
     claims: Claims<'a>,
-    /// The new image, up to its signature.
-    signed: Vec<u8>,
-    /// The padding and the trailer that follow the new image's TLVs. `None` means that only the
-    /// signature is to be written.
-    padding: Option<Vec<u8>>,
+    /// The new image, with zeros for its signature and its old hash.
+    bytes: Vec<u8>,
+    signature: Range<usize>,
+    is_tlv_only: bool,
+    has_counter: bool,
+    /// The key whose signature the image had.
+    earlier_signer: Option<Fingerprint>,
 }
 
 impl<'a> ImageToSign<'a> {
@@ -44,8 +49,8 @@ impl<'a> ImageToSign<'a> {
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let input = image.into();
-        let bytes = input.read(MAX_IMAGE_BYTES, observer)?;
-        let image = Self::parse(&bytes, scheme, options, is_tlv_only).map_err(|error| {
+        let bytes = core::mem::take(&mut *input.read(MAX_IMAGE_BYTES, observer)?);
+        let image = Self::parse(bytes, scheme, options, is_tlv_only).map_err(|error| {
             if matches!(error, Error::Image(_)) { error.at(input.path()) } else { error }
         })?;
         Ok(Self { path: input.path().into(), ..image })
@@ -56,7 +61,7 @@ impl<'a> ImageToSign<'a> {
     /// # Errors
     /// As [`open`](Self::open), except for reading.
     pub fn parse(
-        bytes: &[u8],
+        bytes: impl Into<Vec<u8>>,
         scheme: Scheme,
         options: &SignOptions<'a>,
         is_tlv_only: bool,
@@ -65,20 +70,34 @@ impl<'a> ImageToSign<'a> {
             let why = "has signatures of varying length, as only Wave and Wavelet do, and an image must state it in advance";
             return Err(Error::Unsupported(scheme, why));
         }
-        let image = Image::parse(bytes)?;
+        let mut bytes = bytes.into();
+        let image = Image::parse(&bytes)?;
+        image.check_end().map_err(|_| ImageError::Malformed(NOT_ONE_IMAGE))?;
         if !image.is_intact() {
             return Err(ImageError::Malformed("its hash does not match").into());
         }
         if image.has_classic_signature && !is_tlv_only {
             return Err(ImageError::ClassicSignature.into());
         }
-        let claims =
-            options.purpose(FIRMWARE).counter(image.security_counter.into()).claims(b"")?;
+        let counter = image.security_counter;
+        let claims = options.purpose(FIRMWARE).counter(counter.unwrap_or(0).into()).claims(b"")?;
+        let earlier = image.signature().and_then(|(_, file)| SignatureFile::parse(file).ok());
+        let earlier_signer =
+            earlier.and_then(|file| file.statements().next()).map(|it| it.signer());
         let length = signature_file_bytes(scheme, &claims)?;
-        let signed = image.before_signature(length)?;
-        let padding = (!is_tlv_only).then(|| image.padding_after(signed.len() + length));
-        let (bytes, padding) = (bytes.to_vec(), padding.transpose()?);
-        Ok(Self { path: PathBuf::new(), bytes, scheme, claims, signed, padding })
+        let signature = image.plan_signature(length, !is_tlv_only)?.apply(&mut bytes, length);
+        let signature = signature.map_err(|error| Error::Read(error.into()))?;
+        let (path, has_counter) = (PathBuf::new(), counter.is_some());
+        Ok(Self {
+            path,
+            scheme,
+            claims,
+            bytes,
+            signature,
+            is_tlv_only,
+            has_counter,
+            earlier_signer,
+        })
     }
 
     /// Checks that what signing gives may be written to `output`.
@@ -108,16 +127,20 @@ impl Signer {
     ///
     /// # Errors
     /// If the image was read for another scheme, or the key cannot sign.
-    pub fn sign_image_bytes(&self, image: &ImageToSign<'_>) -> Result<Vec<u8>, Error> {
+    pub fn sign_image_bytes(&self, image: ImageToSign<'_>) -> Result<Vec<u8>, Error> {
         if self.scheme() != image.scheme {
             return Err(Error::Unsupported(self.scheme(), "is not the scheme that was announced"));
         }
-        let statement = self.sign(&Content::of(&image.signed, &[Digest::Sha256]), &image.claims)?;
+        let ImageToSign { mut bytes, signature: place, claims, is_tlv_only, .. } = image;
+        let statement =
+            self.sign(&Content::of(&bytes[..place.start], &[Digest::Sha256]), &claims)?;
         let signature = Signatures::of(statement.as_statement()).binary;
-        let Some(padding) = &image.padding else { return Ok(signature) };
-        let covered = [&image.signed[..], &signature].concat();
-        let mut bytes = Image::parse(&image.bytes)?.with_plain_tlvs(&covered);
-        bytes.extend(padding);
+        if is_tlv_only {
+            return Ok(signature);
+        }
+        bytes[place].copy_from_slice(&signature);
+        let (place, hash) = Image::parse(&bytes)?.due_hash();
+        bytes[place].copy_from_slice(&hash);
         Ok(bytes)
     }
 
@@ -125,21 +148,23 @@ impl Signer {
     ///
     /// # Errors
     /// As [`sign_image_bytes`](Self::sign_image_bytes) and [`ImageToSign::check_output`], and if
-    /// writing fails.
+    /// writing fails. Also if the image has another key's signature, unless the output is
+    /// [replacing](Output::replacing).
     pub fn sign_image(
         &self,
-        image: &ImageToSign<'_>,
+        image: ImageToSign<'_>,
         output: &Output,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
         image.check_output(output)?;
-        if Image::parse(&image.bytes)?.signature().is_some() {
-            observer.notice(Notice::ImageHadSigner(&image.path));
+        let is_others = image.earlier_signer.is_some_and(|earlier| earlier != self.fingerprint());
+        if is_others && output.joining() != Joining::Replace {
+            return Err(Error::from(ImageError::OtherSigner).at(&image.path));
         }
-        let mut signed = None;
-        output.update(observer, |_| {
-            get_or_try_insert(&mut signed, || self.sign_image_bytes(image)).cloned()
-        })
+        if !image.has_counter {
+            observer.notice(Notice::ImageHasNoCounter(&image.path));
+        }
+        output.write(&self.sign_image_bytes(image)?, observer)
     }
 }
 

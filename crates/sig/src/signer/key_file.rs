@@ -8,7 +8,6 @@ use std::vec::Vec;
 
 use zeroize::Zeroizing;
 
-use super::file::get_or_try_insert;
 use super::{Signer, Store, tree_progress};
 use crate::catalogue::Insecure;
 use crate::error::{Error, Refusal, StateError, at};
@@ -42,11 +41,8 @@ impl LockedKey {
         if let Some(data) = input.metadata().filter(|_| input.is_named_file()) {
             let mode = std::os::unix::fs::MetadataExt::mode(&data);
             // 0o044 are the read bits of the group and of others, and 0o022 their write bits.
-            if mode & 0o044 != 0 && !file.is_encrypted() {
-                observer.notice(Notice::KeyReadable(input.path()));
-            }
-            if mode & 0o022 != 0 {
-                observer.notice(Notice::KeyWritable(input.path()));
+            if (mode & 0o044 != 0 && !file.is_encrypted()) || mode & 0o022 != 0 {
+                observer.notice(Notice::KeyExposed(input.path()));
             }
         }
         #[cfg(not(unix))]
@@ -204,25 +200,29 @@ impl UnlockedKey {
         passphrase: Option<&[u8]>,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        let (store, mut part) = (self.store(observer)?, None);
-        let split = || store.split(count, passphrase).map_err(at(self.path()));
-        let mut write = || {
-            output.update(observer, |_| Ok(get_or_try_insert(&mut part, split)?.to_text()))?;
-            match store.load_secret() {
-                Ok(secret) if !output.is_stream() => {
-                    FileStore::new(output.path(), &secret, Records::of_user()?).map(drop)
+        let (store, mut is_spent) = (self.store(observer)?, false);
+        let part = store.empty_part(passphrase).map_err(at(self.path()))?;
+        let write = || {
+            output.write_reserved(part.to_text().len(), observer, || {
+                let part = store.split_into(part, count).map_err(at(self.path()))?;
+                is_spent = true;
+                Ok(part.to_text())
+            })?;
+            if !output.is_stream() {
+                if let Ok(secret) = store.load_secret() {
+                    let part = FileStore::new(output.path(), &secret, Records::of_user()?)?;
+                    warn_unless_cached(&part, output.path(), observer);
+                } else {
+                    observer.notice(Notice::TreeNotCached(output.path()));
                 }
-                _ => Ok(()),
             }
+            Ok(())
         };
         let written = if output.is_stream() { write() } else { uninterrupted(write) };
-        if written.is_err() && part.is_some() {
-            observer.notice(Notice::IndicesLost(self.path(), count.get()));
-        }
-        if !store.is_durable() {
-            observer.notice(Notice::IndexNotDurable(self.path()));
-        }
-        written
+        written.map_err(|error: Error| match is_spent {
+            true => Error::IndicesLost(count.get(), error.into()),
+            false => error,
+        })
     }
 
     /// Rewrites the key's file under a `new` passphrase, or under none.

@@ -4,14 +4,13 @@ use std::path::Path;
 use std::vec::Vec;
 
 use super::directory::Listing;
-use super::file::take_earlier;
-use super::joining::{compare_claims, is_about};
+use super::file::Stored;
+use super::joining::{Intent, is_about};
 use crate::catalogue::Scheme;
-use crate::cosign::Merged;
 use crate::error::{Error, Refusal, at};
-use crate::manifest::Selection;
-use crate::observer::{Notice, Observer};
-use crate::store::{Input, LARGEST_FILE, Output};
+use crate::manifest::{Selection, SignedManifest};
+use crate::observer::Observer;
+use crate::store::{Input, LARGEST_FILE, Output, interruptible};
 use crate::wire::{SignatureFile, Signatures, Statement, Subject};
 
 /// Adds the signature files `inputs`, all about one file, to `output`, which is made if need be.
@@ -31,9 +30,9 @@ pub fn merge_files(
     let (output, files) = (output.appending_unless_stream()?, read_all(inputs, observer)?);
     require(&files, Refusal::AboutDirectory, |statement| statement.subject() == Subject::File)?;
     output.update(observer, |stored| {
-        let earlier = stored.map(|stored| take_earlier(stored, &output, observer)).transpose()?;
-        let is_binary = is_binary || earlier.as_ref().is_some_and(|earlier| !earlier.is_armoured);
-        Ok(merged(earlier, &files, observer)?.binary(is_binary).to_bytes())
+        let stored = Stored::parse(stored, &output)?;
+        let all = merged(stored.signatures.clone(), &files, observer)?;
+        stored.encoder(is_binary, &output)?(all)
     })
 }
 
@@ -55,11 +54,16 @@ pub fn merge_into_manifest(
     // which to list the directory with.
     let mut statements = files.iter().flat_map(|(_, file)| file.file().statements());
     let digest = statements.find_map(|statement| statement.digest_algorithm());
+    let digest = digest.unwrap_or(Scheme::default().digest());
     let earlier = output.earlier()?.map(|stored| listing.parse(&stored)).transpose()?;
-    let mut list = listing.list(earlier.as_ref(), digest.unwrap_or(Scheme::default().digest()))?;
+    let mut list = listing.list(earlier.as_ref(), digest)?;
     drop(earlier);
     output.update(observer, |stored| {
-        let earlier = listing.sync_with_stored(stored, &mut list)?;
+        let earlier = stored.map(|stored| listing.parse(stored)).transpose()?;
+        if let Some(earlier) = earlier.as_ref().filter(|earlier| !earlier.lists(&list)) {
+            list = interruptible(|| listing.list(Some(earlier), digest))?;
+        }
+        let earlier = earlier.as_ref().map(SignedManifest::to_signatures);
         let content = list.content();
         require(&files, Refusal::OtherList, |new| is_about(new, Subject::Directory, &content))?;
         listing.to_text(&list, &merged(earlier, &files, observer)?)
@@ -109,23 +113,8 @@ fn merged(
     for &(path, ref file) in files {
         let first = file.file().statements().next().ok_or(Refusal::NewerStatement)?;
         let all = all.get_or_insert_with(|| Signatures::of(first));
-        let mut merged = all.merge(file).map_err(at(path))?;
-        // A manifest's statements have all been compared with its list.
-        merged.compared_lengths_only &= first.subject() == Subject::File;
-        merged.report(path, observer);
-        compare_claims(all.file(), Some(first.signer()), &first.claims, path, observer);
+        all.merge(file).map_err(at(path))?;
+        Intent::chosen(first.claims).compare(all.file(), Some(first.signer()), path, observer)?;
     }
     Ok(all.ok_or(Refusal::TooManyFiles)?)
-}
-
-impl Merged {
-    /// Tells `observer` what the merge of the signatures at `path` did.
-    pub fn report(self, path: &Path, observer: &dyn Observer) {
-        if self.compared_lengths_only {
-            observer.notice(Notice::ComparedLengthsOnly(path));
-        }
-        if self.replaced {
-            observer.notice(Notice::ReplacingStatement(path));
-        }
-    }
 }

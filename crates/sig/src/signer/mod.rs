@@ -196,13 +196,9 @@ impl Signer {
         }
     }
 
-    /// Warns the observer if a stateful key is running out of signatures, or if a power cut could
-    /// undo the storing of its index. Call it after signing.
+    /// Warns the observer if a stateful key is running out of signatures. Call it after signing.
     pub fn review(&self, observer: &dyn Observer) {
         let Some(path) = &self.path else { return };
-        if self.with_file_store(FileStore::is_durable) == Some(false) {
-            observer.notice(Notice::IndexNotDurable(path));
-        }
         let few = self.scheme().signatures_per_key().unwrap_or(0) / FEW_LEFT_ONE_IN;
         if let Ok(Some(left)) = self.signatures_left()
             && left <= few

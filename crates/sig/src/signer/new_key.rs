@@ -12,7 +12,7 @@ use super::{Signer, Store, tree_progress};
 use crate::catalogue::{Insecure, Scheme};
 use crate::error::{Error, at};
 use crate::keys::{PublicKeyFile, SecretKeyFile, SigningKey};
-use crate::observer::{Notice, Observer, Unattended};
+use crate::observer::{Observer, Unattended};
 use crate::stateful::{FileStore, Records, StatefulSecret};
 use crate::store::{Output, OutputKind, uninterrupted};
 
@@ -102,7 +102,6 @@ impl NewKey {
         let key = match &seed {
             None => StatefulSecret::generate(scheme, Insecure::Allow, tree_progress(observer)),
             Some(seed) => {
-                observer.notice(Notice::SeedMayHaveSigned);
                 StatefulSecret::from_seed(scheme, seed, Insecure::Allow, tree_progress(observer))
             }
         };

@@ -1,10 +1,11 @@
 //! What a signer says about a file or a directory, and in which form.
 
+use super::joining::Intent;
 use crate::catalogue::Scheme;
 use crate::error::{Error, Refusal};
 use crate::manifest::Selection;
 use crate::store::now;
-use crate::wire::{Claims, Digest};
+use crate::wire::{Claims, DEFAULT_PURPOSE, Digest};
 
 /// The claims and the output form of a signature. The statement's time is read from the clock when
 /// it is signed.
@@ -12,7 +13,9 @@ use crate::wire::{Claims, Digest};
 #[must_use]
 pub struct SignOptions<'a> {
     name: Option<&'a [u8]>,
-    claims: Claims<'a>,
+    purpose: Option<&'a str>,
+    counter: Option<u64>,
+    comment: &'a str,
     pub(super) digest: Option<Digest>,
     pub(super) is_binary: bool,
     selection: Option<&'a Selection>,
@@ -20,7 +23,8 @@ pub struct SignOptions<'a> {
 
 impl<'a> SignOptions<'a> {
     /// The defaults: the file's or directory's own name, the purpose `file`, the counter 0, the
-    /// scheme's digest, and the text form.
+    /// scheme's digest, and the text form. A key that signs the same bytes again keeps its counter,
+    /// and a co-signer is refused if a default would disagree with the other signers.
     pub fn new() -> Self {
         Self::default()
     }
@@ -32,17 +36,17 @@ impl<'a> SignOptions<'a> {
 
     /// See [`Claims::purpose`].
     pub const fn purpose(self, purpose: &'a str) -> Self {
-        Self { claims: self.claims.purpose(purpose), ..self }
+        Self { purpose: Some(purpose), ..self }
     }
 
     /// See [`Claims::comment`].
     pub const fn comment(self, comment: &'a str) -> Self {
-        Self { claims: self.claims.comment(comment), ..self }
+        Self { comment, ..self }
     }
 
     /// See [`Claims::counter`].
     pub const fn counter(self, counter: u64) -> Self {
-        Self { claims: self.claims.counter(counter), ..self }
+        Self { counter: Some(counter), ..self }
     }
 
     /// How to hash it, or `None` for the digest that matches the scheme's strength.
@@ -74,9 +78,24 @@ impl<'a> SignOptions<'a> {
     where
         'a: 'b,
     {
-        let claims = self.claims.name(self.name.unwrap_or(own_name)).time(now());
+        let claims = Claims::new().name(self.name.unwrap_or(own_name)).comment(self.comment);
+        let claims = claims.purpose(self.purpose.unwrap_or(DEFAULT_PURPOSE));
+        let claims = claims.counter(self.counter.unwrap_or(0)).time(now());
         claims.check().map_err(Refusal::BadClaim)?;
         Ok(claims)
+    }
+
+    /// The claims about content with this name, if it has one, and which of them the signer chose.
+    pub(super) fn intent<'b>(&self, own_name: Option<&'b [u8]>) -> Result<Intent<'b>, Error>
+    where
+        'a: 'b,
+    {
+        Ok(Intent {
+            claims: self.claims(self.name.or(own_name).ok_or(Refusal::NoOwnName)?)?,
+            chose_name: self.name.is_some(),
+            chose_purpose: self.purpose.is_some(),
+            chose_counter: self.counter.is_some(),
+        })
     }
 
     pub(super) fn selected(&self) -> &'a Selection {

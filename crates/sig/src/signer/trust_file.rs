@@ -1,12 +1,12 @@
 //! Signs a version of a trust file.
 
-use super::file::get_or_try_insert;
+use super::joining::{Intent, Joint};
 use super::{SignOptions, Signer};
-use crate::error::{Error, Refusal, at};
-use crate::observer::{Notice, Observer};
+use crate::error::{Error, Refusal};
+use crate::observer::Observer;
 use crate::store::Output;
 use crate::trust_file::{PURPOSE, TrustFile};
-use crate::wire::{Signatures, Subject};
+use crate::wire::Subject;
 
 impl Signer {
     /// Adds this key's statement to the trust file at `output`, if that is still the version that
@@ -14,32 +14,31 @@ impl Signer {
     /// [`changes`](TrustFile::changes).
     ///
     /// # Errors
-    /// As [`sign_file`](Self::sign_file).
+    /// As [`sign_file`](Self::sign_file) and [`TrustFile::check_signer`].
     pub fn sign_trust_file(
         &self,
         seen: &TrustFile,
         output: &Output,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        let (path, content, mut signed) = (output.path(), seen.content(), None);
+        let (path, content) = (output.path(), seen.content());
+        seen.check_signer(self.fingerprint()).map_err(|error| error.at(path))?;
         let options = SignOptions::new().purpose(PURPOSE).counter(seen.version());
         let claims = options.claims(seen.project().as_bytes())?.subject(Subject::Trust);
-        output.clone().appending()?.update(observer, |stored| {
+        let output = &output.clone().appending()?;
+        self.add_statement(self.scheme().digest(), output, observer, |stored| {
             let mut file = TrustFile::parse_at(stored.unwrap_or_default(), path)?;
             if file.content() != content {
                 return Err(Error::from(Refusal::ChangedSinceShown).at(path));
             }
+            // Statements about an earlier draft, which someone has edited since, count for nothing.
             let earlier = file.signatures.take();
-            earlier.iter().try_for_each(|it| self.check_room(it, PURPOSE)).map_err(at(path))?;
-            let sign = || self.sign(&content.only(self.scheme().digest()), &claims);
-            let new = get_or_try_insert(&mut signed, sign)?.as_statement();
-            let joined = earlier.map_or(Ok(Signatures::of(new)), |earlier| earlier.appended(new));
-            file.signatures = Some(joined.map_err(at(path))?);
-            Ok(file.to_text())
-        })?;
-        if !seen.counts_signature_of(self.fingerprint()) {
-            observer.notice(Notice::SignerNotCounted(path));
-        }
-        Ok(())
+            let earlier = earlier.and_then(|it| it.retained(|old| !old.contradicts(&content)));
+            let encode = |joined| {
+                file.signatures = Some(joined);
+                Ok({ file }.to_text().into_bytes())
+            };
+            Ok(Joint { content: content.clone(), intent: Intent::chosen(claims), earlier, encode })
+        })
     }
 }

@@ -8,7 +8,6 @@
 use core::fmt;
 use core::num::NonZeroU64;
 use core::ops::Range;
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -32,8 +31,6 @@ pub struct FileStore {
     pub(super) fingerprint: Fingerprint,
     pub(super) seed: Zeroizing<[u8; 32]>,
     records: Records,
-    /// Whether an index was stored in a folder that cannot be synced.
-    has_unsynced_index: AtomicBool,
 }
 
 /// The key file and its record, both locked, and the file's authentic state.
@@ -59,6 +56,7 @@ impl Update {
         self.require_free(self.unused.start)?;
         match self.unused.end {
             end if self.record.has(end) => Ok(()),
+            _ if self.record.is_copy() => Err(StateError::CopiedRecord),
             end if self.record.was_released(end) => Err(StateError::Released),
             _ => Err(StateError::NoRecord),
         }
@@ -97,8 +95,7 @@ impl FileStore {
     ) -> Result<Self, Error> {
         let path = fs::canonicalize(path).map_err(io_error(path))?;
         let seed = seed.try_into().map_err(|_| SchemeError::InvalidSecretKey("wrong length"))?;
-        let (seed, has_unsynced_index) = (Zeroizing::new(seed), AtomicBool::new(false));
-        Ok(Self { path, scheme, fingerprint, seed, records, has_unsynced_index })
+        Ok(Self { path, scheme, fingerprint, seed: Zeroizing::new(seed), records })
     }
 
     /// The store of a `secret` whose file was just written to `path`. This caches its tree if it
@@ -142,20 +139,10 @@ impl FileStore {
         let record = record.has(left.end).then_some(record);
         record.iter().try_for_each(Record::probe)?;
         uninterrupted(|| {
-            self.note(lock.rewrite(&file)?);
-            record.into_iter().try_for_each(|record| record.write(&left).map(|it| self.note(it)))
+            require_synced(lock.rewrite(&file)?)?;
+            record.into_iter().try_for_each(|record| require_synced(record.write(&left)?))
         })?;
         Ok(unused.start..left.start)
-    }
-
-    fn note(&self, durability: Durability) {
-        self.has_unsynced_index.fetch_or(durability == Durability::Unsynced, Relaxed);
-    }
-
-    /// Whether every index that this has spent is known to survive a power cut. That is not so on
-    /// a file system that cannot sync a folder.
-    pub fn is_durable(&self) -> bool {
-        !self.has_unsynced_index.load(Relaxed)
     }
 
     /// The key file and the directory of records, both of which signing changes.
@@ -194,7 +181,7 @@ impl FileStore {
     pub fn release(&self) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
         match update.require_current() {
-            Ok(()) | Err(StateError::Released) => {}
+            Ok(()) | Err(StateError::Released | StateError::CopiedRecord) => {}
             Err(error) => return Err(error.into()),
         }
         update.record.release(&update.unused)?;
@@ -226,13 +213,24 @@ impl FileStore {
         count: NonZeroU64,
         passphrase: Option<&[u8]>,
     ) -> Result<SecretKeyFile, Error> {
-        let mut part = SecretKeyFile::seal(
-            FileKind::SecretKey,
-            self.scheme,
-            self.fingerprint,
-            &*self.seed,
-            passphrase,
-        )?;
+        self.split_into(self.empty_part(passphrase)?, count)
+    }
+
+    /// A file of this key with no index, which is as long as any part of it.
+    pub(crate) fn empty_part(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
+        let (scheme, key) = (self.scheme, self.fingerprint);
+        let mut part =
+            SecretKeyFile::seal(FileKind::SecretKey, scheme, key, &*self.seed, passphrase)?;
+        part.state = Some(State::new(&self.seed, key, 0..0));
+        Ok(part)
+    }
+
+    /// Gives up the next `count` indices to an [empty part](Self::empty_part).
+    pub(crate) fn split_into(
+        &self,
+        mut part: SecretKeyFile,
+        count: NonZeroU64,
+    ) -> Result<SecretKeyFile, Error> {
         let update = self.begin()?;
         update.require_current()?;
         match update.left() {
@@ -246,6 +244,11 @@ impl FileStore {
             Some(State::new(&self.seed, self.fingerprint, self.spend(update, count.get())?));
         Ok(part)
     }
+}
+
+/// An index is used only once its spending is known to survive a power cut.
+fn require_synced(durability: Durability) -> Result<(), Error> {
+    (durability == Durability::Synced).then_some(()).ok_or(StateError::NotDurable.into())
 }
 
 impl StateStore for FileStore {
@@ -264,23 +267,5 @@ impl StateStore for FileStore {
 impl fmt::Debug for FileStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         crate::keys::describe(f, "FileStore", self.scheme, self.fingerprint)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_index_that_was_not_synced_is_remembered() {
-        let (here, key) = (Path::new("."), Fingerprint([0; 32]));
-        let store = FileStore::of_seed(here, Scheme::default(), key, &[0; 32], Records::at(here));
-        let store = store.unwrap();
-        let noted =
-            [Durability::Synced, Durability::Unsynced, Durability::Synced].map(|durability| {
-                store.note(durability);
-                store.is_durable()
-            });
-        assert_eq!(noted, [true, false, false]);
     }
 }

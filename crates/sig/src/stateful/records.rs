@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::string::String;
+use std::time::UNIX_EPOCH;
 use std::vec::Vec;
 use std::{env, format};
 
@@ -17,7 +18,8 @@ use crate::observer::Unattended;
 use crate::store::{self, Durability, Locked, StagedFile, io_error};
 use crate::wire::Fingerprint;
 
-/// The directory of records. Leave it out of backups: restoring it with a key hides the rollback.
+/// The directory of records. Each record is bound to the directory that it was written in, so that
+/// a copy or a restored backup of both a key and its record does not sign.
 #[derive(Clone, Debug)]
 pub struct Records(PathBuf);
 
@@ -46,7 +48,9 @@ impl Records {
 
     /// Waits for the record of `key`, and reads it.
     pub(super) fn lock(&self, key: Fingerprint) -> Result<Record, Error> {
-        Record::open(self.create()?.join(format!("{key}")))
+        let directory = self.create()?;
+        let folder = identity_of(&directory).map_err(io_error(&directory))?;
+        Record::open(directory.join(format!("{key}")), folder)
     }
 
     /// Checks that a record could be written, before a key is made that will need one.
@@ -82,12 +86,29 @@ fn create_durably(directory: &Path) -> std::io::Result<()> {
     store::then_sync(parent, || builder.recursive(true).create(directory)).map(drop)
 }
 
-const HEADING: &str = "petrel-record 1\n";
+/// What tells `directory` from a copy of it, and outlasts a reboot: its number on its disk, and the
+/// time of its creation where the system keeps one. The disk's own number may change at each boot.
+fn identity_of(directory: &Path) -> std::io::Result<String> {
+    let data = directory.metadata()?;
+    #[cfg(unix)]
+    let number = std::os::unix::fs::MetadataExt::ino(&data);
+    #[cfg(windows)]
+    let number = winapi_util::file::information(winapi_util::Handle::from_path_any(directory)?)?
+        .file_index();
+    #[cfg(not(any(unix, windows)))]
+    let number = 0;
+    let created = data.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    Ok(format!("{number} {}", created.unwrap_or_default().as_nanos()))
+}
 
 /// All that this machine knows of one key, locked. Copies and parts of the key share it.
 pub(super) struct Record {
     path: PathBuf,
     _lock: Locked,
+    /// The identity of the directory that it lies in.
+    folder: String,
+    /// Whether it was written in another directory.
+    is_copy: bool,
     /// The next index of each adopted range, by the range's end.
     ranges: BTreeMap<u64, u64>,
     /// The indices that were handed to a signer here. They catch ranges that overlap by mistake.
@@ -95,16 +116,25 @@ pub(super) struct Record {
 }
 
 impl Record {
-    fn open(path: PathBuf) -> Result<Self, Error> {
+    fn open(path: PathBuf, folder: String) -> Result<Self, Error> {
         let _lock = store::lock_beside(&path, &Unattended(None)).map_err(io_error(&path))?;
-        let mut record = Self { path, _lock, ranges: BTreeMap::new(), signed: Vec::new() };
+        let mut record = Self {
+            path,
+            _lock,
+            folder,
+            is_copy: false,
+            ranges: BTreeMap::new(),
+            signed: Vec::new(),
+        };
         let bytes = match File::open(&record.path)
             .and_then(|file| store::read_limited(&file, store::LARGEST_FILE))
         {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(record),
             result => result.map_err(io_error(&record.path))?,
         };
-        for line in String::from_utf8_lossy(&bytes).lines() {
+        let text = String::from_utf8_lossy(&bytes);
+        let written_in = text.lines().find_map(|line| line.strip_prefix("folder "));
+        for line in text.lines() {
             let words: Vec<_> = line.split(' ').take(3).collect();
             let [kind, start, end] = words[..] else { continue };
             match (kind, start.parse(), end.parse()) {
@@ -115,19 +145,34 @@ impl Record {
         }
         // Encoding the record again checks its checksum, and catches any line that was skipped
         // above.
-        if record.text().as_bytes() == bytes {
-            Ok(record)
-        } else {
-            Err(Error::DamagedRecord(record.path))
+        if record.text(written_in).as_bytes() != bytes {
+            return Err(Error::DamagedRecord(record.path));
         }
+        // A copy still knows which indices are spent, but every range must be adopted again.
+        if written_in.is_some_and(|folder| folder != record.folder) {
+            record.is_copy = true;
+            for (end, next) in record.ranges.clone() {
+                record.unadopt(&(next..end));
+            }
+        }
+        Ok(record)
     }
 
-    /// The stored form. Its checksum also covers the file's name, which is the key's fingerprint.
-    fn text(&self) -> String {
+    /// Whether it was copied or restored from another directory, and not written since.
+    pub(super) fn is_copy(&self) -> bool {
+        self.is_copy
+    }
+
+    /// The stored form, which is version 1 if it names no `folder`. Its checksum also covers the
+    /// file's name, which is the key's fingerprint.
+    fn text(&self, folder: Option<&str>) -> String {
+        let heading = folder.map_or("petrel-record 1\n".into(), |folder| {
+            format!("petrel-record 2\nfolder {folder}\n")
+        });
         let unused = self.ranges.iter().map(|(end, next)| format!("unused {next} {end}\n"));
         let signed =
             self.signed.iter().map(|Range { start, end }| format!("signed {start} {end}\n"));
-        let text: String = [HEADING.into()].into_iter().chain(unused).chain(signed).collect();
+        let text: String = [heading].into_iter().chain(unused).chain(signed).collect();
         let name = self.path.file_name().unwrap_or_default().display();
         format!(
             "{text}check {}\n",
@@ -173,18 +218,24 @@ impl Record {
         self.store()
     }
 
-    /// Removes the range that ends where `unused` does, so that it must be adopted again, and
-    /// stores the record.
+    /// Removes a range, so that it must be adopted again, and stores the record.
+    pub(super) fn release(mut self, unused: &Range<u64>) -> Result<(), Error> {
+        self.unadopt(unused);
+        self.store().map(drop)
+    }
+
+    /// Removes the range that ends where `unused` does.
     ///
     /// Two empty `signed` ranges preserve what the entry said. One marks the next index, so that an
     /// older key file is still refused. The other marks the end, below which a wider range may not
     /// start.
-    pub(super) fn release(mut self, unused: &Range<u64>) -> Result<(), Error> {
+    fn unadopt(&mut self, unused: &Range<u64>) {
         let next = self.first_free(unused);
         // An exhausted range keeps its entry: it cannot sign anyway, and only the entry records
         // that it is exhausted.
         if next == unused.end {
-            return self.write(&(next..next)).map(drop);
+            self.ranges.insert(next, next);
+            return;
         }
         self.ranges.remove(&unused.end);
         for mark in [next..next, unused.end..unused.end] {
@@ -192,7 +243,6 @@ impl Record {
                 self.signed.push(mark);
             }
         }
-        self.store().map(drop)
     }
 
     /// Whether the range that ends at `end` has ever been released here.
@@ -201,7 +251,8 @@ impl Record {
     }
 
     fn store(self) -> Result<Durability, Error> {
-        StagedFile::rewrite(&self.path, self.text().as_bytes(), true).map_err(io_error(&self.path))
+        let text = self.text(Some(&self.folder));
+        StagedFile::rewrite(&self.path, text.as_bytes(), true).map_err(io_error(&self.path))
     }
 }
 

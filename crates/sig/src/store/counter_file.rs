@@ -41,39 +41,69 @@ impl CounterFile {
         if path.is_symlink() && !path.exists() {
             return Err(Error::from(Refusal::DanglingLink).at(path));
         }
-        let stored = match Input::from(path).read(MAX_BYTES, observer) {
-            Err(error) if error.io().is_some_and(|(_, it)| it.kind() == ErrorKind::NotFound) => {
-                None
-            }
-            stored => Some(parsed(&stored?, path)?),
-        };
+        let stored = read_counter(path, observer)?;
         let output = plan.file(path, OutputKind::Counter, Overwrite::Intact)?.appending()?;
         Ok(Self { output, stored })
     }
 
-    /// The counter that it held when it was opened, for
-    /// [`Policy::min_counter`](crate::Policy::min_counter).
+    /// The lowest counter to accept, for [`Policy::min_counter`](crate::Policy::min_counter): the
+    /// one that it held when it was opened, and at least 1. A publisher who gives no counter signs
+    /// 0 on every release, and then no counter file can tell an old one from a new one.
     pub fn minimum(&self) -> u64 {
-        self.stored.unwrap_or(0)
+        self.stored.unwrap_or(0).max(1)
     }
 
     /// Raises the counter to the lowest of `agreed_counters`, which are the [agreed
-    /// counters](crate::Verified::agreed_counter) of files that have all passed. It is left as it
-    /// is if it is higher already, even by another verifier's doing.
+    /// counters](crate::Verified::agreed_counter) of files that have all passed. Use none of the
+    /// files unless this succeeds.
     ///
     /// # Errors
-    /// If it cannot be locked or written, or has been damaged meanwhile.
+    /// As [`confirm`](Self::confirm), and if it cannot be locked or written.
     pub fn raise(
         &self,
         agreed_counters: impl IntoIterator<Item = u64>,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        let lowest = agreed_counters.into_iter().min();
-        let Some(agreed) = lowest.filter(|_| lowest > self.stored) else { return Ok(()) };
+        let Some(agreed) = agreed_counters.into_iter().min() else { return Ok(()) };
+        if Some(agreed) <= self.stored.max(Some(0)) {
+            return self.confirm([agreed], observer);
+        }
         self.output.update(observer, |stored| {
             let stored = stored.map(|stored| parsed(stored, self.output.path())).transpose()?;
-            Ok(format!("{}\n", agreed.max(stored.unwrap_or(0))))
+            self.require_reached(agreed, stored).map(|()| format!("{agreed}\n"))
         })
+    }
+
+    /// Checks `agreed_counters` against the file as it is now, and leaves it as it is.
+    ///
+    /// # Errors
+    /// If one is 0, or another verifier has meanwhile stored a higher one, or the file is damaged.
+    pub fn confirm(
+        &self,
+        agreed_counters: impl IntoIterator<Item = u64>,
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        let Some(agreed) = agreed_counters.into_iter().min() else { return Ok(()) };
+        self.require_reached(agreed, read_counter(self.output.path(), observer)?)
+    }
+
+    fn require_reached(&self, agreed: u64, stored: Option<u64>) -> Result<(), Error> {
+        let refusal = match self.minimum().max(stored.unwrap_or(0)) {
+            _ if agreed == 0 => Refusal::NoCounter,
+            minimum if agreed < minimum => Refusal::CounterOvertaken { agreed, minimum },
+            _ => return Ok(()),
+        };
+        Err(Error::from(refusal).at(self.output.path()))
+    }
+}
+
+/// The counter at `path`, or `None` if there is no file yet.
+fn read_counter(path: &Path, observer: &dyn Observer) -> Result<Option<u64>, Error> {
+    match Input::from(path).read(MAX_BYTES, observer) {
+        Err(error) if error.io().is_some_and(|(_, it)| it.kind() == ErrorKind::NotFound) => {
+            Ok(None)
+        }
+        stored => parsed(&stored?, path).map(Some),
     }
 }
 

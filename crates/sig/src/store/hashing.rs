@@ -10,6 +10,7 @@ use std::vec::Vec;
 
 use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
 
+use super::stamp::{Stamp, changed};
 use crate::wire::{Content, Digest, Hasher};
 
 /// Small enough to stay in a core's cache between the read and the hash.
@@ -56,9 +57,10 @@ impl Hasher {
     /// cores.
     ///
     /// # Errors
-    /// Those of reading, and one if the file's length changes meanwhile.
+    /// Those of reading, and one if the file changes meanwhile.
     pub fn read_file(self, mut file: &File, progress: impl Fn(u64) + Sync) -> io::Result<Content> {
-        let before = regular_length(file)?;
+        let stamp = Stamp::of(file)?;
+        let before = stamp.length;
         let content = if let Some(length) = before
             && length > MIN_PIECE_BYTES
             && self.is_fresh_blake3()
@@ -71,9 +73,7 @@ impl Hasher {
         } else {
             self.read(file, progress)?
         };
-        if before.is_some() && regular_length(file)? != before {
-            return Err(changed());
-        }
+        stamp.require_unchanged(file)?;
         Ok(content)
     }
 
@@ -85,21 +85,6 @@ impl Hasher {
         });
         contents
     }
-}
-
-/// The length of a regular file. A pipe or a device has none.
-pub(super) fn regular_length(file: &File) -> io::Result<Option<u64>> {
-    // On Windows, metadata does not tell a pipe from a file.
-    #[cfg(windows)]
-    if !winapi_util::file::typ(file)?.is_disk() {
-        return Ok(None);
-    }
-    let data = file.metadata()?;
-    Ok(data.is_file().then_some(data.len()))
-}
-
-pub(super) fn changed() -> io::Error {
-    io::Error::other("its length changed while it was being read")
 }
 
 /// BLAKE3 of a file on all cores. A piece is a power of two long, so it is a subtree of BLAKE3's

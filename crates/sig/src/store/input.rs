@@ -10,16 +10,15 @@ use std::vec::Vec;
 
 use zeroize::Zeroizing;
 
-use super::hashing::{changed, regular_length};
 use super::lock::with_wait_notice;
+use super::stamp::{Stamp, regular_length};
 use super::{LARGEST_FILE, read_error};
 use crate::error::{Error, Refusal};
+use crate::keys::{SECRET_START_BYTES, starts_as_secret_key};
 use crate::observer::{Notice, Observer, Task};
 use crate::wire::image::{FIRMWARE, toolchain_format};
 use crate::wire::{Content, FileKind, Hasher};
 
-/// How much of a file's start is read to recognise Intel HEX and ELF.
-const SNIFF_BYTES: u64 = 64;
 const MAX_RAW_MESSAGE_BYTES: u64 = 1 << 30;
 /// Raw messages of this size and more are held in memory one at a time.
 const LARGE_RAW_MESSAGE_BYTES: u64 = 64 << 20;
@@ -28,7 +27,7 @@ const LARGE_RAW_MESSAGE_BYTES: u64 = 64 << 20;
 ///
 /// # Errors
 /// Those of reading, [`ErrorKind::FileTooLarge`] and [`ErrorKind::OutOfMemory`], and one if the
-/// file's length changes meanwhile.
+/// file changes meanwhile.
 pub fn read_limited(file: &File, limit: u64) -> io::Result<Vec<u8>> {
     let too_large = || {
         let limit = if limit >= 1 << 20 {
@@ -38,8 +37,8 @@ pub fn read_limited(file: &File, limit: u64) -> io::Result<Vec<u8>> {
         };
         io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit}"))
     };
-    let length = || regular_length(file).ok().flatten().unwrap_or(0);
-    let expected = length();
+    let stamp = Stamp::of(file)?;
+    let expected = stamp.length.unwrap_or(0);
     if expected > limit {
         return Err(too_large());
     }
@@ -48,12 +47,9 @@ pub fn read_limited(file: &File, limit: u64) -> io::Result<Vec<u8>> {
     bytes.try_reserve_exact(expected as usize + 8192)?;
     file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {
-        Err(too_large())
-    } else if length() != expected {
-        Err(changed())
-    } else {
-        Ok(bytes)
+        return Err(too_large());
     }
+    stamp.require_unchanged(file).map(|()| bytes)
 }
 
 /// A file to read, or standard input. Any path converts to one.
@@ -92,9 +88,16 @@ impl Input {
         self.is_stdin
     }
 
-    /// The name that a statement about it has by default: its own, without the folders.
-    pub(crate) fn own_name(&self) -> &[u8] {
-        self.path.file_name().filter(|_| !self.is_stdin).unwrap_or_default().as_encoded_bytes()
+    /// Its name without the folders. A pipe or a device has none: its path does not say what it
+    /// holds.
+    pub(crate) fn own_name(&self) -> Option<&[u8]> {
+        let is_stream = self.path.metadata().is_ok_and(|data| !data.is_file() && !data.is_dir());
+        self.name_without("").filter(|_| !is_stream)
+    }
+
+    /// The name that this signature file gives to content that has none: its own, less `suffix`.
+    pub(crate) fn name_without(&self, suffix: &str) -> Option<&[u8]> {
+        name_without(&self.path, suffix).filter(|_| !self.is_stdin)
     }
 
     pub(crate) fn metadata(&self) -> Option<Metadata> {
@@ -169,33 +172,47 @@ impl Input {
         hash_with_progress(&self.open(observer)?, hasher, observer).map_err(read_error(&self.path))
     }
 
-    /// As [`hash`](Self::hash), for a statement with this `purpose`. It warns if firmware is given
-    /// as Intel HEX or ELF.
-    pub(crate) fn hash_for(
+    /// As [`hash`](Self::hash), for a statement with this `purpose`. It refuses a secret key, and
+    /// warns if firmware is given as Intel HEX or ELF.
+    pub(crate) fn hash_to_sign(
         &self,
         purpose: &str,
         mut hasher: Hasher,
         observer: &dyn Observer,
     ) -> Result<Content, Error> {
-        if purpose != FIRMWARE {
-            return self.hash(hasher, observer);
+        let (mut file, failed) = (self.open(observer)?, read_error(&self.path));
+        let mut start = Zeroizing::new(Vec::with_capacity(SECRET_START_BYTES));
+        (&file).take(SECRET_START_BYTES as u64).read_to_end(&mut start).map_err(&failed)?;
+        self.refuse_secret_key(&start)?;
+        if let Some(format) = toolchain_format(&start).filter(|_| purpose == FIRMWARE) {
+            observer.notice(Notice::NotDeviceBytes(&self.path, format));
         }
-        let (mut file, mut start) = (self.open(observer)?, Vec::new());
-        let hash = || {
-            (&file).take(SNIFF_BYTES).read_to_end(&mut start)?;
-            if let Some(format) = toolchain_format(&start) {
-                observer.notice(Notice::NotDeviceBytes(&self.path, format));
-            }
-            // A regular file is hashed faster from its start, and a pipe cannot go back.
-            if regular_length(&file)?.is_some() {
-                file.seek_relative(-(start.len() as i64))?;
-            } else {
-                hasher.update(&start);
-            }
-            hash_with_progress(&file, hasher, observer)
-        };
-        hash().map_err(read_error(&self.path))
+        // A regular file is hashed faster from its start, and a pipe cannot go back.
+        if regular_length(&file).map_err(&failed)?.is_some() {
+            file.seek_relative(-(start.len() as i64)).map_err(&failed)?;
+        } else {
+            hasher.update(&start);
+        }
+        hash_with_progress(&file, hasher, observer).map_err(failed)
     }
+
+    /// Refuses to sign a file with this `start` if it is a secret key, since what is signed gets
+    /// published.
+    pub(crate) fn refuse_secret_key(&self, start: &[u8]) -> Result<(), Error> {
+        match starts_as_secret_key(start) {
+            true => Err(Error::from(Refusal::SecretKey).at(&self.path)),
+            false => Ok(()),
+        }
+    }
+}
+
+/// The last name of `path`, less `suffix` if it has that. The path of an open descriptor, such as
+/// `/dev/stdin` or a shell's `<(...)`, has none.
+pub(super) fn name_without<'a>(path: &'a Path, suffix: &str) -> Option<&'a [u8]> {
+    let descriptors = ["/dev/stdin", "/dev/stdout", "/dev/fd", "/proc/self/fd"];
+    let name = path.file_name().filter(|_| !descriptors.iter().any(|it| path.starts_with(it)))?;
+    let name = name.as_encoded_bytes();
+    Some(name.strip_suffix(suffix.as_bytes()).unwrap_or(name))
 }
 
 pub(super) fn hash_with_progress(
@@ -268,7 +285,7 @@ mod tests {
                 input.is_named_file(),
                 input.own_name()
             )),
-            [(false, true, &b"app"[..]), (false, false, b"-"), (true, false, b"")]
+            [(false, true, Some(&b"app"[..])), (false, false, Some(b"-")), (true, false, None)]
         );
     }
 
@@ -296,7 +313,7 @@ mod tests {
         let (_folder, file) = folder_and_file();
         for (purpose, warnings) in [("file", 0), (FIRMWARE, 1)] {
             let listener = Listener::default();
-            let content = file.hash_for(purpose, Hasher::new(Digest::ALL), &listener);
+            let content = file.hash_to_sign(purpose, Hasher::new(Digest::ALL), &listener);
             assert_eq!(content.unwrap(), Content::of(ELF, Digest::ALL));
             assert_eq!(listener.0.lock().unwrap().len(), warnings);
             assert_eq!(*listener.1.lock().unwrap(), [(ELF.len() as u64, ELF.len() as u64)]);

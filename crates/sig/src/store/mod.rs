@@ -16,6 +16,7 @@ mod output;
 mod pending;
 mod plan;
 mod staged;
+mod stamp;
 mod trust_file;
 #[cfg(windows)]
 mod windows;
@@ -31,7 +32,7 @@ pub(crate) use interrupt::{interruptible, uninterrupted};
 pub use lock::RewriteLock;
 pub(crate) use lock::{Locked, lock_beside};
 pub use output::Output;
-pub(crate) use output::real_name;
+pub(crate) use output::{Joining, real_name};
 pub use plan::Plan;
 pub use staged::{Access, StagedFile};
 pub(crate) use staged::{Durability, is_staged_name, then_sync};

@@ -29,6 +29,17 @@ enum Place {
     Stream,
 }
 
+/// What a signer does with the statements that its output holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Joining {
+    /// It keeps those that are about the same bytes.
+    Keep,
+    /// It keeps them all, and refuses if one is about other bytes.
+    Append,
+    /// It keeps none.
+    Replace,
+}
+
 /// A place to write that has passed the checks of a [`Plan`](super::Plan).
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -36,7 +47,7 @@ pub struct Output {
     place: Place,
     kind: OutputKind,
     overwrite: Overwrite,
-    is_appending: bool,
+    joining: Joining,
 }
 
 /// What an output's path led to when it was last checked and found replaceable.
@@ -55,7 +66,7 @@ impl Output {
     pub(super) fn stream(path: Option<&Path>, kind: OutputKind) -> Self {
         let place = path.map_or(Place::Stdout, |_| Place::Stream);
         let path = path.unwrap_or(Path::new("-")).to_path_buf();
-        Self { path, place, kind, overwrite: Overwrite::Never, is_appending: false }
+        Self { path, place, kind, overwrite: Overwrite::Never, joining: Joining::Keep }
     }
 
     /// Checks that a regular file could be written at `path` now, and returns the output and its
@@ -71,7 +82,8 @@ impl Output {
         Ok((output, real))
     }
 
-    /// This output, keeping the other signers' statements that it holds, and its permissions.
+    /// This output for a co-signer: signing fails if it holds statements about other bytes. Any
+    /// output keeps those about the same bytes.
     ///
     /// # Errors
     /// If it is a stream, or a link that leads nowhere.
@@ -79,9 +91,15 @@ impl Output {
         if self.is_stream() {
             return Err(self.refuse(Refusal::OutputIsStream));
         }
-        let output = Self { is_appending: true, ..self };
+        let output = Self { joining: Joining::Append, ..self };
         output.target(None)?;
         Ok(output)
+    }
+
+    /// This output, started afresh: signing drops all that it holds.
+    #[must_use]
+    pub fn replacing(self) -> Self {
+        Self { joining: Joining::Replace, ..self }
     }
 
     /// As [`appending`](Self::appending), but a stream is simply written to.
@@ -115,8 +133,17 @@ impl Output {
         self.place != Place::File
     }
 
-    pub(crate) fn is_appending(&self) -> bool {
-        self.is_appending
+    pub(crate) fn joining(&self) -> Joining {
+        self.joining
+    }
+
+    fn is_appending(&self) -> bool {
+        self.joining == Joining::Append
+    }
+
+    /// The name that this file gives to content that has none: its own, less `suffix`.
+    pub(crate) fn name_without(&self, suffix: &str) -> Option<&[u8]> {
+        super::input::name_without(&self.path, suffix).filter(|_| !self.is_stream())
     }
 
     /// The real path of the regular file that gets the bytes, if the system can name one.
@@ -125,10 +152,12 @@ impl Output {
         fs::canonicalize(name).ok().filter(|real| real.is_file())
     }
 
-    /// What an appending output holds at this moment, so that a conflict is seen before slow work.
+    /// What a signer would join at this moment, so that a conflict is seen before slow work.
     pub(crate) fn earlier(&self) -> Result<Option<Zeroizing<Vec<u8>>>, Error> {
-        let old = if self.is_appending { self.target(None)?.old } else { None };
-        old.map(|(_, old)| old.bytes.map_err(read_error(&self.path))).transpose()
+        if self.is_stream() || self.joining == Joining::Replace {
+            return Ok(None);
+        }
+        Ok(self.target(None)?.old.and_then(|(_, old)| old.bytes.ok()))
     }
 
     /// Writes `bytes`. A file is then the old one or the new one, whole, whatever happens.
@@ -173,6 +202,25 @@ impl Output {
                 Err(self.refuse(Refusal::Exists))
             }),
         }
+    }
+
+    /// Writes what `make` returns, which must be `length` bytes. In a file, the room for them is
+    /// taken first, so that `make` does nothing irreversible for a disk that is full.
+    pub(crate) fn write_reserved<B: AsRef<[u8]>>(
+        &self,
+        length: usize,
+        observer: &dyn Observer,
+        make: impl FnOnce() -> Result<B, Error>,
+    ) -> Result<(), Error> {
+        if self.is_stream() {
+            return self.write(make()?.as_ref(), observer);
+        }
+        uninterrupted(|| {
+            let target = self.target(Some(observer))?;
+            let mut staged = self.stage(&target, &std::vec![b' '; length])?;
+            staged.overwrite(make()?.as_ref()).map_err(write_error(&self.path))?;
+            self.commit(&target, staged)?.then_some(()).ok_or(self.refuse(Refusal::Exists))
+        })
     }
 
     /// Writes a secret key here and its `public` half there. At no moment, even after a crash, do
@@ -244,7 +292,7 @@ impl Output {
             Ok(data) if data.is_file() => {}
             // Another writer of a key pair has just removed it.
             Err(_) if !name.is_symlink() => return self.vacant_target(false),
-            Err(_) if self.is_appending => return Err(self.refuse(Refusal::DanglingLink)),
+            Err(_) if self.is_appending() => return Err(self.refuse(Refusal::DanglingLink)),
             Err(_) if self.overwrite != Overwrite::Intact => return self.vacant_target(true),
             _ => return Err(self.refuse(Refusal::Exists)),
         }
@@ -257,7 +305,7 @@ impl Output {
         // depend on the old file.
         let lock = match lock_observer.map(|observer| RewriteLock::wait_for(&self.path, observer)) {
             Some(Err(error)) if error.kind() == ErrorKind::NotFound => return vanished(),
-            Some(Err(error)) if self.is_appending || self.kind.is_key() => {
+            Some(Err(error)) if self.is_appending() || self.kind.is_key() => {
                 return Err(failed(error));
             }
             lock => lock.and_then(Result::ok),
@@ -270,7 +318,7 @@ impl Output {
         let file = lock.as_ref().map_or_else(|| File::open(&real), RewriteLock::open);
         let mut old = ExistingFile::read(file, &real, self.kind);
         old.judge(&real, name.is_symlink(), self.kind, self.overwrite).map_err(at(&self.path))?;
-        if self.is_appending {
+        if self.is_appending() {
             old.bytes = Ok(old.bytes.map_err(read_error(&self.path))?);
         }
         Ok(Target { real, is_taken: true, old: Some((data, old)), _lock: lock })
@@ -294,7 +342,10 @@ impl Output {
         let failed = write_error(&self.path);
         let mut staged =
             StagedFile::empty(target.real.clone(), self.kind.access()).map_err(&failed)?;
-        if let (Some((old, _)), true) = (&target.old, self.is_appending) {
+        // Co-signers may share a file through its group.
+        let is_shared = matches!(self.kind, OutputKind::Signature | OutputKind::Manifest);
+        let keeps_access = self.is_appending() || (is_shared && self.joining == Joining::Keep);
+        if let (Some((old, _)), true) = (&target.old, keeps_access) {
             staged.keep_access(old);
         }
         staged.fill(bytes).map_err(&failed)?;

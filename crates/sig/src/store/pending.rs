@@ -1,15 +1,15 @@
 //! Finishes a verification on content that is read from a file or a stream.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek};
 
-use super::hashing::regular_length;
 use super::input::hash_with_progress;
+use super::stamp::regular_length;
 use crate::observer::Observer;
-use crate::verify::{Pending, Rejection, TrustedKey, Verified};
+use crate::verify::{Pending, TrustedKey};
 use crate::wire::Content;
 
-impl<'f, K: TrustedKey> Pending<'f, '_, K> {
+impl<K: TrustedKey> Pending<'_, '_, K> {
     /// Hashes the rest of `file`, but reads no more than is needed to see that it is longer than
     /// what was signed.
     pub(crate) fn read_content(
@@ -29,29 +29,12 @@ impl<'f, K: TrustedKey> Pending<'f, '_, K> {
         }
     }
 
-    /// Reads the content from `input` and, if it passes, copies it to `output`. Until the verdict
-    /// it waits in a nameless temporary file, so exactly the bytes that were hashed are passed on.
-    ///
-    /// # Errors
-    /// The outer error is from reading or writing. The inner one is the policy's rejection, as from
-    /// [`finish`](Self::finish).
-    pub fn finish_and_emit(
-        self,
-        input: impl Read,
-        output: &mut impl Write,
-    ) -> io::Result<Result<Verified<'f>, Rejection>> {
+    /// Copies `input` to the empty file `copy`, hashes that, and leaves it at its start.
+    pub(crate) fn spool_content(&self, input: impl Read, mut copy: &File) -> io::Result<Content> {
         // One byte more than any statement allows is enough to refuse it, and spares the disk.
-        let longest = self.longest_signed_length();
-        let mut spool = tempfile::tempfile()?;
-        io::copy(&mut input.take(longest.saturating_add(1)), &mut spool)?;
-        spool.rewind()?;
-        let content = self.hasher().read_file(&spool, |_| ())?;
-        let verdict = self.finish(&content);
-        if verdict.is_ok() {
-            spool.rewind()?;
-            io::copy(&mut spool, output)?;
-            output.flush()?;
-        }
-        Ok(verdict)
+        io::copy(&mut input.take(self.longest_signed_length().saturating_add(1)), &mut copy)?;
+        copy.rewind()?;
+        let content = self.hasher().read_file(copy, |_| ())?;
+        copy.rewind().map(|()| content)
     }
 }

@@ -1,9 +1,9 @@
 //! Writes a file whole or not at all.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::format;
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
@@ -16,8 +16,8 @@ pub(super) const TEMPORARY_PREFIX: &str = ".petrel-";
 const MAX_REPEATED_NAME: usize = 128;
 
 /// Whether `name` is one that a [`StagedFile`] has until it is committed.
-pub(crate) fn is_staged_name(name: &OsStr) -> bool {
-    let random = name.as_encoded_bytes().strip_prefix(TEMPORARY_PREFIX.as_bytes());
+pub(crate) fn is_staged_name(name: &[u8]) -> bool {
+    let random = name.strip_prefix(TEMPORARY_PREFIX.as_bytes());
     random.is_some_and(|random| random.len() == 6 && random.iter().all(u8::is_ascii_alphanumeric))
 }
 
@@ -142,6 +142,12 @@ impl StagedFile {
     pub(super) fn fill(&mut self, bytes: &[u8]) -> io::Result<Durability> {
         self.temporary.as_file_mut().write_all(bytes)?;
         sync(self.temporary.as_file())
+    }
+
+    /// Writes `bytes` over the same number of bytes that [`fill`](Self::fill) wrote.
+    pub(super) fn overwrite(&mut self, bytes: &[u8]) -> io::Result<Durability> {
+        self.temporary.rewind()?;
+        self.fill(bytes)
     }
 
     /// Copies the `old` file's owner and group, as far as the system allows. Root can keep both,

@@ -5,8 +5,8 @@ use std::vec::Vec;
 
 use super::{Input, LARGEST_FILE, Output, OutputKind, Overwrite, Plan, now};
 use crate::catalogue::Insecure;
-use crate::error::Error;
-use crate::observer::{Notice, Observer};
+use crate::error::{Error, Refusal};
+use crate::observer::Observer;
 use crate::trust_file::TrustFile;
 
 impl TrustFile {
@@ -23,25 +23,23 @@ impl TrustFile {
         Self::parse(stored).map_err(|error| error.expecting("trust file").at(path))
     }
 
-    /// Writes this version. It warns the observer if the file has expired, or if its retired keys
-    /// alone meet the threshold.
+    /// Writes this new version.
     ///
     /// # Errors
-    /// As [`Output::write`].
+    /// As [`Output::write`], and if it has expired already.
     pub fn write(&self, output: &Output, observer: &dyn Observer) -> Result<(), Error> {
-        output.write(self.to_text().as_bytes(), observer)?;
-        if self.retired_keys_meet_threshold() {
-            observer.notice(Notice::RetiredKeysMeetThreshold(output.path()));
+        if self.check_expiry(now()).is_err() {
+            return Err(Error::from(Refusal::ExpiredDraft).at(output.path()));
         }
-        self.warn_if_expired(output.path(), observer);
-        Ok(())
+        output.write(self.to_text().as_bytes(), observer)
     }
 
     /// Applies the files `updates` to the trust file at `path`, as [`updated`](Self::updated) does,
     /// and stores the result. Returns the previous version number and the newest file.
     ///
     /// # Errors
-    /// As `updated`, and if a file cannot be read or written. `path` is left as it was then.
+    /// If an update is at fault or cannot be read; `path` then holds the newest version that
+    /// passed. Also if `path` is named as one of the published versions.
     pub fn update(
         path: &Path,
         updates: &[Input],
@@ -50,28 +48,50 @@ impl TrustFile {
     ) -> Result<(u64, Self), Error> {
         Plan::reading(updates)?;
         let held = Self::open(path, observer)?;
-        let files = updates.iter().map(|update| Self::open(update, observer));
-        let files = files.collect::<Result<Vec<_>, _>>()?;
-        let updated = |held: &Self| {
-            let newest = held.updated(&files, insecure);
-            newest.cloned().map_err(|(position, error)| error.at(updates[position].path()))
+        if updates.iter().any(|update| is_other_version(path, held.version(), update.path())) {
+            return Err(Error::from(Refusal::PinnedIsPublished).at(path));
+        }
+        // A file is read again when its turn comes. Only a pipe's bytes must be kept until then.
+        let (mut versions, mut piped) = (Vec::new(), Vec::new());
+        for update in updates {
+            let bytes = update.read(LARGEST_FILE, observer).ok();
+            versions.push(bytes.as_ref().map_or(0, |bytes| Self::claimed_version(bytes)));
+            piped.push(bytes.filter(|_| !update.is_named_file()));
+        }
+        let load = |position: usize| match &piped[position] {
+            Some(bytes) => Self::parse_at(bytes, updates[position].path()),
+            None => Self::open(&updates[position], observer),
         };
-        let mut newest = updated(&held)?;
+        let follow = |held: &Self| held.follow(versions.iter().copied(), load, insecure);
+        let (mut newest, mut verdict) = follow(&held);
         if newest.version() > held.version() {
             let output = Plan::reading([])?.file(path, OutputKind::TrustFile, Overwrite::Intact)?;
-            // Another updater may have gone ahead, so the chain is followed again under the lock.
             output.appending()?.update(observer, |stored| {
-                newest = updated(&Self::parse_at(stored.unwrap_or_default(), path)?)?;
+                // Another updater may have gone ahead.
+                let stored = Self::parse_at(stored.unwrap_or_default(), path)?;
+                if stored != held {
+                    (newest, verdict) = follow(&stored);
+                }
                 Ok(newest.to_text())
             })?;
         }
-        newest.warn_if_expired(path, observer);
+        verdict.map_err(|(position, error)| error.at(updates[position].path()))?;
         Ok((held.version(), newest))
     }
+}
 
-    fn warn_if_expired(&self, path: &Path, observer: &dyn Observer) {
-        if self.check_expiry(now()).is_err() {
-            observer.notice(Notice::TrustFileExpired(path));
-        }
-    }
+/// Whether the name of `pinned` holds the number `version`, and that of `update` differs only in
+/// that number. `trust update app-*.trust` would then take the first published file for the user's.
+fn is_other_version(pinned: &Path, version: u64, update: &Path) -> bool {
+    let [pinned, update] = [pinned, update].map(|path| {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect::<Vec<_>>()
+    });
+    let number = |part: &[u8]| str::from_utf8(part).ok()?.parse::<u64>().ok();
+    let mut differing = pinned.iter().zip(&update).filter(|(own, other)| own != other);
+    pinned.len() == update.len()
+        && differing
+            .next()
+            .is_some_and(|(own, other)| number(own) == Some(version) && number(other).is_some())
+        && differing.next().is_none()
 }

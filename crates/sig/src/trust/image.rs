@@ -1,6 +1,5 @@
 //! Checks MCUboot images against the trusted keys.
 
-use super::verifying::own_name;
 use super::{Accepted, TrustStore};
 use crate::error::{Error, at};
 use crate::observer::Observer;
@@ -25,9 +24,8 @@ impl TrustStore {
     ) -> Result<Accepted, Error> {
         let input = image.into();
         let bytes = input.read(MAX_IMAGE_BYTES, observer)?;
-        self.verify_named(input.path(), own_name(&input), policy, observer, |policy| {
-            self.verify_image_bytes(&bytes, policy).map_err(at(input.path()))
-        })
+        let policy = policy.naming_on_request().for_input(&input, None)?;
+        self.verify_image_bytes(&bytes, policy).map_err(at(input.path()))
     }
 
     /// As [`verify_image`](Self::verify_image), for an image in memory.
@@ -42,16 +40,20 @@ impl TrustStore {
         if file.statements().count() + file.newer_statements() > 1 {
             return Err(Malformed("it has more than one signer").into());
         }
-        let accepted =
-            self.verify_bytes(signed, Signatures::parse(signature)?, policy.purpose(FIRMWARE))?;
+        let accepted = self.verify_bytes(
+            signed,
+            Signatures::parse(signature)?,
+            policy.naming_on_request().purpose(FIRMWARE),
+        )?;
         let is_sha256 = |digest| digest == Some(Digest::Sha256);
         let rule = if !file.statements().all(|signed| is_sha256(signed.digest_algorithm())) {
             "it was signed under another digest than SHA-256, which MCUboot's hook would refuse"
-        } else if accepted.verified().counter() != u64::from(image.security_counter) {
+        } else if accepted.verified().counter() != u64::from(image.security_counter.unwrap_or(0)) {
             "the signed counter is not the image's security counter"
         } else if !image.is_intact() {
             "the image's own hash does not match, so MCUboot would refuse it"
         } else {
+            image.check_end()?;
             return Ok(accepted);
         };
         Err(Inconsistent(rule).into())

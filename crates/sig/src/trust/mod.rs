@@ -35,7 +35,6 @@ pub struct TrustStore {
     /// The trust file that the keys came from, if any, and its path. The path is empty if it was
     /// not read from a file.
     file: Option<(TrustFile, PathBuf)>,
-    requires_own_names: bool,
 }
 
 #[derive(Debug)]
@@ -148,18 +147,7 @@ impl TrustStore {
 
     fn of_ring(KeyRing { keys, trust_file }: KeyRing, path: &Path) -> Self {
         let entries = keys.iter().map(|key| Entry::new(path, key, true)).collect();
-        Self {
-            entries,
-            file: trust_file.map(|file| (file, path.into())),
-            requires_own_names: false,
-        }
-    }
-
-    /// Sets whether each file and directory must have been signed under its own name, when the
-    /// policy requires no name. If not, a different signed name only gives the observer a warning.
-    #[must_use]
-    pub fn requiring_own_names(self, requires_own_names: bool) -> Self {
-        Self { requires_own_names, ..self }
+        Self { entries, file: trust_file.map(|file| (file, path.into())) }
     }
 
     /// The trust file that the keys came from, if any.

@@ -3,7 +3,7 @@
 use core::num::NonZeroUsize;
 use std::boxed::Box;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use petrel_base::Error as SchemeError;
@@ -11,8 +11,8 @@ use petrel_base::Error as SchemeError;
 use super::TrustStore;
 use crate::error::{Error, Refusal, at};
 use crate::keys::VerifyingKey;
-use crate::manifest::{Selection, SignedManifest};
-use crate::observer::{Notice, Observer, Unattended};
+use crate::manifest::{Role, Selection, SignedManifest};
+use crate::observer::Observer;
 use crate::store::{
     Input, LARGEST_FILE, now, read_error, real_directory, signature_path, write_error,
 };
@@ -111,9 +111,32 @@ impl TrustStore {
         observer: &dyn Observer,
     ) -> Result<Accepted, Error> {
         let input = file.into();
-        self.verify_input(&input, signature, policy, observer, |pending, file| {
-            pending.finish_and_emit(file, sink).map_err(write_error(input.path()))
-        })
+        let (accepted, mut copy) = self.spool_file(&input, signature, policy, observer)?;
+        io::copy(&mut copy, sink).and_then(|_| sink.flush()).map_err(write_error(input.path()))?;
+        Ok(accepted)
+    }
+
+    /// As [`verify_file`](Self::verify_file), and also returns a nameless temporary file of exactly
+    /// the bytes that passed. A caller can so raise its counter before it passes them on.
+    ///
+    /// # Errors
+    /// As [`verify_file`](Self::verify_file), and if the copy cannot be written.
+    pub fn spool_file(
+        &self,
+        file: impl Into<Input>,
+        signature: Option<&Input>,
+        policy: Policy<'_>,
+        observer: &dyn Observer,
+    ) -> Result<(Accepted, File), Error> {
+        let input = file.into();
+        let copy = tempfile::tempfile().map_err(write_error(input.path()))?;
+        let accepted =
+            self.verify_input(&input, signature, policy, observer, |pending, file| {
+                let content =
+                    pending.spool_content(file, &copy).map_err(write_error(input.path()))?;
+                Ok(pending.finish(&content))
+            })?;
+        Ok((accepted, copy))
     }
 
     /// Opens `input` and its signature, checks the statements, and then calls `finish` to check
@@ -127,12 +150,10 @@ impl TrustStore {
         finish: impl for<'f> FnOnce(Pending<'f, '_, VerifyingKey>, &File) -> Finished<'f>,
     ) -> Result<Accepted, Error> {
         let signature = signature.cloned().unwrap_or_else(|| signature_path(input.path()).into());
+        let policy = policy.for_input(input, Some(&signature))?;
         let file = input.open(observer)?;
         let signatures = Signatures::open(&signature, observer)?;
-        let accepted =
-            self.verify_named(input.path(), own_name(input), policy, observer, |policy| {
-                self.verify(signatures, policy, |pending| finish(pending, &file))
-            });
+        let accepted = self.verify(signatures, policy, |pending| finish(pending, &file));
         accepted.map_err(at(signature.path()))
     }
 
@@ -153,25 +174,16 @@ impl TrustStore {
         let manifest = SignedManifest::open(&input, observer)?;
         let own_file = Some(input.path()).filter(|_| !input.is_stdin());
         let name = real.file_name().unwrap_or_default().as_encoded_bytes();
-        // A partial download may lie in a directory of any name, so another name gets no warning.
-        let observer = if selection.is_whole() { observer } else { &Unattended(None) };
-        self.verify_named(
-            directory,
-            Some(name),
-            policy.subject(Subject::Directory),
-            observer,
-            |policy| {
-                let accepted =
-                    self.verify_bytes(manifest.list_text(), manifest.to_signatures(), policy);
-                let accepted = accepted.map_err(at(input.path()))?;
-                let list = manifest.unverified_list();
-                let list = list.map_err(|error| {
-                    Error::Expected(SignedManifest::NAME, error).at(input.path())
-                })?;
-                list.require_same(directory, selection, own_file.into())?;
-                Ok(accepted)
-            },
-        )
+        // A partial download may lie in a directory of any name.
+        let policy = if selection.is_whole() { policy } else { policy.naming_on_request() };
+        let policy = policy.subject(Subject::Directory).for_name(name);
+        let accepted = self.verify_bytes(manifest.list_text(), manifest.to_signatures(), policy);
+        let accepted = accepted.map_err(at(input.path()))?;
+        let list = manifest.unverified_list();
+        let list =
+            list.map_err(|error| Error::Expected(SignedManifest::NAME, error).at(input.path()))?;
+        list.require_same(directory, selection, own_file.into(), Role::Verifier)?;
+        Ok(accepted)
     }
 
     /// Checks the scheme's bare `signature` on a file of up to 1 GiB, and returns the trusted key
@@ -219,36 +231,6 @@ impl TrustStore {
         })
     }
 
-    /// Calls `verify` with the rule on names applied. Unless `policy` has a name already, it either
-    /// requires `own_name`, the name of what lies at `path`, or warns afterwards if another was
-    /// signed.
-    pub(super) fn verify_named(
-        &self,
-        path: &Path,
-        own_name: Option<&[u8]>,
-        policy: Policy<'_>,
-        observer: &dyn Observer,
-        verify: impl FnOnce(Policy<'_>) -> Result<Accepted, Error>,
-    ) -> Result<Accepted, Error> {
-        if policy.name.is_some() {
-            return verify(policy);
-        }
-        if self.requires_own_names {
-            return verify(
-                policy.name(own_name.ok_or_else(|| Error::from(Refusal::NoOwnName).at(path))?),
-            );
-        }
-        let accepted = verify(policy)?;
-        let mut names = accepted.verified().statements().map(|statement| statement.name());
-        if let Some(other) =
-            names.find(|name| !name.is_empty() && own_name.is_some_and(|own| own != *name))
-        {
-            observer.notice(Notice::OtherName(path, other));
-        }
-        drop(names);
-        Ok(accepted)
-    }
-
     /// Checks `signatures` against `policy` and the trust file, and then calls `finish` to check
     /// the content.
     fn verify(
@@ -288,6 +270,17 @@ impl TrustStore {
     }
 }
 
-pub(super) fn own_name(input: &Input) -> Option<&[u8]> {
-    (!input.is_stdin()).then(|| input.own_name())
+impl<'a> Policy<'a> {
+    /// This policy for `input`, whose signature file is `signature`.
+    pub(super) fn for_input(
+        self,
+        input: &'a Input,
+        signature: Option<&'a Input>,
+    ) -> Result<Self, Error> {
+        match input.own_name().or_else(|| signature?.name_without(".pqsig")) {
+            Some(name) => Ok(self.for_name(name)),
+            None if self.needs_own_name() => Err(Error::from(Refusal::NoOwnName).at(input.path())),
+            None => Ok(self),
+        }
+    }
 }

@@ -75,8 +75,8 @@ impl TrustDraft {
         Ok(self)
     }
 
-    /// Retires the owner's current key: its statements then count only up to `counter`, which
-    /// should be that of its last release.
+    /// Retires the owner's current key: its statements then count only for a verifier that allows
+    /// retired keys, and only up to `counter`, which should be that of its last release.
     ///
     /// # Errors
     /// If there is no such key, or it is revoked.
@@ -147,9 +147,7 @@ impl TrustDraft {
         }
         file.check_soundness().map_err(Error::BadDraft)?;
         if file.to_text().len() > MAX_UNSIGNED_BYTES {
-            return Err(over_limit(
-                "a trust file's keys, with the revoked ones, take at most 31 MiB",
-            ));
+            return Err(Error::BadDraft(TrustError::TooLarge));
         }
         file.verifying_keys(insecure)?;
         Ok(file)

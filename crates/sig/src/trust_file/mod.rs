@@ -35,7 +35,8 @@ pub(crate) const PURPOSE: &str = "trust";
 ///
 /// let next = held.edit().revoke("bob")?.finish(Insecure::Refuse)?;
 /// assert_eq!((next.version(), next.keys()[1].status()), (2, KeyStatus::Revoked));
-/// assert!(held.updated(&[next], Insecure::Refuse).is_err(), "nobody has signed it");
+/// let (newest, verdict) = held.updated(&[next.to_text()], Insecure::Refuse);
+/// assert!(newest == held && verdict.is_err(), "nobody has signed it");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,9 +86,9 @@ impl ListedKey {
         KeyLimits::new(self.key.fingerprint(), self.status).purposes(&self.purposes)
     }
 
-    /// Whether its signature counts towards an update.
-    fn signs_updates(&self) -> bool {
-        self.status == KeyStatus::Active && self.limits().allows(PURPOSE)
+    /// Whether it is active, and may sign for `purpose`.
+    pub(crate) fn signs_for(&self, purpose: &str) -> bool {
+        self.status == KeyStatus::Active && self.limits().allows(purpose)
     }
 }
 
@@ -170,34 +171,34 @@ impl TrustFile {
             .map_or(Ok(()), |time| Err(Error::TrustExpired(time)))
     }
 
-    /// Whether the holders of retired keys could sign new content together, under an old counter.
-    #[cfg(feature = "std")]
-    pub(crate) fn retired_keys_meet_threshold(&self) -> bool {
-        let retired = self.keys.iter().filter(|it| matches!(it.status, KeyStatus::Retired(_)));
-        retired.map(|it| &it.owner).collect::<alloc::collections::BTreeSet<_>>().len()
-            >= self.threshold.get()
+    /// The position of the first key that is an earlier one or shares a half with it, and that
+    /// earlier one.
+    fn repeated_key(&self) -> Option<(usize, &ListedKey)> {
+        self.keys.iter().enumerate().find_map(|(position, later)| {
+            let shares = |other: &&ListedKey| other.key.identity.shares_a_half(&later.key.identity);
+            Some((position, self.keys[..position].iter().find(shares)?))
+        })
     }
 
     /// Checks that no two keys share a half, that no owner has two active keys, and that enough
     /// keys may sign a next version.
     fn check_soundness(&self) -> Result<(), TrustError> {
+        if let Some((position, other)) = self.repeated_key() {
+            let (first, second) = (other.owner.clone(), self.keys[position].owner.clone());
+            return Err(match other.status {
+                KeyStatus::Revoked => TrustError::RevokedHalf { owner: second, revoked: first },
+                _ => TrustError::SharedHalf(first, second),
+            });
+        }
         for (position, later) in self.keys.iter().enumerate() {
             let earlier = &self.keys[..position];
-            let shares = |other: &&ListedKey| other.key.identity.shares_a_half(&later.key.identity);
-            if let Some(other) = earlier.iter().find(shares) {
-                let (first, second) = (other.owner.clone(), later.owner.clone());
-                return Err(match other.status {
-                    KeyStatus::Revoked => TrustError::RevokedHalf { owner: second, revoked: first },
-                    _ => TrustError::SharedHalf(first, second),
-                });
-            }
             let is_active =
                 |it: &ListedKey| it.owner == later.owner && it.status == KeyStatus::Active;
             if is_active(later) && earlier.iter().any(is_active) {
                 return Err(TrustError::TwoActiveKeys(later.owner.clone()));
             }
         }
-        let keys = self.keys.iter().filter(|listed| listed.signs_updates()).count();
+        let keys = self.keys.iter().filter(|listed| listed.signs_for(PURPOSE)).count();
         match self.threshold.get() {
             threshold if keys < threshold => {
                 Err(TrustError::ThresholdOutOfReach { threshold, keys })

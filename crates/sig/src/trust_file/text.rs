@@ -14,7 +14,9 @@ use crate::error::Error;
 use crate::keys::PublicKeyFile;
 use crate::verify::KeyStatus;
 use crate::wire::compact::compact;
-use crate::wire::text::{self, TRUST_HEADING, date, is_misleading, parse_date};
+use crate::wire::text::{
+    self, LineNumbers, TRUST_HEADING, Tidied, date, is_misleading, parse_date,
+};
 use crate::wire::{Claims, FormatError, SignatureFile, Signatures, armour};
 
 pub(super) const MAX_KEYS: usize = 1000;
@@ -26,9 +28,10 @@ const MAX_NAME_BYTES: usize = 128;
 /// The threshold, the expiry and each key may have a `was` line and a `now` line.
 const MAX_CHANGES: usize = 2 * (2 + MAX_KEYS);
 
-const MALFORMED: FormatError = FormatError::Damaged(
-    "one of its lines is malformed, out of place, or has an invisible character",
-);
+/// How much of a file's start is searched for its version.
+const CLAIM_BYTES: usize = 64 << 10;
+
+const MALFORMED: &str = "is malformed, out of place, or has an invisible character";
 
 /// Whether `name` is valid for a project or an owner. A valid name parses back unchanged, and is
 /// safe to show.
@@ -114,7 +117,8 @@ impl TrustFile {
         }
         let mut file = Zeroizing::new(file.to_vec());
         text::decode(&mut file);
-        let (length, armour_start) =
+        text::check_line_breaks(&file)?;
+        let Tidied { length, armour_start, numbers } =
             text::tidy_lines(&mut file).ok_or(FormatError::Damaged("no key follows its lines"))?;
         // Blanks are refused inside the Base64, where they could make an unsigned line look like a
         // rule to someone who reads the file.
@@ -122,19 +126,24 @@ impl TrustFile {
             (line.starts_with(b"-----") && line.ends_with(b"-----"))
                 || line.iter().all(u8::is_ascii_graphic)
         };
-        if !file[armour_start..]
-            .split(|byte| b"\r\n".contains(byte))
-            .map(<[u8]>::trim_ascii)
-            .all(is_armour)
-        {
-            return Err(
-                FormatError::Damaged("other text lies among its keys and signatures").into()
-            );
+        let lines = &file[..length];
+        let (index_at, mut offset) = (|end| text::count_line_ends(&lines[..end]) as usize, 0);
+        for line in file[armour_start..].split_inclusive(|byte| b"\r\n".contains(byte)) {
+            if !is_armour(line.trim_ascii()) {
+                let below = text::count_line_ends(&file[armour_start..][..offset]);
+                let number = numbers.of(index_at(length)) + below;
+                return Err(
+                    FormatError::Line(number, "is text among its keys and signatures").into()
+                );
+            }
+            offset += line.len();
         }
         let blocks = compact(file[armour_start..].to_vec().into());
         let mut blocks = &blocks[..];
-        let lines = str::from_utf8(&file[..length]).map_err(|_| MALFORMED)?;
-        let mut trust = Self::parse_lines(lines, &mut blocks)?;
+        let lines = str::from_utf8(lines).map_err(|error| {
+            FormatError::Line(numbers.of(index_at(error.valid_up_to())), "is not UTF-8")
+        })?;
+        let mut trust = Self::parse_lines(lines, &numbers, &mut blocks)?;
         let signatures = armour::take_block(&mut blocks, armour::SIGNATURE)?;
         trust.signatures = signatures.map(|binary| Signatures::from_binary(&binary)).transpose()?;
         if !blocks.is_empty() {
@@ -143,35 +152,58 @@ impl TrustFile {
         Ok(trust)
     }
 
+    /// The version that the start of a stored `file` claims, or 0. It only orders updates, each of
+    /// which is then parsed in full.
+    pub(crate) fn claimed_version(file: &[u8]) -> u64 {
+        let mut text = Zeroizing::new(file[..file.len().min(CLAIM_BYTES)].to_vec());
+        text::decode(&mut text);
+        let mut lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+        let digits = lines.find_map(|line| str::from_utf8(line.strip_prefix(b"version ")?).ok());
+        digits.and_then(|digits| digits.parse().ok()).unwrap_or(0)
+    }
+
     /// Reads the signed `text`, and takes the block of each key off the start of `blocks`.
-    fn parse_lines(text: &str, blocks: &mut &[u8]) -> Result<Self, Error> {
+    fn parse_lines(text: &str, numbers: &LineNumbers, blocks: &mut &[u8]) -> Result<Self, Error> {
+        /// The index of the line of the first key.
+        const FIRST_KEY: usize = 5;
+        let fault = |index, fault| Error::from(FormatError::Line(numbers.of(index), fault));
+        let malformed = |index| fault(index, MALFORMED);
         let mut lines = text.split_terminator('\n').peekable();
         let mut field = |name: &str| lines.next()?.strip_prefix(name);
         if field(TRUST_HEADING) != Some("1") {
             return Err(FormatError::Unsupported("version of the trust file's format").into());
         }
-        let project = field("project ").filter(|name| is_name(name)).ok_or(MALFORMED)?.into();
+        let project = field("project ").filter(|name| is_name(name)).ok_or(malformed(1))?.into();
         let version = field("version ").and_then(|number| number.parse::<NonZeroU64>().ok());
-        let version = version.ok_or(MALFORMED)?.get();
-        let mut rule = || lines.next().and_then(Rule::parse);
-        let (Some(Rule::Threshold(threshold)), Some(Rule::Expires(expires))) = (rule(), rule())
-        else {
-            return Err(MALFORMED.into());
+        let version = version.ok_or(malformed(2))?.get();
+        let Some(Rule::Threshold(threshold)) = lines.next().and_then(Rule::parse) else {
+            return Err(malformed(3));
+        };
+        let Some(Rule::Expires(expires)) = lines.next().and_then(Rule::parse) else {
+            return Err(malformed(4));
         };
 
         let mut keys = Vec::new();
         while let Some(line) = lines.next_if(|line| line.starts_with("key ")) {
+            let index = FIRST_KEY + keys.len();
             let Some(Rule::Key { owner, fingerprint, status, purposes }) = Rule::parse(line) else {
-                return Err(MALFORMED.into());
+                return Err(malformed(index));
             };
             if keys.len() == MAX_KEYS {
-                return Err(FormatError::BadField("a trust file lists at most 1000 keys").into());
+                return Err(fault(
+                    index,
+                    "is over the limit: a trust file lists at most 1000 keys",
+                ));
             }
-            let key = armour::take_block(blocks, armour::LISTED_KEY)?;
-            let key = key.map(PublicKeyFile::from_binary).transpose()?;
-            let key = key
-                .filter(|key| key.fingerprint().to_string() == fingerprint)
-                .ok_or(FormatError::Damaged("its keys are not those that its lines name"))?;
+            let key = armour::take_block(blocks, armour::LISTED_KEY).map_err(Error::from);
+            let key = match key.and_then(|key| key.map(PublicKeyFile::from_binary).transpose()) {
+                Ok(Some(key)) if key.fingerprint().to_string() == fingerprint => key,
+                Ok(_) => return Err(fault(index, "names a key that is not the next one below")),
+                Err(Error::Format(FormatError::Damaged(_))) => {
+                    return Err(fault(index, "names a key whose block below is damaged"));
+                }
+                Err(error) => return Err(error),
+            };
             keys.push(ListedKey { owner: owner.into(), status, purposes: purposes.into(), key });
         }
 
@@ -184,7 +216,18 @@ impl TrustFile {
         let trust = Self { project, version, threshold, expires, keys, changes, signatures: None };
         // Encoding the result again catches a version with a sign or leading zeros, and any line
         // that was not parsed.
-        if trust.signed_text() == text { Ok(trust) } else { Err(MALFORMED.into()) }
+        let again = trust.signed_text();
+        if again != text {
+            let same = again.lines().zip(text.lines()).take_while(|(own, read)| own == read);
+            return Err(malformed(same.count()));
+        }
+        // A key with two lines could be revoked on one and active on the other.
+        match trust.repeated_key() {
+            Some((position, _)) => {
+                Err(fault(FIRST_KEY + position, "lists a key, or half of one, a second time"))
+            }
+            None => Ok(trust),
+        }
     }
 
     /// The lines of the threshold, the expiry and the keys. They are safe to show.

@@ -5,61 +5,81 @@ use alloc::collections::BinaryHeap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 
 use super::{ListedKey, PURPOSE, TrustFile};
 use crate::catalogue::Insecure;
-use crate::error::{Error, TrustError};
+use crate::error::{Error, Refusal, TrustError};
 use crate::keys::VerifyingKey;
 use crate::verify::{KeyStatus, Policy};
-use crate::wire::{Content, Digest, Subject};
+use crate::wire::{Content, Digest, Fingerprint, Subject};
 
 impl TrustFile {
-    /// Applies `updates` to this file, and returns the newest version. Each must be a valid
-    /// successor of the version before it. They may come in any order, and those already applied
-    /// are skipped. An expired version can still be updated.
+    /// Applies the stored trust files `updates` to this one, in the order of their versions. Each
+    /// must be a valid successor of the version before it, and those already applied are skipped.
+    /// An expired version can still be updated.
     ///
-    /// # Errors
-    /// The position of the update at fault, with [`Error::BadUpdate`] or the reason that one of its
-    /// keys cannot be used.
-    pub fn updated<'a>(
-        &'a self,
-        updates: &'a [Self],
+    /// Returns the newest version that passed, which the caller must keep even if another fails,
+    /// since it may revoke a key. With it comes the verdict: the position of the first update at
+    /// fault, if there is one, and why.
+    #[must_use]
+    pub fn updated(
+        &self,
+        updates: &[impl AsRef<[u8]>],
         insecure: Insecure,
-    ) -> Result<&'a Self, (usize, Error)> {
-        // Of two copies of one version, the one with more signatures is tried.
-        let count = |it: &Self| it.signatures.as_ref().map(|it| it.file().statements().count());
-        let rank = |(position, it): (usize, &Self)| (it.version, Reverse(count(it)), position);
-        // A heap sorts with far less code than a slice does, which matters in WebAssembly.
-        let ranks: BinaryHeap<_> = updates.iter().enumerate().map(rank).collect();
-        let in_order = ranks.into_sorted_vec().into_iter();
-        let sorted: Vec<_> =
-            in_order.map(|(.., position)| (position, &updates[position])).collect();
-        let mut held = self;
-        for &(position, update) in &sorted {
-            held = held.after(update, insecure).map_err(|error| (position, error))?;
-        }
-        match sorted.last() {
-            Some(&(position, newest)) if newest.version < self.version => {
-                let older = TrustError::Older { held: self.version, newest: newest.version };
-                Err((position, Error::BadUpdate(older)))
-            }
-            _ => Ok(held),
-        }
+    ) -> (Self, Result<(), (usize, Error)>) {
+        let versions = updates.iter().map(|update| Self::claimed_version(update.as_ref()));
+        self.follow(versions, |position| Self::parse(updates[position].as_ref()), insecure)
     }
 
-    /// Applies one update, and returns the version to hold: `update` if it is a valid successor,
-    /// and this file if `update` is older or the same.
-    fn after<'a>(&'a self, update: &'a Self, insecure: Insecure) -> Result<&'a Self, Error> {
+    /// Does the work of [`updated`](Self::updated) for updates that claim these `versions`. It
+    /// calls `load` on one position at a time, so only two versions are in memory.
+    pub(crate) fn follow(
+        &self,
+        versions: impl Iterator<Item = u64>,
+        mut load: impl FnMut(usize) -> Result<Self, Error>,
+        insecure: Insecure,
+    ) -> (Self, Result<(), (usize, Error)>) {
+        // A heap sorts with far less code than a slice does, which matters in WebAssembly.
+        let in_order = BinaryHeap::from_iter(versions.zip(0..)).into_sorted_vec();
+        let (mut held, mut faults) = (self.clone(), Vec::new());
+        for &(_, position) in &in_order {
+            let update = match load(position) {
+                Ok(update) => update,
+                Err(error) => {
+                    faults.push((position, error, None));
+                    continue;
+                }
+            };
+            let lines = || Some(blake3::hash(update.signed_text().as_bytes()));
+            match held.is_replaced_by(&update, insecure) {
+                Ok(false) => {}
+                Ok(true) => {
+                    // A copy of this version with too few signatures is no fault.
+                    faults.retain(|(.., failed)| *failed != lines());
+                    held = update;
+                }
+                Err(error) => faults.push((position, error, lines())),
+            }
+        }
+        let older = in_order.last().filter(|(newest, _)| *newest < self.version);
+        let older = older.map(|&(newest, position)| {
+            (position, Error::BadUpdate(TrustError::Older { held: self.version, newest }))
+        });
+        let fault = faults.into_iter().next().map(|(position, error, _)| (position, error));
+        (held, fault.or(older).map_or(Ok(()), Err))
+    }
+
+    /// Whether `update` is a valid successor of this file. It is not if it is older or the same.
+    fn is_replaced_by(&self, update: &Self, insecure: Insecure) -> Result<bool, Error> {
         let refuse = |rule| Err(Error::BadUpdate(rule));
         if update.project != self.project {
             return refuse(TrustError::OtherProject(update.project.clone()));
         }
         match update.version.checked_sub(self.version) {
-            None => Ok(self),
-            Some(0) if update.signed_text() == self.signed_text() => Ok(self),
+            None => Ok(false),
+            Some(0) if update.signed_text() == self.signed_text() => Ok(false),
             Some(0) => refuse(TrustError::OtherContent(self.version)),
-            Some(1) => self.check_successor(update, insecure).map(|()| update),
+            Some(1) => self.check_successor(update, insecure).map(|()| true),
             Some(_) => {
                 refuse(TrustError::Skipped { missing: self.version + 1, found: update.version })
             }
@@ -97,11 +117,11 @@ impl TrustFile {
     /// How many owners have signed `next` with a key that this version lets sign updates.
     fn signers_of(&self, next: &Self, insecure: Insecure) -> Result<usize, Error> {
         let Some(signatures) = &next.signatures else { return Ok(0) };
-        let keys = self.keys.iter().filter(|listed| listed.signs_updates());
+        let keys = self.keys.iter().filter(|listed| listed.signs_for(PURPOSE));
         let keys = keys.map(|listed| VerifyingKey::new(&listed.key, insecure));
         let keys = keys.collect::<Result<Vec<_>, _>>()?;
-        let pending =
-            Policy::new().subject(Subject::Trust).purpose(PURPOSE).check(signatures.file(), &keys);
+        let policy = Policy::new().subject(Subject::Trust).purpose(PURPOSE).any_name();
+        let pending = policy.check(signatures.file(), &keys);
         let verified = pending.and_then(|pending| pending.finish(&next.content()));
         let statements = verified.iter().flat_map(|verified| verified.statements());
         let mut owners = Vec::new();
@@ -127,10 +147,12 @@ impl TrustFile {
         [only_in(previous, self, "was"), only_in(self, previous, "now")].concat()
     }
 
-    /// Whether a signature of `key` counts towards this version: as one of its own keys that sign
-    /// updates or, going by the `was` lines, as one of the previous version's.
-    #[cfg(feature = "std")]
-    pub(crate) fn counts_signature_of(&self, key: crate::wire::Fingerprint) -> bool {
+    /// Checks that a signature of `key` would count towards this version: as one of its own keys
+    /// that sign updates or, going by the `was` lines, as one of the previous version's.
+    ///
+    /// # Errors
+    /// If it would not.
+    pub fn check_signer(&self, key: Fingerprint) -> Result<(), Error> {
         use alloc::string::ToString;
 
         use super::text::Rule;
@@ -138,10 +160,11 @@ impl TrustFile {
 
         let mut former =
             self.changes.iter().filter_map(|line| Rule::parse(line.strip_prefix("was ")?));
-        self.keys.iter().any(|listed| listed.key.fingerprint() == key && listed.signs_updates())
+        let counts = self.keys.iter().any(|listed| listed.key.fingerprint() == key && listed.signs_for(PURPOSE))
             || former.any(|rule| {
                 matches!(rule, Rule::Key { fingerprint, status: status @ KeyStatus::Active, purposes, .. }
                     if fingerprint == key.to_string() && KeyLimits::new(key, status).purposes(purposes).allows(PURPOSE))
-            })
+            });
+        if counts { Ok(()) } else { Err(Refusal::NotASigner(PURPOSE).into()) }
     }
 }

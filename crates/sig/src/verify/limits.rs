@@ -9,9 +9,8 @@ use crate::wire::{Fingerprint, Statement};
 pub enum KeyStatus {
     /// Its statements count.
     Active,
-    /// Its statements count if their counter is at most this one, so that old releases keep
-    /// verifying. A signer chooses its own counter, so a key that may be misused must be revoked
-    /// instead.
+    /// Its statements count only under [`Policy::allow_retired`](crate::Policy::allow_retired), and
+    /// only if their counter is at most this one.
     Retired(u64),
     /// Its statements never count. Other keys' statements in the same file are not affected.
     Revoked,
@@ -56,10 +55,12 @@ impl<'a> KeyLimits<'a> {
 
     /// Checks a statement of this key against its allowed purposes and, if it is retired, its last
     /// counter.
-    pub(super) fn judge(&self, signed: &Statement<'_>) -> Result<(), Fault> {
+    pub(super) fn judge(&self, signed: &Statement<'_>, allows_retired: bool) -> Result<(), Fault> {
         match self.status {
             _ if !self.allows(signed.purpose()) => Err(Fault::PurposeNotAllowed),
-            KeyStatus::Retired(last) if signed.counter() > last => Err(Fault::KeyRetired),
+            KeyStatus::Retired(last) if !allows_retired || signed.counter() > last => {
+                Err(Fault::KeyRetired)
+            }
             _ => Ok(()),
         }
     }

@@ -18,16 +18,28 @@ use crate::wire::{
 /// A signer's clock may be this far ahead of the verifier's, in seconds.
 const MAX_CLOCK_LEAD: u64 = 24 * 60 * 60;
 
+/// The name that a statement must have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NameRule<'a> {
+    /// The content's own, unless it is a part of a directory or of a kind that has none.
+    Usual,
+    /// The content's own, even if only a part of a directory is checked.
+    Own,
+    Exactly(&'a [u8]),
+    Any,
+}
+
 /// What a verifier requires of the statements about a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Policy<'a> {
     subject: Subject,
-    pub(crate) name: Option<&'a [u8]>,
+    pub(crate) name: NameRule<'a>,
     purpose: &'a str,
     min_counter: u64,
     pub(crate) threshold: NonZeroUsize,
     pub(crate) limits: &'a [KeyLimits<'a>],
+    allows_retired: bool,
     max_age: Option<u64>,
     pub(crate) now: Option<u64>,
 }
@@ -39,16 +51,18 @@ impl Default for Policy<'_> {
 }
 
 impl<'a> Policy<'a> {
-    /// The default policy: one trusted signer, a statement about a file with the purpose `file`,
-    /// and any name and counter.
+    /// The default policy: one trusted signer that is not retired, the purpose `file`, any counter,
+    /// and the content's own name. Bytes have no name, so their statement must have none. An image,
+    /// a commit and a device's slot may have been signed under any name.
     pub const fn new() -> Self {
         Self {
             subject: Subject::File,
-            name: None,
+            name: NameRule::Usual,
             purpose: DEFAULT_PURPOSE,
             min_counter: 0,
             threshold: NonZeroUsize::MIN,
             limits: &[],
+            allows_retired: false,
             max_age: None,
             now: None,
         }
@@ -61,7 +75,40 @@ impl<'a> Policy<'a> {
 
     /// Requires this signed name.
     pub const fn name(self, name: &'a [u8]) -> Self {
-        Self { name: Some(name), ..self }
+        Self { name: NameRule::Exactly(name), ..self }
+    }
+
+    /// Accepts any signed name, and so any file that the keys have ever signed.
+    pub const fn any_name(self) -> Self {
+        Self { name: NameRule::Any, ..self }
+    }
+
+    /// Requires the content's own name even of an image, and of a directory of which only a part is
+    /// checked. Elsewhere that is the default.
+    pub const fn own_name(self) -> Self {
+        Self { name: NameRule::Own, ..self }
+    }
+
+    /// Whether this policy needs to know the content's own name.
+    pub(crate) const fn needs_own_name(&self) -> bool {
+        matches!(self.name, NameRule::Usual | NameRule::Own)
+    }
+
+    /// This policy for content whose own name is `own_name`.
+    pub(crate) const fn for_name(self, own_name: &'a [u8]) -> Self {
+        if self.needs_own_name() { self.name(own_name) } else { self }
+    }
+
+    /// This policy for content whose name is checked only on request.
+    #[cfg(feature = "std")]
+    pub(crate) const fn naming_on_request(self) -> Self {
+        if matches!(self.name, NameRule::Usual) { self.any_name() } else { self }
+    }
+
+    /// Counts a retired key's statements up to its last counter, to check an old release. A signer
+    /// chooses its own counter, so whoever still holds that key can make new content pass.
+    pub const fn allow_retired(self) -> Self {
+        Self { allows_retired: true, ..self }
     }
 
     /// Requires this purpose.
@@ -118,7 +165,7 @@ impl<'a> Policy<'a> {
         file: SignatureFile<'f>,
         keys: &'k [K],
     ) -> Result<Pending<'f, 'k, K>, Rejection> {
-        Ok(Pending { tally: self.tally(file, &keys)?, keys })
+        Ok(Pending { tally: self.for_name(b"").tally(file, &keys)?, keys })
     }
 
     /// Does the work of [`check`](Self::check) for any [`KeyList`]: step 3 of docs/verifying.md,
@@ -157,12 +204,13 @@ impl<'a> Policy<'a> {
             Err(Fault::WrongSubject)
         } else if signed.purpose() != self.purpose {
             Err(Fault::WrongPurpose)
-        } else if self.name.is_some_and(|name| name != signed.name()) {
+        } else if matches!(self.name, NameRule::Exactly(name) if name != signed.name()) {
             Err(Fault::WrongName)
         } else if signed.counter() < self.min_counter {
             Err(Fault::CounterTooLow)
         } else {
-            self.limits_on(signed).try_for_each(|limits| limits.judge(signed))?;
+            self.limits_on(signed)
+                .try_for_each(|limits| limits.judge(signed, self.allows_retired))?;
             self.judge_age(signed.time())
         }
     }

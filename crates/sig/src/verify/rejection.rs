@@ -40,7 +40,8 @@ pub enum Rejection {
     KeyMalformed { statement: usize },
     /// The statement names a revoked key. Its signature has not been looked at.
     KeyRevoked { statement: usize },
-    /// The statement's key is retired, and the statement's counter is above the key's last one.
+    /// The statement's key is retired. Either the policy allows no retired key, or the statement's
+    /// counter is above the key's last one.
     KeyRetired { statement: usize },
     /// The statement's key may not sign for its purpose.
     PurposeNotAllowed { statement: usize },

@@ -190,9 +190,9 @@ impl<'f> Verified<'f> {
         self.file.select(self.counted).map(|(_, statement)| statement)
     }
 
-    /// The lowest counter among the statements that counted, which every signer vouches for.
+    /// The [agreed counter](Self::agreed_counter), under its short name.
     pub fn counter(&self) -> u64 {
-        self.statements().map(|statement| statement.counter()).min().unwrap_or(0)
+        self.agreed_counter
     }
 
     /// The counter to remember as the next minimum: for a threshold of K, the highest that K

@@ -128,6 +128,23 @@ pub(crate) fn stands_alone(file: &[u8]) -> bool {
         || (text.starts_with(BEGIN) && Block::parse(&text, BEGIN.len()).is_ok_and(is_all))
 }
 
+/// The text before and after the armour of a public `file` that [`decode`] takes, in UTF-8.
+#[cfg(feature = "std")]
+pub(crate) fn notes(file: &[u8]) -> [Vec<u8>; 2] {
+    let (mut text, compacted) = (Zeroizing::new(file.to_vec()), compact(file.to_vec().into()));
+    super::text::decode(&mut text);
+    let begin = find(&compacted, 0, BEGIN).filter(|_| !file.starts_with(&container::MAGIC));
+    let block = begin.and_then(|it| Some(it.start..Block::parse(&compacted, it.end).ok()?.end));
+    let Some(block) = block.filter(|block| block.len() < compacted.len()) else {
+        return Default::default();
+    };
+    let offset = |position| super::compact::offset_of(&text, position);
+    // The armour brings its own last line ending.
+    let after = text.get(offset(block.end - 1) + 1..).unwrap_or_default();
+    let after = after.strip_prefix(b"\r").unwrap_or(after);
+    [text[..offset(block.start)].into(), after.strip_prefix(b"\n").unwrap_or(after).into()]
+}
+
 /// A BEGIN or END line as it reads once white space is gone.
 fn marker(edge: &str, label: &str) -> Vec<u8> {
     format!("-----{edge}{}-----", label.replace(' ', "")).into_bytes()

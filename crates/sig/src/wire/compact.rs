@@ -31,6 +31,20 @@ pub(crate) fn compact(mut file: Zeroizing<Vec<u8>>) -> Zeroizing<Vec<u8>> {
     file
 }
 
+/// Where in the UTF-8 `text` the byte lies that [`compact`] puts at `position`.
+#[cfg(feature = "std")]
+pub(super) fn offset_of(text: &[u8], mut position: usize) -> usize {
+    let mut offset = 0;
+    while let Some(&byte) = text.get(offset) {
+        match layout_bytes(&text[offset..]).max(matches!(byte, b' ' | 9..=13).into()) {
+            0 if position == 0 => break,
+            0 => (offset, position) = (offset + 1, position - 1),
+            layout => offset += layout,
+        }
+    }
+    offset
+}
+
 /// Cuts `bytes` to `length`, and wipes what is cut off.
 pub(super) fn truncate(bytes: &mut Vec<u8>, length: usize) {
     wipe(&mut bytes[length..]);

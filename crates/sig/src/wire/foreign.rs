@@ -27,6 +27,12 @@ pub(super) fn diagnose(text: &[u8]) -> FormatError {
         "an HTML or XML page, perhaps from a failed download"
     } else if holds(b"BEGINPETREL") || holds(END) {
         return NO_BEGIN;
+    } else if text.starts_with(b"LS0tLS1CRUdJT") {
+        // This is the Base64 of `-----BEGIN`.
+        "armour wrapped in one more Base64; decode it once, with base64 -d"
+    } else if text.starts_with(b"iVBldHJlb") {
+        // This is the Base64 of the container's magic.
+        return NO_BEGIN;
     } else if starts_with(b"untrustedcomment:") {
         "a minisign or signify file, which only those programs can use"
     } else if starts_with(b"versionhttps://git-lfs") {

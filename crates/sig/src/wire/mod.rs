@@ -132,6 +132,9 @@ pub enum FormatError {
     Damaged(&'static str),
     /// A field is outside its limits.
     BadField(&'static str),
+    /// The line with this number, in a manifest or a trust file, has the fault that the text names.
+    #[cfg(feature = "alloc")]
+    Line(u32, &'static str),
 }
 
 impl FormatError {
@@ -171,6 +174,8 @@ impl fmt::Display for FormatError {
             Self::Unsupported(what) => write!(f, "it has an unknown {what}"),
             Self::Damaged(how) => write!(f, "it is damaged: {how}"),
             Self::BadField(rule) => f.write_str(rule),
+            #[cfg(feature = "alloc")]
+            Self::Line(number, fault) => write!(f, "its line {number} {fault}"),
         }
     }
 }

@@ -14,6 +14,8 @@ use crate::wire::{Content, Digest};
 pub struct Request {
     /// A well-formed request file.
     binary: Vec<u8>,
+    /// The digest that the signer agrees to, even if it is weaker than the key.
+    pub(crate) allowed_digest: Option<Digest>,
 }
 
 struct Fields<'a> {
@@ -63,7 +65,7 @@ impl Request {
         );
         body.extend([content.length(), claims.counter].map(u64::to_le_bytes).as_flattened());
         claims.push_texts(&mut body);
-        Ok(Self { binary: container::seal(FileKind::Request, &[&body]) })
+        Ok(Self { binary: container::seal(FileKind::Request, &[&body]), allowed_digest: None })
     }
 
     /// Parses the text or the binary form.
@@ -73,7 +75,14 @@ impl Request {
     pub fn parse(file: &[u8]) -> Result<Self, FormatError> {
         let binary = armour::decode(file)?.to_vec();
         parse(&binary)?;
-        Ok(Self { binary })
+        Ok(Self { binary, allowed_digest: None })
+    }
+
+    /// This request, which a key of level 3 or 5 then signs even if it is under that 256-bit
+    /// `digest`.
+    #[must_use]
+    pub fn allowing_digest(self, digest: Option<Digest>) -> Self {
+        Self { allowed_digest: digest, ..self }
     }
 
     /// The text form.

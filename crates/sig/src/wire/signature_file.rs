@@ -100,11 +100,27 @@ impl<'a> SignatureFile<'a> {
     /// # Errors
     /// If that makes more than [`MOST_STATEMENTS`](Self::MOST_STATEMENTS).
     pub fn appended(&self, new: Statement<'a>) -> Result<alloc::vec::Vec<u8>, FormatError> {
-        let is_replaced = |old: Statement<'_>| old.is_replaced_by(new.signer(), new.purpose());
-        let kept = self.entries().filter(|(message, signature)| {
-            !Statement::parse(message, signature).is_ok_and(is_replaced)
-        });
+        let kept = self.entries_if(|old| !old.is_replaced_by(new.signer(), new.purpose()));
         Self::encode_entries(kept.chain([(new.message, new.signature)]))
+    }
+
+    /// This file without the known statements that are not kept. It fails if no entry is left.
+    #[cfg(feature = "std")]
+    pub(crate) fn retained(
+        &self,
+        is_kept: impl Fn(&Statement<'_>) -> bool,
+    ) -> Result<alloc::vec::Vec<u8>, FormatError> {
+        Self::encode_entries(self.entries_if(is_kept))
+    }
+
+    /// The entries of an unknown version, and those of the statements that are kept.
+    fn entries_if(
+        &self,
+        is_kept: impl Fn(&Statement<'_>) -> bool,
+    ) -> impl Iterator<Item = Entry<'a>> {
+        self.entries().filter(move |(message, signature)| {
+            Statement::parse(message, signature).map_or(true, |old| is_kept(&old))
+        })
     }
 
     fn encode_entries(

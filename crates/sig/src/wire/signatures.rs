@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{FileKind, FormatError, SignatureFile, armour, container, text};
 
 /// A well-formed signature file, in its text or its binary form. Nothing in it has been verified.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Signatures {
     pub(crate) binary: Vec<u8>,
     pub(crate) is_armoured: bool,
@@ -51,5 +51,12 @@ impl Signatures {
             return self.binary.clone();
         }
         core::mem::take(&mut *armour::encode_as(FileKind::Signature, &self.binary)).into_bytes()
+    }
+}
+
+impl core::fmt::Debug for Signatures {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let signers: Vec<_> = self.file().statements().map(|it| it.signer()).collect();
+        f.debug_struct("Signatures").field("signers", &signers).finish_non_exhaustive()
     }
 }

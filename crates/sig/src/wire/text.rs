@@ -6,6 +6,8 @@ use core::fmt::{self, Write};
 use chrono::{DateTime, Datelike, SecondsFormat};
 use zeroize::Zeroizing;
 
+use super::FormatError;
+
 pub(crate) const MANIFEST_HEADING: &str = "petrel-manifest ";
 pub(crate) const TRUST_HEADING: &str = "petrel-trust ";
 
@@ -46,24 +48,78 @@ pub(crate) fn starts_as_manifest(file: &[u8]) -> bool {
     starts_with(file, MANIFEST_HEADING)
 }
 
+/// The numbers that an editor shows for lines that [`tidy_lines`] has moved up.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LineNumbers {
+    /// For each run of dropped lines, the index of the tidied line after it and that line's number.
+    jumps: Vec<(u32, u32)>,
+}
+
+impl LineNumbers {
+    /// More lines than any list may have, which bounds the memory that a hostile file can take.
+    const MAX_JUMPS: usize = 1 << 22;
+
+    /// The number, from 1, of the tidied line with this `index`, from 0.
+    pub(crate) fn of(&self, index: usize) -> u32 {
+        let jump = self.jumps.iter().rfind(|(first, _)| *first as usize <= index);
+        let (first, number) = jump.copied().unwrap_or((0, 1));
+        number + (index as u32 - first)
+    }
+}
+
+/// What [`tidy_lines`] found.
+pub(crate) struct Tidied {
+    /// The length of the normalised lines.
+    pub(crate) length: usize,
+    pub(crate) armour_start: usize,
+    pub(crate) numbers: LineNumbers,
+}
+
+/// How many lines end in `text`, at a line feed, a carriage return or both.
+pub(crate) fn count_line_ends(text: &[u8]) -> u32 {
+    let is_end = |(at, byte): &(usize, &u8)| match byte {
+        b'\r' => text.get(at + 1) != Some(&b'\n'),
+        byte => **byte == b'\n',
+    };
+    text.iter().enumerate().filter(is_end).count() as u32
+}
+
 /// Normalises the signed lines of a manifest or a trust file, which editors and mailers may have
 /// changed: it trims each line, ends it in one line feed, and drops empty ones. It works in place,
 /// as there may be a gigabyte of lines.
 ///
-/// It stops at the first line that starts with `-`, which is the armour. Returns the length of the
-/// normalised lines and the offset of the armour, or `None` if there is no armour.
-pub(crate) fn tidy_lines(file: &mut [u8]) -> Option<(usize, usize)> {
-    let (mut start, mut tidied) = (0, 0);
+/// It stops at the first line that starts with `-`, which is the armour. Returns `None` if there
+/// is none.
+pub(crate) fn tidy_lines(file: &mut [u8]) -> Option<Tidied> {
+    let (mut end, mut tidied, mut numbers) = (0, 0, LineNumbers::default());
+    let (mut index, mut number) = (0, 1);
     loop {
-        start = file.len() - file[start..].trim_ascii_start().len();
-        if file.get(start) == Some(&b'-') {
-            return Some((tidied, start));
+        let start = file.len() - file[end..].trim_ascii_start().len();
+        let line_ends = count_line_ends(&file[end..start]);
+        number += line_ends;
+        if line_ends != u32::from(index > 0) && numbers.jumps.len() < LineNumbers::MAX_JUMPS {
+            numbers.jumps.push((index, number));
         }
-        let end = start + memchr::memchr2(b'\n', b'\r', &file[start..])?;
+        if index > 0 {
+            file[tidied] = b'\n';
+            tidied += 1;
+        }
+        if file.get(start) == Some(&b'-') {
+            return Some(Tidied { length: tidied, armour_start: start, numbers });
+        }
+        end = start + memchr::memchr2(b'\n', b'\r', &file[start..])?;
         let length = file[start..end].trim_ascii_end().len();
         file.copy_within(start..start + length, tidied);
-        file[tidied + length] = b'\n';
-        (tidied, start) = (tidied + length + 1, end + 1);
+        (tidied, index) = (tidied + length, index + 1);
+    }
+}
+
+/// Refuses a manifest or a trust file whose line breaks were lost, as in an environment variable.
+pub(crate) fn check_line_breaks(file: &[u8]) -> Result<(), FormatError> {
+    let first = file.trim_ascii_start().split(|byte| b"\r\n".contains(byte)).next();
+    match first.is_some_and(|first| memchr::memmem::find(first, b"-----BEGIN").is_some()) {
+        true => Err(FormatError::Damaged("it is all on one line, and its line breaks are signed")),
+        false => Ok(()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod program;
 mod setup;
+mod work_tree;
 
 use std::ffi::OsStr;
 use std::process::{self, Stdio};
@@ -25,18 +26,17 @@ pub(crate) fn run(global: &Global, Command::Setup(arguments): &Command) -> Outco
     setup::run(global, arguments)
 }
 
-/// Runs git, and gives what it prints, without the last line feed.
-fn git(arguments: &[&dyn AsRef<OsStr>], next_step: &str) -> Outcome<String> {
+/// Runs git, and gives what it prints, without the last line feed. If git fails in silence, as it
+/// does for a setting that is not there, that is `None`.
+fn git(arguments: &[&dyn AsRef<OsStr>], next_step: &str) -> Outcome<Option<String>> {
     let output = process::Command::new("git").args(arguments).stdin(Stdio::null()).output();
     let output = output.map_err(|error| {
         Failure::new(Code::File, format_args!("cannot run git: {error}"), "install it")
     })?;
     let line = String::from_utf8_lossy(output.stdout.strip_suffix(b"\n").unwrap_or(&output.stdout));
     match (output.status.success(), output.stderr.trim_ascii()) {
-        (true, _) => Ok(line.into()),
-        (false, []) => {
-            Err(Failure::new(Code::File, format_args!("{TRUST_SETTING} is not set"), next_step))
-        }
+        (true, _) => Ok(Some(line.into())),
+        (false, []) => Ok(None),
         (false, said) => {
             Err(Failure::new(Code::File, format_args!("git says: {}", escaped(said)), next_step))
         }

@@ -9,17 +9,22 @@ use petrel_sig::files::Input;
 use petrel_sig::text::{date, shown};
 use petrel_sig::{Error, Fingerprint, Insecure, Rejection, Statement, TrustStore};
 
+use super::work_tree::WorkTrees;
 use super::{TRUST_SETTING, git};
 use crate::console;
-use crate::failure::{self, Failure, Outcome};
+use crate::failure::{self, Code, Failure, Outcome};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::passphrase::Existing;
 use crate::verdict::Wording;
 
 /// The status for a signature that could not be checked. Without it, git would report the commit as
-/// unsigned.
-const UNCHECKED: &str = "[GNUPG:] NEWSIG\n[GNUPG:] ERRSIG 0";
+/// unsigned. Git ends a key's field at the next blank, even on a later line, so here and in
+/// `VALIDSIG` one more field follows it.
+const UNCHECKED: &str = "[GNUPG:] NEWSIG\n[GNUPG:] ERRSIG 0 0";
+
+const OTHER_FORMATS: &str =
+    "for a history of several formats, run `petrel git setup --keep-other-formats`";
 
 /// `--status-fd=2 -bsau KEY`, or `--status-fd=1 --verify FILE -`. The payload is standard input.
 #[derive(Parser)]
@@ -37,14 +42,30 @@ pub(crate) struct Arguments {
     payload: Option<String>,
 }
 
+/// The other program in whose place git has called this one, if any.
+fn other_format() -> Option<&'static str> {
+    match std::env::args_os().nth(1)?.as_encoded_bytes() {
+        b"--keyid-format=long" => Some("OpenPGP"),
+        b"-Y" => Some("SSH"),
+        _ => None,
+    }
+}
+
 /// Whether git has written this command line.
 pub(crate) fn is_called() -> bool {
-    std::env::args_os()
-        .nth(1)
-        .is_some_and(|first| first.as_encoded_bytes().starts_with(b"--status-fd="))
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    first.as_encoded_bytes().starts_with(b"--status-fd=") || other_format().is_some()
 }
 
 pub(crate) fn run() -> Outcome {
+    if let Some(format) = other_format() {
+        if format == "OpenPGP" {
+            _ = console::print(UNCHECKED);
+        }
+        let cause =
+            format_args!("this repository takes only Petrel's signatures, and not {format}'s");
+        return Err(Failure::new(Code::Invalid, cause, OTHER_FORMATS));
+    }
     let arguments = Arguments::try_parse().map_err(|_| {
         Failure::usage("git has not written this command line", "see `petrel git setup --help`")
     })?;
@@ -60,6 +81,10 @@ pub(crate) fn run() -> Outcome {
 }
 
 fn sign(payload: &Input, key: &Path, frontend: &Frontend<'_>) -> Outcome {
+    if !key.exists() {
+        let next_step = format_args!("run `petrel git setup -k KEY`; {OTHER_FORMATS}");
+        return Err(Failure::at(Code::File, key, "user.signingkey names no key file", next_step));
+    }
     let signer = frontend.unlock(&key.into())?.signer(frontend)?;
     let signature = signer.sign_git_object(payload, frontend)?;
     signer.review(frontend);
@@ -72,13 +97,7 @@ fn sign(payload: &Input, key: &Path, frontend: &Frontend<'_>) -> Outcome {
 }
 
 fn verify(payload: &Input, signature: &Path, frontend: &Frontend<'_>) -> Outcome {
-    let setting = git(
-        &[&"config", &"--type=path", &"--get", &TRUST_SETTING],
-        "run `petrel git setup -p TRUST`",
-    );
-    let trust =
-        setting.and_then(|setting| Ok(TrustStore::open([setting], Insecure::Refuse, frontend)?));
-    let trust = &trust.inspect_err(|_| _ = console::print(UNCHECKED))?;
+    let trust = &trusted_keys(frontend).inspect_err(|_| _ = console::print(UNCHECKED))?;
     let verdict = trust.verify_git_object(payload, &signature.into(), frontend);
     let accepted = verdict.map_err(|error| refusal(trust, &error))?;
     for statement in accepted.verified().statements().take(1) {
@@ -90,11 +109,23 @@ fn verify(payload: &Input, signature: &Path, frontend: &Frontend<'_>) -> Outcome
             date(statement.time())
         ));
         console::print(format_args!(
-            "[GNUPG:] NEWSIG\n[GNUPG:] GOODSIG {} {owner}\n[GNUPG:] VALIDSIG {key}\n[GNUPG:] TRUST_FULLY 0 shell",
-            key_id(key)
+            "[GNUPG:] NEWSIG\n[GNUPG:] GOODSIG {} {owner}\n[GNUPG:] VALIDSIG {key} {}\n[GNUPG:] TRUST_FULLY 0 shell",
+            key_id(key),
+            date(statement.time())
         ))?;
     }
     Ok(())
+}
+
+/// The keys that the repository's setting names.
+fn trusted_keys(frontend: &Frontend<'_>) -> Outcome<TrustStore> {
+    const NEXT_STEP: &str = "run `petrel git setup -p TRUST`";
+    let setting = git(&[&"config", &"--type=path", &"--get", &TRUST_SETTING], NEXT_STEP)?;
+    let not_set =
+        || Failure::new(Code::File, format_args!("{TRUST_SETTING} is not set"), NEXT_STEP);
+    let path = PathBuf::from(setting.ok_or_else(not_set)?);
+    WorkTrees::current().refuse_trust(&path)?;
+    Ok(TrustStore::open([path], Insecure::Refuse, frontend)?)
 }
 
 /// Tells git which kind of failure `error` is, and words it for people.
@@ -104,6 +135,7 @@ fn refusal(trust: &TrustStore, error: &Error) -> Failure {
         expected_name: None,
         purpose: "git",
         min_counter: 0,
+        has_counter_file: false,
         threshold: NonZeroUsize::MIN,
     }
     .failure(Path::new("the commit or tag"), error);
@@ -123,7 +155,9 @@ fn refusal(trust: &TrustStore, error: &Error) -> Failure {
                 owner(trust, key)
             ));
         }
-        if status == "BADSIG" {
+        if status == "EXPKEYSIG" {
+            failure = failure.with_next_step("have an active key sign a later commit or a tag");
+        } else if status == "BADSIG" {
             failure = failure.with_next_step("do not trust it");
         }
     } else {

@@ -1,11 +1,13 @@
 //! `petrel git setup`
 
+use std::env;
 use std::path::{self, Path, PathBuf};
 
 use clap::Args;
-use petrel_sig::text::shown;
-use petrel_sig::{Error, Insecure, KeyStatus, LockedKey, TrustStore};
+use petrel_sig::text::{escaped, shown};
+use petrel_sig::{Error, Insecure, LockedKey, TrustStore};
 
+use super::work_tree::WorkTrees;
 use super::{TRUST_SETTING, git};
 use crate::console;
 use crate::failure::{Code, Failure, Outcome};
@@ -24,58 +26,117 @@ pub(crate) struct Arguments {
     /// A trust file, a file of public keys or a directory of .pub files, outside the work tree
     #[arg(short = 'p', long = "public-key", value_name = "TRUST")]
     trust: PathBuf,
+    /// Leave OpenPGP and SSH signatures to their own programs, whose keys then pass too
+    #[arg(long)]
+    keep_other_formats: bool,
+    /// Replace the repository's settings for another way of signing
+    #[arg(long)]
+    force: bool,
 }
 
-pub(super) fn run(global: &Global, Arguments { key, trust }: &Arguments) -> Outcome {
-    const NEXT_STEP: &str = "run this in a git repository that you can write";
+const NEXT_STEP: &str = "run this in a git repository that you can write";
+const X509_PROGRAM: &str = "gpg.x509.program";
+/// A commit's own armour chooses the program that checks it, so Petrel takes these places too, and
+/// refuses.
+const OTHER_PROGRAMS: [&str; 2] = ["gpg.openpgp.program", "gpg.ssh.program"];
+/// Git's older name for `gpg.openpgp.program`. Whichever of them comes last wins.
+const OLD_OPENPGP_PROGRAM: &str = "gpg.program";
+
+pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
+    let Arguments { key, trust, keep_other_formats, force } = arguments;
     let passphrase = Existing::default();
     let frontend = &Frontend::with_passphrase(global, &passphrase);
     git(&[&"rev-parse", &"--git-dir"], NEXT_STEP)?;
     // Git cannot pass --allow-insecure on, so an insecure key would be of no use.
     let store = TrustStore::open([trust], Insecure::Refuse, frontend)?;
-    let program =
-        std::env::current_exe().map_err(|error| Error::Read(error).at(Path::new("petrel")))?;
-    let mut settings = vec![("gpg.x509.program", program), (TRUST_SETTING, absolute(trust)?)];
+    let (program, trust_path, work_trees) =
+        (own_path()?, absolute(trust)?, WorkTrees::all(NEXT_STEP)?);
+    work_trees.refuse_trust(&trust_path)?;
+
+    // A value of `None` removes the setting.
+    let mut settings =
+        vec![(X509_PROGRAM, Some(program.clone())), (TRUST_SETTING, Some(trust_path))];
     if let Some(key) = key {
-        let own = LockedKey::open(key, frontend)?.file().fingerprint();
-        if store.path_of(own).is_none()
-            || store.listed(own).is_some_and(|it| it.status() != KeyStatus::Active)
-        {
-            console::warn(format_args!(
-                "{} is no active key of {}, so what it signs will not verify",
-                shown(key),
+        let (locked, key_path) = (LockedKey::open(key, frontend)?, absolute(key)?);
+        work_trees.refuse_secret_key(&key_path)?;
+        store.check_git_signer(locked.file().fingerprint()).map_err(|error| {
+            Failure::of(&error.at(key)).with_next_step(format_args!(
+                "use a key that {} lists as active, with git among any purposes; or leave out -k just to verify",
                 shown(trust)
-            ));
+            ))
+        })?;
+        settings.extend([("gpg.format", Some("x509".into())), ("user.signingkey", Some(key_path))]);
+    }
+    for name in OTHER_PROGRAMS {
+        if !keep_other_formats {
+            settings.push((name, Some(program.clone())));
+        } else if setting(name)?.is_some_and(|old| is_petrel(&old, &program)) {
+            settings.push((name, None));
         }
-        settings.extend([("gpg.format", "x509".into()), ("user.signingkey", absolute(key)?)]);
+    }
+    if !keep_other_formats && setting(OLD_OPENPGP_PROGRAM)?.is_some() {
+        settings.push((OLD_OPENPGP_PROGRAM, None));
+    }
+
+    let foreign = foreign_settings(&settings, &program)?;
+    if !foreign.is_empty() && !force {
+        let cause = format!("this repository is set up to sign in another way:{foreign}");
+        let next_step = "pass --force to replace these settings; --keep-other-formats leaves those of OpenPGP and SSH programs";
+        return Err(Failure::new(Code::File, cause, next_step));
+    } else if !foreign.is_empty() {
+        console::to_stderr(format_args!("Replacing:{foreign}"));
     }
     for (name, value) in &settings {
+        let Some(value) = value else {
+            git(&[&"config", &"--local", &"--unset-all", name], NEXT_STEP)?;
+            continue;
+        };
         git(&[&"config", &"--local", &"--replace-all", name, value], NEXT_STEP)?;
         if !global.quiet {
             console::print(format_args!("{name} = {}", shown(value)))?;
         }
     }
-    // All of a repository's work trees share these settings. A bare one has none.
-    let listing = git(&[&"worktree", &"list", &"--porcelain"], NEXT_STEP)?;
-    let records = listing.split("\n\n").filter(|record| !record.lines().any(|line| line == "bare"));
-    let work_trees: Vec<_> =
-        records.filter_map(|record| record.lines().next()?.strip_prefix("worktree ")).collect();
-    let is_inside =
-        |path: &Path| work_trees.iter().any(|work_tree| lies_in(path, Path::new(work_tree)));
-    let mut key_files = trust.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    if is_inside(trust) || key_files.any(|path| is_inside(&path)) {
-        console::warn(format_args!(
-            "{} lies in the work tree, where a checkout could change it; keep your own copy outside",
-            shown(trust)
-        ));
-    }
-    if let Some(key) = key.as_deref().filter(|key| is_inside(key)) {
-        console::warn(format_args!(
-            "the secret key {} lies in the work tree; do not commit it",
-            shown(key)
-        ));
-    }
     Ok(())
+}
+
+/// A setting of this repository itself.
+fn setting(name: &str) -> Outcome<Option<String>> {
+    git(&[&"config", &"--local", &"--get", &name], NEXT_STEP)
+}
+
+fn is_petrel(old: &str, program: &Path) -> bool {
+    Path::new(old) == program || Path::new(old).file_stem() == Some("petrel".as_ref())
+}
+
+/// A line for each old value that `settings` would replace, and that Petrel did not set.
+fn foreign_settings(settings: &[(&str, Option<PathBuf>)], program: &Path) -> Outcome<String> {
+    let signs_with_petrel = setting("gpg.format")?.is_some_and(|format| format == "x509")
+        && setting(X509_PROGRAM)?.is_some_and(|old| is_petrel(&old, program));
+    let mut lines = String::new();
+    for (name, new) in settings {
+        let Some(old) = setting(name)? else { continue };
+        let is_own = match *name {
+            TRUST_SETTING => true,
+            "gpg.format" | "user.signingkey" => signs_with_petrel,
+            _ => is_petrel(&old, program),
+        };
+        if !is_own && new.as_deref() != Some(old.as_ref()) {
+            lines += &format!("\n  {name} = {}", escaped(old.as_bytes()));
+        }
+    }
+    Ok(lines)
+}
+
+/// The path by which this program was called. Its links are not resolved, since an upgrade may
+/// point them at another folder and remove this one.
+fn own_path() -> Outcome<PathBuf> {
+    let real = env::current_exe().map_err(|error| Error::Read(error).at(Path::new("petrel")))?;
+    let called = PathBuf::from(env::args_os().next().unwrap_or_default());
+    let folders = env::var_os("PATH").filter(|_| called.components().count() == 1);
+    let on_path = folders.iter().flat_map(env::split_paths).map(|folder| folder.join(&called));
+    let candidates = on_path.chain([called.clone()]).filter_map(|path| path::absolute(path).ok());
+    let is_this = |path: &PathBuf| path.canonicalize().ok() == real.canonicalize().ok();
+    Ok({ candidates }.find(is_this).unwrap_or(real))
 }
 
 /// The absolute form of `path`. It must be Unicode, so that it can be read back from git on every
@@ -92,17 +153,4 @@ fn absolute(path: &Path) -> Outcome<PathBuf> {
         Some(_) => Ok(absolute),
         None => Err(Failure::at(Code::Usage, path, "its path is not Unicode", "move it")),
     }
-}
-
-/// Whether `path`, or what it links to, is in `work_tree` and not in its `.git`.
-fn lies_in(path: &Path, work_tree: &Path) -> bool {
-    let is_inside = |path: &Path| {
-        let below = work_tree
-            .canonicalize()
-            .ok()
-            .and_then(|root| Some(path.strip_prefix(root).ok()?.to_owned()));
-        below.is_some_and(|below| !below.starts_with(".git"))
-    };
-    absolute(path).is_ok_and(|named| is_inside(&named))
-        || path.canonicalize().is_ok_and(|real| is_inside(&real))
 }

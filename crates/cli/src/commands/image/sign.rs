@@ -39,6 +39,9 @@ pub(crate) struct Arguments {
     /// A line of text to sign with it
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     comment: String,
+    /// Drop another key's signature from the image
+    #[arg(long)]
+    replace: bool,
     /// Replace OUT even if this command did not write it; a key is never replaced
     #[arg(long)]
     force: bool,
@@ -47,19 +50,21 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { key, image, output, tlv_only, name, comment, force, passphrase } = arguments;
+    let Arguments { key, image, output, tlv_only, name, comment, replace, force, passphrase } =
+        arguments;
     let name = name.as_deref().map(OsStr::as_encoded_bytes);
     let options = SignOptions::new().name(name).comment(comment);
     let kind = if *tlv_only { OutputKind::Signature } else { OutputKind::Image };
     let mut plan = Plan::reading([key, image].into_iter().chain(passphrase.file()))?;
     let output = plan.output(output, kind, overwrite(*force))?;
+    let output = if *replace { output.replacing() } else { output };
 
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let locked = LockedKey::open(key, frontend)?;
     let to_sign = ImageToSign::open(image, locked.file().scheme(), &options, *tlv_only, frontend)?;
     to_sign.check_output(&output)?;
     let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
-    signer.sign_image(&to_sign, &output, frontend)?;
+    signer.sign_image(to_sign, &output, frontend)?;
     if !output.is_stream() {
         global.inform(format_args!("Signed {} in {}", shown(image.path()), shown(output.path())));
     }

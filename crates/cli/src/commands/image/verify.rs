@@ -1,11 +1,11 @@
 //! `petrel image verify`
 
 use clap::Args;
-use petrel_sig::ErrorKind;
 use petrel_sig::files::Input;
+use petrel_sig::{Error, Rejection};
 
 use crate::console;
-use crate::failure::Outcome;
+use crate::failure::{self, Outcome};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::rules::TrustOptions;
@@ -42,12 +42,14 @@ pub(super) fn run(global: &Global, Arguments { image, trust, json }: &Arguments)
             (opened.trust.verify_image(image, opened.policy, frontend), opened.wording());
         let accepted = verdict.map_err(|error| {
             let failure = wording.failure(image.path(), &error);
-            match error.kind() {
-                ErrorKind::ContentChanged => failure.with_next_step(CHANGED_IMAGE),
+            match failure::parts(&error).1 {
+                Error::Rejected(Rejection::ContentChanged { .. }, _) => {
+                    failure.with_next_step(CHANGED_IMAGE)
+                }
                 _ => failure,
             }
         })?;
-        tally.note(&opened.remember([accepted.verified().agreed_counter()], frontend));
+        opened.remember([accepted.verified().agreed_counter()], frontend)?;
         Ok(wording.approval(&accepted))
     });
     tally.note(&outcome);

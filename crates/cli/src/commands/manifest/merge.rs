@@ -6,7 +6,7 @@ use clap::Args;
 use petrel_sig::files::{Input, OutputKind, Overwrite, Plan};
 use petrel_sig::text::shown;
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, without_force};
 use crate::frontend::Frontend;
 use crate::options::{Global, ListOptions};
 use crate::values::input;
@@ -32,8 +32,10 @@ pub(super) fn run(
     Arguments { directory, signatures, output, list }: &Arguments,
 ) -> Outcome {
     let selection = list.selection()?;
-    let output =
-        Plan::reading(signatures)?.output(output, OutputKind::Manifest, Overwrite::Alike)?;
+    let signatures = &crate::many::expanded(signatures);
+    let output = Plan::reading(signatures)?
+        .output(output, OutputKind::Manifest, Overwrite::Alike)
+        .map_err(without_force)?;
     petrel_sig::merge_into_manifest(
         directory,
         &selection,

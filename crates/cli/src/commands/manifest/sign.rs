@@ -8,14 +8,14 @@ use petrel_sig::text::shown;
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
-use crate::options::{ClaimOptions, Global, ListOptions, overwrite};
+use crate::options::{ClaimOptions, Global, JoinOptions, ListOptions, overwrite};
 use crate::passphrase::Existing;
 use crate::values::input;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   petrel manifest sign dist -k first.key -o dist.manifest --counter 20
-  petrel manifest sign dist -k second.key -o dist.manifest --counter 20 --append")]
+  petrel manifest sign dist -k second.key -o dist.manifest --counter 20")]
 pub(crate) struct Arguments {
     /// The directory to sign
     #[arg(value_name = "DIR")]
@@ -30,9 +30,8 @@ pub(crate) struct Arguments {
     claims: ClaimOptions,
     #[command(flatten)]
     list: ListOptions,
-    /// Co-sign an existing manifest, if DIR matches its list
-    #[arg(long)]
-    append: bool,
+    #[command(flatten)]
+    joining: JoinOptions,
     /// Replace MANIFEST even if it is not one; a key is never replaced
     #[arg(long)]
     force: bool,
@@ -41,12 +40,12 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { directory, key, output, claims, list, append, force, passphrase } = arguments;
+    let Arguments { directory, key, output, claims, list, joining, force, passphrase } = arguments;
     let selection = list.selection()?;
     let options = claims.checked(1)?.selection(&selection);
     let mut plan = Plan::reading(passphrase.file().into_iter().chain([key]))?;
     let output = plan.output(output, OutputKind::Manifest, overwrite(*force))?;
-    let output = if *append { output.appending()? } else { output };
+    let output = joining.apply(output)?;
     plan.directory(directory)?;
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let signer = frontend.unlock(key)?.signer(frontend)?;

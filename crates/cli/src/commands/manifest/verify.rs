@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use clap::Args;
 use petrel_sig::Error;
 use petrel_sig::files::Input;
-use petrel_sig::manifest::Difference;
+use petrel_sig::manifest::{Aspect, Difference};
 use petrel_sig::text::shown;
 use serde::{Serialize, Serializer};
 
 use crate::console;
 use crate::failure::{self, Outcome};
 use crate::frontend::Frontend;
-use crate::options::{Exclusions, Global};
+use crate::options::{Global, ListOptions};
 use crate::rules::TrustOptions;
 use crate::tally::Tally;
 use crate::values::input;
@@ -35,7 +35,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "PATH")]
     only: Vec<PathBuf>,
     #[command(flatten)]
-    exclusions: Exclusions,
+    list: ListOptions,
     #[command(flatten)]
     trust: TrustOptions,
     /// Print the verdict as a JSON object
@@ -56,22 +56,25 @@ struct DirectoryVerdict<'a> {
 struct DifferenceFacts<'a> {
     path: Cow<'a, str>,
     change: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    aspect: Option<&'static str>,
 }
 
 /// Serialises the differences without collecting them first, since there may be millions.
 fn one_at_a_time<S: Serializer>(differences: &[Difference], json: S) -> Result<S::Ok, S::Error> {
-    json.collect_seq(differences.iter().map(|Difference { path, change, .. }| DifferenceFacts {
-        path: String::from_utf8_lossy(path),
-        change: change.name(),
+    json.collect_seq(differences.iter().map(|Difference { path, change, aspect, .. }| {
+        DifferenceFacts {
+            path: String::from_utf8_lossy(path),
+            change: change.name(),
+            aspect: aspect.map(Aspect::name),
+        }
     }))
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { directory, signature: manifest, only, exclusions, trust: options, json } =
-        arguments;
+    let Arguments { directory, signature: manifest, only, list, trust: options, json } = arguments;
     let plan = options.checked([manifest])?;
-    let selection =
-        only.iter().fold(exclusions.selection()?, |selection, path| selection.only(path));
+    let selection = only.iter().fold(list.selection()?, |selection, path| selection.only(path));
     let frontend = &Frontend::with_passphrase(global, &options.passphrase);
     let (mut tally, mut refusal) = (Tally::default(), None);
     let outcome = options.open(global, plan, frontend).and_then(|opened| {
@@ -80,7 +83,7 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         let wording = opened.wording();
         let accepted =
             verdict.map_err(|error| wording.failure(manifest.path(), refusal.insert(error)))?;
-        tally.note(&opened.remember([accepted.verified().agreed_counter()], frontend));
+        opened.remember([accepted.verified().agreed_counter()], frontend)?;
         Ok(wording.approval(&accepted))
     });
     tally.note(&outcome);

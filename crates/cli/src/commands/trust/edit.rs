@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 use petrel_sig::TrustFile;
 use petrel_sig::files::Input;
-use petrel_sig::text::shown;
+use petrel_sig::text::{escaped, shown};
 
 use super::{DraftOptions, add};
-use crate::console;
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
 use crate::options::Global;
@@ -27,7 +26,7 @@ pub(crate) struct Arguments {
     /// The newest version
     #[arg(value_name = "TRUST", value_parser = input())]
     held: Input,
-    /// Let the owner's key count only up to this counter, that of its last release; repeatable
+    /// Stop counting the owner's key, except under --allow-retired up to this counter; repeatable
     #[arg(long, value_name = "OWNER=COUNTER", value_parser = retirement)]
     retire: Vec<(String, u64)>,
     /// Revoke all of the owner's keys, for good; repeatable
@@ -81,7 +80,13 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let next = draft.finish(global.insecure())?;
     next.write(&output, frontend)?;
     if next.changes().is_empty() {
-        console::warn("the new version changes nothing");
+        global.inform("The new version changes nothing");
+    }
+    for (owner, _) in retire {
+        global.inform(format_args!(
+            "The signatures of {} will count no more: have an active key co-sign each release that should still verify",
+            escaped(owner.as_bytes())
+        ));
     }
     global.inform(format_args!(
         "Wrote version {} of {} to {}; a threshold of the old keys and of the new must run `petrel trust sign` on it",

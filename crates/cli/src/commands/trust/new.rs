@@ -10,6 +10,7 @@ use petrel_sig::text::shown;
 use super::{DraftOptions, add};
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
+use crate::many;
 use crate::options::Global;
 
 #[derive(Args)]
@@ -37,6 +38,7 @@ pub(super) fn run(
     Arguments { name, threshold, keys, options }: &Arguments,
 ) -> Outcome {
     let (mut draft, frontend) = (TrustDraft::new(name)?, &Frontend::new(global));
+    let keys = &keys.iter().flat_map(|path| many::matching(path)).collect::<Vec<_>>();
     let output = options.plan(keys, None)?;
     options.set_expiry(draft.threshold(*threshold)?)?;
     keys.iter().try_for_each(|path| add(&mut draft, path, frontend))?;

@@ -3,20 +3,20 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use petrel_sig::TrustFile;
 use petrel_sig::files::{Input, OutputKind, Overwrite, Plan};
 use petrel_sig::text::shown;
+use petrel_sig::{LockedKey, TrustFile};
 
-use crate::console;
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::passphrase::Existing;
 use crate::values::input;
+use crate::{console, terminal};
 
 #[derive(Args)]
 #[command(
-    after_help = "It does not ask, so read the file first: its `was` and `now` lines are the changes.
+    after_help = "It shows the file's lines, and asks. The `was` and `now` lines are the changes.
 
 Example:
   petrel trust sign app-2.trust -k alice.key"
@@ -28,16 +28,24 @@ pub(crate) struct Arguments {
     /// The secret key
     #[arg(short, long, value_name = "NAME.key", value_parser = input())]
     key: Input,
+    /// Sign without asking
+    #[arg(long)]
+    yes: bool,
     #[command(flatten)]
     passphrase: Existing,
 }
 
-pub(super) fn run(global: &Global, Arguments { next, key, passphrase }: &Arguments) -> Outcome {
+pub(super) fn run(
+    global: &Global,
+    Arguments { next, key, yes, passphrase }: &Arguments,
+) -> Outcome {
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let mut plan = Plan::reading(passphrase.file().into_iter().chain([key]))?;
     let file = TrustFile::open(next, frontend)?;
     let output = plan.file(next, OutputKind::TrustFile, Overwrite::Intact)?;
-    if !global.quiet {
+    let locked = LockedKey::open(key, frontend)?;
+    file.check_signer(locked.file().fingerprint()).map_err(|error| error.at(next))?;
+    if !(*yes && global.quiet) {
         // The `was` and `now` lines cannot be checked without the previous version, so all the
         // rules are shown before them.
         let lines: Vec<_> = file.rules().chain(file.changes().iter().cloned()).collect();
@@ -48,7 +56,8 @@ pub(super) fn run(global: &Global, Arguments { next, key, passphrase }: &Argumen
             lines.join("\n  ")
         ))?;
     }
-    let signer = frontend.unlock(key)?.signer(frontend)?;
+    terminal::approve(next, *yes)?;
+    let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
     signer.check_not_exhausted()?;
     signer.sign_trust_file(&file, &output, frontend)?;
     global.inform(format_args!("Signed {}", shown(next)));

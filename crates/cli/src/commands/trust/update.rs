@@ -9,13 +9,14 @@ use petrel_sig::text::shown;
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
+use crate::many;
 use crate::options::Global;
 use crate::values::input;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  petrel trust update app.trust downloads/app-*.trust")]
 pub(crate) struct Arguments {
-    /// Your trust file, which is replaced only if every step passes
+    /// Your trust file, which becomes the newest version that passes
     #[arg(value_name = "TRUST")]
     held: PathBuf,
     /// The later versions, in any order, or - for standard input
@@ -24,11 +25,15 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(global: &Global, Arguments { held, updates }: &Arguments) -> Outcome {
-    let (before, file) =
-        TrustFile::update(held, updates, global.insecure(), &Frontend::new(global))?;
-    global.inform(match file.version() {
-        version if version == before => format!("{} is at version {version} already", shown(held)),
-        version => format!("Updated {} from version {before} to {version}", shown(held)),
-    });
-    Ok(())
+    let frontend = &Frontend::new(global);
+    let before = TrustFile::open(held, frontend)?.version();
+    let updated = TrustFile::update(held, &many::expanded(updates), global.insecure(), frontend);
+    // An update that fails keeps the versions that passed before it.
+    let version = TrustFile::open(held, frontend)?.version();
+    if version != before {
+        global.inform(format_args!("Updated {} from version {before} to {version}", shown(held)));
+    } else if updated.is_ok() {
+        global.inform(format_args!("{} is at version {version} already", shown(held)));
+    }
+    Ok(updated.map(drop)?)
 }

@@ -20,6 +20,12 @@ pub enum ImageError {
     ClassicSignature,
     /// The signature does not fit between a padded image and its trailer.
     NoRoom,
+    /// The signature does not fit in the erased bytes that fill an image without a trailer.
+    NoRoomInFill,
+    /// The image has another key's signature, which signing would drop.
+    OtherSigner,
+    /// Bytes that are neither padding nor a trailer follow the image, and no signature covers them.
+    BytesFollow,
     /// The protected TLVs would be over their limit of 65,535 bytes.
     ProtectedAreaFull,
     /// The output's name ends in `.hex`, which means Intel HEX, but a signed image is binary.
@@ -35,6 +41,8 @@ impl ImageError {
     pub const fn kind(&self) -> ErrorKind {
         match self {
             Self::ClassicSignature | Self::HexOutput => ErrorKind::Argument,
+            Self::OtherSigner => ErrorKind::Conflict,
+            Self::BytesFollow => ErrorKind::ContentChanged,
             Self::Unsigned | Self::Inconsistent(_) => ErrorKind::InvalidSignature,
             _ => ErrorKind::Malformed,
         }
@@ -52,6 +60,13 @@ impl fmt::Display for ImageError {
             Self::Compressed => "the image is compressed, and installing it would void a signature",
             Self::ClassicSignature => "the image has a classic signature, which signing would void",
             Self::NoRoom => "the padded image has no room for the signature before its trailer",
+            Self::NoRoomInFill => {
+                "the image is filled to an alignment and has no trailer, and the signature does not fit in the fill"
+            }
+            Self::OtherSigner => "the image has another key's signature, and can hold only one",
+            Self::BytesFollow => {
+                "bytes that are neither padding nor a trailer follow the image, such as a second image, and no signature covers them"
+            }
             Self::ProtectedAreaFull => "the protected TLVs would be over the limit of 65,535 bytes",
             Self::HexOutput => "it is named as Intel HEX, but a signed image is binary",
             Self::Unsigned => "the image has no Petrel signature",

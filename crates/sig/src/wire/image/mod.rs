@@ -7,6 +7,7 @@
 mod error;
 mod padding;
 
+use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -64,8 +65,7 @@ pub(crate) struct Image<'a> {
     hash: Tlv,
     /// The value of Petrel's TLV.
     signature: Option<Range<usize>>,
-    /// The protected security counter, or 0 if the image has none.
-    pub(crate) security_counter: u32,
+    pub(crate) security_counter: Option<u32>,
     pub(crate) has_classic_signature: bool,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Image<'a> {
             return Err(Malformed("the TLV 0x50a0 is not the last protected one"));
         }
         let counter = find_unique(&protected_tlvs, |kind| kind == SECURITY_COUNTER)?;
-        let counter = counter.map_or(Ok([0; 4]), |tlv| bytes[tlv.value].try_into());
+        let counter = counter.map(|tlv| bytes[tlv.value].try_into()).transpose();
         let counter = counter.map_err(|_| Malformed("its security counter is not 4 bytes long"))?;
         Ok(Self {
             bytes,
@@ -115,7 +115,7 @@ impl<'a> Image<'a> {
             plain,
             hash,
             signature,
-            security_counter: u32::from_le_bytes(counter),
+            security_counter: counter.map(u32::from_le_bytes),
             has_classic_signature: all.iter().any(|tlv| CLASSIC_SIGNATURES.contains(&tlv.kind)),
         })
     }
@@ -141,37 +141,84 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// The bytes to sign: the image up to the value of a signature TLV of `length` bytes, which
-    /// replaces any earlier one. They equal what imgtool writes when it is given such a TLV.
-    pub(crate) fn before_signature(&self, length: usize) -> Result<Vec<u8>, ImageError> {
+    /// Checks that nothing but padding and a trailer follows the image.
+    pub(crate) fn check_end(&self) -> Result<(), ImageError> {
+        padding::check(&self.bytes[self.plain.end..])
+    }
+
+    /// Plans a signature TLV of `length` bytes, in place of any earlier one. With `keeps_size`, a
+    /// padded image must have room for it.
+    pub(crate) fn plan_signature(
+        &self,
+        length: usize,
+        keeps_size: bool,
+    ) -> Result<Insertion, ImageError> {
         let earlier = self.signature.as_ref().map(|value| value.start - TLV_HEADER_BYTES);
-        let mut bytes = self.bytes[..earlier.unwrap_or(self.protected.end)].to_vec();
+        let replaced = earlier.unwrap_or(self.protected.end)..self.protected.end;
+        let mut new = Vec::new();
         if self.protected.is_empty() {
-            bytes.extend([PROTECTED_MAGIC, 0].map(u16::to_le_bytes).as_flattened());
+            new.extend([PROTECTED_MAGIC, 0].map(u16::to_le_bytes).as_flattened());
         }
-        let total = u16::try_from(bytes.len() - self.protected.start + TLV_HEADER_BYTES + length);
+        new.extend([PETREL_SIGNATURE, length as u16].map(u16::to_le_bytes).as_flattened());
+        new.resize(new.len() + length, 0);
+        let total = u16::try_from(replaced.start - self.protected.start + new.len());
         let total = total.map_err(|_| ImageError::ProtectedAreaFull)?;
-        bytes.extend([PETREL_SIGNATURE, length as u16].map(u16::to_le_bytes).as_flattened());
+        let padding = self.plain.end..self.bytes.len();
+        if keeps_size {
+            padding::check_room(
+                &self.bytes[padding.clone()],
+                new.len().saturating_sub(replaced.len()),
+            )?;
+        }
+        let padding = if keeps_size { padding } else { padding.start..padding.start };
+        Ok(Insertion { replaced, new, area_start: self.protected.start, total, padding })
+    }
+
+    /// Where MCUboot's own hash lies, and what it must be. The image must have been
+    /// [intact](Self::is_intact), so that its hash TLV has the right length.
+    pub(crate) fn due_hash(&self) -> (Range<usize>, Vec<u8>) {
+        (self.hash.value.clone(), self.hash_of(&self.bytes[..self.protected.end]))
+    }
+}
+
+/// The edit that gives an image a signature TLV of zeros. It is made in the image's own buffer,
+/// which may hold 256 MiB.
+pub(crate) struct Insertion {
+    replaced: Range<usize>,
+    new: Vec<u8>,
+    area_start: usize,
+    /// The protected area's new size.
+    total: u16,
+    /// What is kept of the bytes after the image.
+    padding: Range<usize>,
+}
+
+impl Insertion {
+    /// Edits the image that this was planned for, and returns the range of the TLV's value. The
+    /// bytes before that equal what imgtool writes when it is given such a TLV.
+    pub(crate) fn apply(
+        self,
+        bytes: &mut Vec<u8>,
+        length: usize,
+    ) -> Result<Range<usize>, TryReserveError> {
+        let Self { replaced, new, area_start, total, padding } = self;
+        let end = replaced.start + new.len();
+        bytes.truncate(padding.end);
+        bytes.try_reserve_exact(new.len().max(replaced.len()))?;
+        // The padding gives or takes the difference, so that a trailer stays at the slot's end.
+        if let Some(&erased) = bytes.get(padding.start) {
+            let taken = padding.start..padding.start + new.len().saturating_sub(replaced.len());
+            bytes.splice(
+                taken,
+                core::iter::repeat_n(erased, replaced.len().saturating_sub(new.len())),
+            );
+        }
+        bytes.splice(replaced, new);
         // The protected area's size is stored twice: in the image's header and in the area's.
-        for at in [PROTECTED_SIZE_AT, self.protected.start + 2] {
+        for at in [PROTECTED_SIZE_AT, area_start + 2] {
             bytes[at..at + 2].copy_from_slice(&total.to_le_bytes());
         }
-        Ok(bytes)
-    }
-
-    /// The padding and the trailer that keep the file at its present size, once its protected area
-    /// ends at `end`.
-    pub(crate) fn padding_after(&self, end: usize) -> Result<Vec<u8>, ImageError> {
-        padding::resized(&self.bytes[self.plain.end..], self.protected.end, end)
-    }
-
-    /// Appends this image's plain TLVs to `covered`, a new header, body and protected area, and
-    /// updates the hash among them. This image must be [intact](Self::is_intact), so that its hash
-    /// TLV has the right length.
-    pub(crate) fn with_plain_tlvs(&self, covered: &[u8]) -> Vec<u8> {
-        let before = &self.bytes[self.plain.start..self.hash.value.start];
-        let after = &self.bytes[self.hash.value.end..self.plain.end];
-        [covered, before, &self.hash_of(covered), after].concat()
+        Ok(end - length..end)
     }
 }
 

@@ -11,39 +11,49 @@ const ALIGNED_MAGIC: [u8; 14] = *b"\x2d\xe1\x5d\x29\x41\x0b\x8d\x77\x67\x9c\x11\
 /// default, and four more fields of a word each.
 const TRAILER_WORDS: usize = 3 * 128 + 4;
 
+/// The alignment of the fields in the trailer that `padding` ends with, if it has one.
+fn trailer_alignment(padding: &[u8]) -> Option<usize> {
+    match padding.last_chunk()? {
+        &MAGIC => Some(8),
+        [low, high, rest @ ..] if *rest == ALIGNED_MAGIC => {
+            Some(u16::from_le_bytes([*low, *high]).into())
+        }
+        _ => None,
+    }
+}
+
 /// The length of the trailer that `padding` ends with. An image does not say how its loader is
 /// configured, so this is the most that imgtool reserves by default.
 fn trailer_bytes(padding: &[u8]) -> usize {
-    let word_bytes = match padding.last_chunk() {
-        Some(&MAGIC) => 8,
-        Some(&[low, high, ref rest @ ..]) if *rest == ALIGNED_MAGIC => {
-            u16::from_le_bytes([low, high]).into()
-        }
-        _ => return 0,
-    };
-    TRAILER_WORDS * word_bytes + MAGIC.len().max(word_bytes)
+    trailer_alignment(padding).map_or(0, |word| TRAILER_WORDS * word + MAGIC.len().max(word))
 }
 
-/// Lengthens or shortens `padding` at its start, so that the file keeps its size when the image
-/// before it goes from `old` to `new` bytes.
-pub(super) fn resized(
-    padding: &[u8],
-    old: usize,
-    new: usize,
-) -> Result<alloc::vec::Vec<u8>, ImageError> {
-    const NOT_PADDING: ImageError = ImageError::Malformed("what follows its TLVs is not padding");
-    let erased = match padding.first() {
-        None => return Ok([].into()),
-        Some(&erased @ (0 | 0xff)) => erased,
-        Some(_) => return Err(NOT_PADDING),
+/// Checks that `padding` holds only erased bytes, and at most what imgtool sets in a trailer: the
+/// magic, and the flag `image_ok` before it.
+pub(super) fn check(padding: &[u8]) -> Result<(), ImageError> {
+    let (fill, image_ok) = match trailer_alignment(padding) {
+        Some(word) => (
+            &padding[..padding.len() - MAGIC.len()],
+            padding.len().checked_sub(MAGIC.len().max(word) + word),
+        ),
+        None => (padding, None),
     };
-    if new <= old {
-        return Ok([&alloc::vec![erased; old - new], padding].concat());
+    let is_filled_with = |erased: u8| {
+        let mut others = fill.iter().enumerate().filter(|(_, byte)| **byte != erased);
+        others.all(|(at, &byte)| Some(at) == image_ok && byte == 1)
+    };
+    if is_filled_with(0xff) || is_filled_with(0) { Ok(()) } else { Err(ImageError::BytesFollow) }
+}
+
+/// Checks that checked `padding` can give up `bytes` at its start, so that the file keeps its size
+/// when the image before it grows.
+pub(super) fn check_room(padding: &[u8], bytes: usize) -> Result<(), ImageError> {
+    match trailer_bytes(padding) {
+        _ if padding.is_empty() || bytes == 0 => Ok(()),
+        trailer if bytes + trailer <= padding.len() => Ok(()),
+        0 => Err(ImageError::NoRoomInFill),
+        _ => Err(ImageError::NoRoom),
     }
-    let parts = padding.split_at_checked(new - old);
-    let (taken, rest) =
-        parts.filter(|(_, rest)| rest.len() >= trailer_bytes(padding)).ok_or(ImageError::NoRoom)?;
-    if taken.iter().all(|&byte| byte == erased) { Ok(rest.into()) } else { Err(NOT_PADDING) }
 }
 
 #[cfg(test)]
