@@ -15,11 +15,10 @@ pub(crate) fn cases() -> Vec<Case> {
         if let Ok(next) = file.edit().finish(Insecure::Refuse) {
             assert_eq!(TrustFile::parse(next.to_text().as_bytes()).unwrap(), next);
         }
-        let updates = [file];
-        let Ok(newest) = held.updated(&updates, Insecure::Refuse) else { return false };
+        let (newest, verdict) = held.updated(&[input], Insecure::Refuse);
         let lines = |file: &TrustFile| file.to_text().split("-----").next().map(str::to_owned);
-        assert!(*newest == held || lines(newest) == lines(&genuine), "a forgery");
-        true
+        assert!(newest == held || lines(&newest) == lines(&genuine), "a forgery");
+        verdict.is_ok()
     };
     let check_lines = check.clone();
     vec![

@@ -83,10 +83,9 @@ impl Shared {
             "update" => {
                 let held = TrustFile::parse(&field("trust_file"))?;
                 let updates = cases(case, "updates").iter();
-                let updates = updates.map(|file| TrustFile::parse(&self.bytes(file)));
-                let updates = updates.collect::<Result<Vec<_>, _>>()?;
-                let newest =
-                    held.updated(&updates, Insecure::Refuse).map_err(|(_, error)| error)?;
+                let updates: Vec<_> = updates.map(|file| self.bytes(file)).collect();
+                let (newest, verdict) = held.updated(&updates, Insecure::Refuse);
+                verdict.map_err(|(_, error)| error)?;
                 Ok(Some(newest.version()))
             }
             other => panic!("a case of the type {other}"),

@@ -31,7 +31,7 @@ fn key(scheme: &str) -> SigningKey {
 
 fn sign(scheme: &str, image: &[u8], options: SignOptions<'_>) -> Result<Vec<u8>, Error> {
     let signer = Signer::from(key(scheme));
-    signer.sign_image_bytes(&ImageToSign::parse(image, signer.scheme(), &options, false)?)
+    signer.sign_image_bytes(ImageToSign::parse(image, signer.scheme(), &options, false)?)
 }
 
 fn trust(scheme: &str) -> TrustStore {
@@ -104,7 +104,7 @@ fn signing_again_replaces_the_signature_and_keeps_the_size_and_the_trailer() {
 fn only_schemes_of_a_fixed_length_sign() {
     let image = stored("unsigned");
     for scheme in Scheme::all() {
-        let parsed = ImageToSign::parse(&image, scheme, &SignOptions::new(), false);
+        let parsed = ImageToSign::parse(&image[..], scheme, &SignOptions::new(), false);
         let expected = scheme.name().starts_with("wave").then_some(ErrorKind::Unsupported);
         assert_eq!(parsed.err().map(|error| error.kind()), expected, "{scheme}");
     }
@@ -112,8 +112,8 @@ fn only_schemes_of_a_fixed_length_sign() {
         let signed = sign(scheme, &image, SignOptions::new()).unwrap();
         trust(scheme).verify_image_bytes(&signed, Policy::new()).unwrap();
     }
-    let other = ImageToSign::parse(&image, Scheme::default(), &SignOptions::new(), false).unwrap();
-    assert!(Signer::from(key("solmae-512")).sign_image_bytes(&other).is_err());
+    let other = ImageToSign::parse(&image[..], Scheme::default(), &SignOptions::new(), false).unwrap();
+    assert!(Signer::from(key("solmae-512")).sign_image_bytes(other).is_err());
 }
 
 #[test]

@@ -78,11 +78,11 @@ fn next(held: &TrustFile, edit: Edit, signers: &str) -> TrustFile {
 }
 
 fn updated(held: &TrustFile, updates: &[&TrustFile]) -> Result<u64, (usize, TrustError)> {
-    let updates: Vec<_> = updates.iter().map(|&update| update.clone()).collect();
+    let updates: Vec<_> = updates.iter().map(|update| update.to_text()).collect();
     match held.updated(&updates, Insecure::Refuse) {
-        Ok(newest) => Ok(newest.version()),
-        Err((position, Error::BadUpdate(rule))) => Err((position, rule)),
-        Err((_, other)) => panic!("{other}"),
+        (newest, Ok(())) => Ok(newest.version()),
+        (_, Err((position, Error::BadUpdate(rule)))) => Err((position, rule)),
+        (_, Err((_, other))) => panic!("{other}"),
     }
 }
 
