@@ -87,8 +87,8 @@ fn the_manuals_steps_get_a_backup_past_a_damaged_record() {
     let backup = sandbox.read("x.key");
     (0..3).for_each(|expected| _ = signs_at(elsewhere(&sandbox, SIGN), expected));
     sandbox.write("x.key", backup);
-    let mut records = fs::read_dir(sandbox.path("elsewhere/petrel")).unwrap();
-    let record = records.next().unwrap().unwrap().path();
+    let key = sandbox.run("inspect x.key --json").json();
+    let record = sandbox.path("elsewhere/petrel").join(key["fingerprint"].as_str().unwrap());
     let lowered = fs::read_to_string(&record).unwrap().replace("unused 3 1024", "unused 1 1024");
     fs::write(&record, lowered).unwrap();
     refused(elsewhere(&sandbox, SIGN)).says("record of the key is damaged").says("an old copy");
