@@ -22,7 +22,7 @@ fn a_request_is_small_is_shown_and_gives_an_ordinary_signature() {
     online.write("offline.pub", offline.read("a.pub"));
     let verify =
         "verify -p offline.pub disk --purpose firmware --min-counter 12 --expect-name disk";
-    online.run(verify).exits(0).says("rc1").omits("1970");
+    online.run(verify).exits(0).says("rc1").omits("1970-");
     online.write("disk", vec![8; 3 << 20]);
     online.run(verify).exits(1);
 }

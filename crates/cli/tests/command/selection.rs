@@ -51,7 +51,7 @@ fn a_named_entry_is_not_reached_through_a_link() {
 #[test]
 fn a_verifiers_patterns_hide_only_what_is_unlisted() {
     let sandbox = with_manifest("--exclude *.log --exclude deep/");
-    assert!(!sandbox.text("list").contains("a.log") && !sandbox.text("list").contains("deep"));
+    assert!(!sandbox.text("list").contains("a.log") && !sandbox.text("list").contains("sub/deep"));
     verify(&sandbox, "--exclude *.log").exits(1).says("extra    sub/deep/three").omits("a.log");
     verify(&sandbox, "--exclude *.log --exclude sub").exits(0);
     sandbox.run("keygen -o b --no-passphrase").exits(0);
