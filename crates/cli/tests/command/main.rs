@@ -8,6 +8,8 @@ mod files;
 mod flash;
 mod freshness;
 #[cfg(unix)]
+mod frozen;
+#[cfg(unix)]
 mod git;
 mod hazards;
 mod images;
