@@ -5,7 +5,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::sandbox::{PETREL, Run, Sandbox};
+use crate::sandbox::{PETREL, Ran, Run, Sandbox};
+
+/// What the guide to CI expects of a job's environment.
+const CI_VARIABLES: &str = "export SIGNING_KEY=\"$(cat ci.key 2>/dev/null)\" BUILD=41";
 
 fn page(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)).unwrap()
@@ -24,19 +27,29 @@ fn steady(text: &str) -> String {
     text.split_inclusive([' ', '\n']).map(blanked).collect()
 }
 
-/// Runs each `$` line of the page's `console` blocks, after the shell lines in `prelude`. A command
-/// must print what the page shows below it, if anything, and succeed unless that is an error.
+/// Each `$` line of a page's `console` blocks, with the text that the page shows below it.
+fn steps(page: &str) -> Vec<(&str, &str)> {
+    let blocks = page.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let steps = blocks.flat_map(|block| block.split("\n$ ").skip(1));
+    steps.map(|step| step.split_once('\n').unwrap_or((step, ""))).collect()
+}
+
+/// Runs `line` after the shell lines in `prelude`. It must succeed, unless `shown` is an error.
+fn take_step(sandbox: &Sandbox, prelude: &str, line: &str, shown: &str) -> Ran {
+    let script = format!("petrel() {{ \"$0\" \"$@\"; }}; {prelude}\n{line}");
+    let mut shell = sandbox.program("sh");
+    shell.args(["-c", &script, PETREL]).env("PETREL_PASSPHRASE", "a passphrase");
+    println!("$ {line}");
+    shell.ran().exits(shown.starts_with("error:").into())
+}
+
+/// Takes each step of a page. A command must print what the page shows below it, if anything.
 fn follow(name: &str, sandbox: &Sandbox, prelude: &str) {
     let text = page(name);
-    let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    let steps = steps(&text);
     assert!(!steps.is_empty(), "{name} has no transcript");
-    for step in steps {
-        let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
-        let script = format!("petrel() {{ \"$0\" \"$@\"; }}; {prelude}\n{{ {line}\n}} 2>&1");
-        let mut shell = sandbox.program("sh");
-        shell.args(["-c", &script, PETREL]).env("PETREL_PASSPHRASE", "a passphrase");
-        let ran = shell.ran().exits(shown.starts_with("error:").into());
+    for (line, shown) in steps {
+        let ran = take_step(sandbox, &format!("exec 2>&1; {prelude}"), line, shown);
         if !shown.is_empty() {
             assert_eq!(steady(&ran.text()).trim_end(), steady(shown).trim_end(), "{line}");
         }
@@ -70,7 +83,43 @@ fn the_guide_to_releases_is_true() {
 fn the_guide_to_ci_is_true() {
     let sandbox = Sandbox::new();
     sandbox.write("dist/app.tar.gz", "a release");
-    follow("docs/ci.md", &sandbox, "export SIGNING_KEY=\"$(cat ci.key 2>/dev/null)\" BUILD=41");
+    follow("docs/ci.md", &sandbox, CI_VARIABLES);
+}
+
+/// Whether `actual` has all that `shown` has. There, `"*"` is any string and `"#"` any number.
+fn has_all_of(actual: &Value, shown: &Value) -> bool {
+    match (actual, shown) {
+        (Value::Object(actual), Value::Object(shown)) => shown
+            .iter()
+            .all(|(name, shown)| actual.get(name).is_some_and(|it| has_all_of(it, shown))),
+        (Value::Array(actual), Value::Array(shown)) if !shown.is_empty() => {
+            shown.iter().all(|shown| actual.iter().any(|it| has_all_of(it, shown)))
+        }
+        (Value::String(_), _) if shown == "*" => true,
+        (Value::Number(_), _) if shown == "#" => true,
+        _ => actual == shown,
+    }
+}
+
+/// Text for people may change between releases, so only exit codes and JSON are compared.
+#[test]
+#[ignore = "needs the pages that .ci/compat/run names"]
+fn compat_with_a_released_manuals_transcripts() {
+    let mut taken = 0;
+    for path in std::env::var("PETREL_RELEASED_PAGES").unwrap().lines() {
+        let (text, sandbox) = (fs::read_to_string(path).unwrap(), Sandbox::new());
+        // A page starts in an empty folder.
+        sandbox.snapshot().iter().for_each(|(path, _)| fs::remove_file(path).unwrap());
+        for (line, shown) in steps(&text) {
+            let ran = take_step(&sandbox, CI_VARIABLES, line, shown);
+            if shown.starts_with(['{', '[']) {
+                let (actual, shown) = (ran.json(), serde_json::from_str(shown).unwrap());
+                assert!(has_all_of(&actual, &shown), "{path}: {line} printed {actual}");
+            }
+            taken += 1;
+        }
+    }
+    assert!(taken > 0);
 }
 
 fn field_names(value: &Value) -> Vec<&String> {
