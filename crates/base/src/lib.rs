@@ -28,6 +28,8 @@ pub mod parallel;
 pub mod random;
 pub mod secret;
 #[doc(hidden)]
+pub mod sha;
+#[doc(hidden)]
 pub mod sha2_compact;
 #[doc(hidden)]
 pub mod shake_lanes;

@@ -12,13 +12,13 @@ use sha2::{Digest, Sha512};
 use crate::Case;
 use crate::schemes::MESSAGE;
 
-/// Compiles petrel-sig's private arithmetic for one size of limb, so that the fuzzer chooses its
+/// Compiles petrel-ed25519's private arithmetic for one size of limb, so that the fuzzer chooses its
 /// operands, which through a signature it could not.
 macro_rules! arithmetic {
     ($module:ident, $limbs:ident) => {
-        #[path = "../../../crates/sig/src/verify/ed25519"]
+        #[path = "../../../crates/ed25519/src"]
         #[allow(clippy::duplicate_mod, reason = "each copy has its own limbs")]
-        #[allow(dead_code, reason = "the tests of petrel-sig cover the rest")]
+        #[allow(dead_code, reason = "the tests of petrel-ed25519 cover the rest")]
         mod $module {
             use $limbs as limbs;
             mod affine_addend;

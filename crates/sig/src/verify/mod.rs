@@ -1,7 +1,6 @@
 //! Verification of statements: the policy, the count of signers and the hybrid. docs/verifying.md
 //! gives the procedure. None of this needs a heap.
 
-pub(crate) mod ed25519;
 pub(crate) mod hybrid;
 mod limits;
 mod policy;
@@ -11,6 +10,7 @@ mod tally;
 mod trusted_key;
 
 pub use limits::{KeyLimits, KeyStatus};
+pub(crate) use petrel_ed25519 as ed25519;
 pub use policy::{Pending, Policy};
 pub use rejection::Rejection;
 pub(crate) use tally::Tally;

@@ -17,7 +17,6 @@ mod identity;
 pub(crate) mod image;
 #[cfg(feature = "alloc")]
 mod request;
-pub(crate) mod sha;
 mod signature_file;
 #[cfg(feature = "alloc")]
 mod signatures;
@@ -33,6 +32,7 @@ pub use content::{Content, Digest, Hasher};
 pub(crate) use flaw::Flaw;
 pub use identity::Fingerprint;
 pub(crate) use identity::Identity;
+pub(crate) use petrel_base::sha;
 #[cfg(feature = "alloc")]
 pub use request::Request;
 pub use signature_file::SignatureFile;

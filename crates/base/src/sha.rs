@@ -1,16 +1,16 @@
 //! SHA-256 and SHA-512 for all code that runs on a device. Small processors get compact versions,
 //! since those of the `sha2` crate take 34 kB of flash.
 
-pub(crate) use sha2::Digest;
+pub use sha2::Digest;
 
-petrel_base::by_word_size! {
-    narrow { pub(crate) use petrel_base::sha2_compact::{Sha256, Sha512}; }
-    wide { pub(crate) use sha2::{Sha256, Sha512}; }
+crate::by_word_size! {
+    narrow { pub use crate::sha2_compact::{Sha256, Sha512}; }
+    wide { pub use sha2::{Sha256, Sha512}; }
 }
 
 /// SHA-256 of the concatenated `parts`.
 #[inline(never)]
-pub(crate) fn sha256(parts: &[&[u8]]) -> [u8; 32] {
+pub fn sha256(parts: &[&[u8]]) -> [u8; 32] {
     let mut hash = Sha256::new();
     parts.iter().for_each(|part| hash.update(part));
     hash.finalize().into()
@@ -18,7 +18,7 @@ pub(crate) fn sha256(parts: &[&[u8]]) -> [u8; 32] {
 
 /// SHA-512 of the concatenated `parts`.
 #[inline(never)]
-pub(crate) fn sha512(parts: &[&[u8]]) -> [u8; 64] {
+pub fn sha512(parts: &[&[u8]]) -> [u8; 64] {
     let mut hash = Sha512::new();
     parts.iter().for_each(|part| hash.update(part));
     hash.finalize().into()
@@ -26,13 +26,12 @@ pub(crate) fn sha512(parts: &[&[u8]]) -> [u8; 64] {
 
 #[cfg(test)]
 mod tests {
-    use petrel_base::sha2_compact;
-    use petrel_testkit::SeededRng;
-
     use super::Digest;
+    use crate::sha2_compact;
 
     fn compare<Compact: Digest, Oracle: Digest>() {
-        let input: [u8; 400] = SeededRng::new(1).array();
+        let input: [u8; 400] =
+            core::array::from_fn(|index| super::sha256(&[&index.to_le_bytes()])[0]);
         for length in 0..=input.len() {
             let expected = Oracle::digest(&input[..length]);
             for piece in [1, 7, 63, 64, 65, 127, 128, 129, 400] {

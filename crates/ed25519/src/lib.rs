@@ -7,6 +7,12 @@
 //! This file holds those rules, for every build. With a heap, the point S·B − k·A comes from
 //! `curve25519-dalek`, or from the tables of `prepared` once a key has been used often. Without a
 //! heap it comes from `compact`. All inputs are public, so the code may take variable time.
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
 
 #[cfg(feature = "alloc")]
 mod affine_addend;
@@ -31,12 +37,13 @@ mod tests;
 #[cfg(target_pointer_width = "64")]
 mod wide;
 
+use core::fmt;
+
 use petrel_base::Error as SchemeError;
+use petrel_base::sha::sha512;
 
 #[cfg(feature = "alloc")]
-pub(crate) use prepared::PreparedKey;
-
-use crate::wire::sha::sha512;
+pub use prepared::PreparedKey;
 
 #[cfg(not(feature = "alloc"))]
 use compact::Compact as Chosen;
@@ -47,8 +54,10 @@ use narrow as limbs;
 #[cfg(target_pointer_width = "64")]
 use wide as limbs;
 
-pub(crate) const KEY_BYTES: usize = 32;
-pub(crate) const SIGNATURE_BYTES: usize = 64;
+/// The length of a public key.
+pub const KEY_BYTES: usize = 32;
+/// The length of a signature.
+pub const SIGNATURE_BYTES: usize = 64;
 
 /// An integer below 2^256, as its high and its low 128 bits.
 type Integer = (u128, u128);
@@ -71,7 +80,32 @@ pub(crate) trait MinusKey: Sized {
 }
 
 /// A public key that verifies without a heap.
-pub(crate) type PublicKey = Key<Chosen>;
+#[derive(Clone)]
+pub struct PublicKey(Key<Chosen>);
+
+impl PublicKey {
+    /// Decodes a key. It refuses an encoding that is not canonical, and a point of small order.
+    #[inline]
+    pub fn parse(bytes: &[u8; KEY_BYTES]) -> Result<Self, SchemeError> {
+        Key::parse(bytes).map(Self)
+    }
+
+    /// Verifies `signature` on `message`.
+    #[inline]
+    pub fn verify(
+        &self,
+        message: &[u8],
+        signature: &[u8; SIGNATURE_BYTES],
+    ) -> Result<(), SchemeError> {
+        self.0.verify(message, signature)
+    }
+}
+
+impl fmt::Debug for PublicKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("PublicKey").field(&self.0.encoding).finish()
+    }
+}
 
 /// A public key, for the arithmetic `M`.
 #[derive(Clone)]
@@ -124,12 +158,12 @@ impl<M: MinusKey> Key<M> {
 /// Parses `key`, and verifies under it.
 // Not inlined, so that its stack is free while the post-quantum half is verified.
 #[inline(never)]
-pub(crate) fn verify_once(
+pub fn verify_once(
     key: &[u8; KEY_BYTES],
     message: &[u8],
     signature: &[u8; SIGNATURE_BYTES],
 ) -> Result<(), SchemeError> {
-    PublicKey::parse(key)?.verify(message, signature)
+    Key::<Chosen>::parse(key)?.verify(message, signature)
 }
 
 /// The verification equation: `r` must be the encoding of `s`·B − `k`·A.

@@ -8,6 +8,7 @@ use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::fmt;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -31,7 +32,7 @@ static BASE_TABLE: OnceBox<Table> = OnceBox::new();
 
 /// A public key for any number of verifications. Clones share its count of uses and its table.
 #[derive(Clone)]
-pub(crate) struct PreparedKey(Arc<Shared>);
+pub struct PreparedKey(Arc<Shared>);
 
 struct Shared {
     key: PublicKey,
@@ -41,7 +42,8 @@ struct Shared {
 }
 
 impl PreparedKey {
-    pub(crate) fn new(key: PublicKey) -> Self {
+    /// Starts the count of the key's uses. No table is built yet.
+    pub fn new(key: PublicKey) -> Self {
         Self::with_budget(key, &BUDGET)
     }
 
@@ -49,14 +51,15 @@ impl PreparedKey {
         Self(Arc::new(Shared { key, uses: AtomicUsize::new(0), tables: OnceBox::new(), budget }))
     }
 
-    pub(crate) fn verify(
+    /// Gives the verdict of [`PublicKey::verify`].
+    pub fn verify(
         &self,
         message: &[u8],
         signature: &[u8; SIGNATURE_BYTES],
     ) -> Result<(), SchemeError> {
         let key = &self.0.key;
         let Some(tables) = self.tables_for(1) else { return key.verify(message, signature) };
-        let equation = key.equation(message, signature)?;
+        let equation = key.0.equation(message, signature)?;
         equation.check(&tables.evaluate(&equation).to_affine().encode())
     }
 
@@ -64,7 +67,7 @@ impl PreparedKey {
     ///
     /// Each equation is evaluated on its own, and only the inversion is shared. A random linear
     /// combination would be no faster than the tables, and could miss a torsion part.
-    pub(crate) fn verify_batch(
+    pub fn verify_batch(
         &self,
         items: &[(&[u8], &[u8; SIGNATURE_BYTES])],
     ) -> Vec<Result<(), SchemeError>> {
@@ -73,7 +76,7 @@ impl PreparedKey {
             return items.iter().map(|(message, half)| key.verify(message, half)).collect();
         };
         let equations: Vec<_> =
-            items.iter().map(|(message, half)| key.equation(message, half)).collect();
+            items.iter().map(|(message, half)| key.0.equation(message, half)).collect();
         // The identity holds the place of a signature that has been refused already.
         let points: Vec<_> = equations
             .iter()
@@ -103,6 +106,12 @@ impl PreparedKey {
     }
 }
 
+impl fmt::Debug for PreparedKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("PreparedKey").field(&self.0.key).finish()
+    }
+}
+
 /// The multiples of B and of one key's −A.
 pub(super) struct Tables {
     base: &'static Table,
@@ -114,7 +123,7 @@ impl Tables {
     fn new(key: &PublicKey, budget: &'static AtomicUsize) -> Option<Self> {
         let share = BudgetShare::take(budget)?;
         // The table of B is never freed, so it is built only once the key's own table exists.
-        let minus_key = Table::new(AffinePoint::decode_negative(&key.encoding)?)?;
+        let minus_key = Table::new(AffinePoint::decode_negative(&key.0.encoding)?)?;
         let base = BASE_TABLE
             .get_or_try_init(|| Table::new(AffinePoint::BASE).map(Box::new).ok_or(()))
             .ok()?;

@@ -98,7 +98,7 @@ fn s_must_be_below_the_order() {
 
     // No one can make a valid signature with a chosen S, so the edges are tested on the rule alone.
     for (s, in_range) in [(BigUint::ZERO, true), (order() - 1u8, true), (order(), false)] {
-        assert_eq!(key.public_key().equation(b"", &with_s(&signature, &s)).is_ok(), in_range);
+        assert_eq!(key.public_key().0.equation(b"", &with_s(&signature, &s)).is_ok(), in_range);
     }
 }
 
