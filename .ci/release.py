@@ -156,7 +156,6 @@ def sign(folder: Path, key: str, public_key: str, counter: str) -> None:
             "verify",
             "-p",
             public_key,
-            "--check-names",
             "--min-counter",
             counter,
             *files,

@@ -97,7 +97,7 @@ pub(crate) fn statements() -> Vec<Case> {
                 assert_eq!(SignatureFile::encode(file.statements()).unwrap(), bytes);
             }
             let passes = |purpose| {
-                let pending = Policy::new().purpose(purpose).check(file, &keys);
+                let pending = Policy::new().any_name().purpose(purpose).check(file, &keys);
                 let Ok(verified) = pending.and_then(|pending| pending.finish(&content)) else {
                     return false;
                 };
@@ -132,7 +132,9 @@ pub(crate) fn manifests() -> Vec<Case> {
     vec![
         Case::new([text], move |input| {
             let Ok(manifest) = SignedManifest::parse(input) else { return false };
-            let Ok(verified) = manifest.verify(Policy::new(), &keys) else { return false };
+            let Ok(verified) = manifest.verify(Policy::new().any_name(), &keys) else {
+                return false;
+            };
             assert_eq!(verified.unwrap().0, genuine, "a forgery");
             true
         }),

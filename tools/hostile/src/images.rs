@@ -42,8 +42,9 @@ pub(crate) fn cases() -> Vec<Case> {
         }),
         Case::new(["unsigned", "padded", "signed"].map(stored), move |input| {
             let (image, options) = (rehashed(input), SignOptions::new());
-            let parse =
-                |is_tlv_only| ImageToSign::parse(image.clone(), signer.scheme(), &options, is_tlv_only);
+            let parse = |is_tlv_only| {
+                ImageToSign::parse(image.clone(), signer.scheme(), &options, is_tlv_only)
+            };
             let Ok(to_sign) = parse(false) else { return false };
             assert!(parse(true).is_ok());
             let result = signer.sign_image_bytes(to_sign).unwrap();

@@ -102,7 +102,7 @@ fn a_full_disk_lets_no_signature_out() {
 
 const RENAME: &str = "?rename,?renameat,?renameat2";
 
-fn traced(sandbox: &Sandbox, options: &[&str], line: &str) -> Ran {
+pub(crate) fn traced(sandbox: &Sandbox, options: &[&str], line: &str) -> Ran {
     sandbox
         .program("strace")
         .args(["-o", "trace"])

@@ -80,7 +80,6 @@ fn a_manifest_lists_nothing_that_signing_changes() {
     }
     sandbox.run("manifest verify dir -p a.pub -s dir/M").exits(1).says("extra    .petrel-");
 
-    sandbox.run("manifest sign . -k a.key -o -").exits(0).says("do not publish it");
     sandbox
         .run("manifest sign . -k x.key -o list")
         .exits(2)
@@ -103,12 +102,13 @@ fn a_cosigner_with_other_claims_is_given_the_flags_that_agree() {
         ("manifest sign dir -k a.key -o list", "manifest sign dir -k b.key -o list --append"),
     ] {
         sandbox.run(&format!("{first} {flags}")).exits(0);
-        sandbox.run(second).exits(0).says("warning").says(flags);
+        sandbox.run(second).exits(1).says(flags);
         sandbox.run(&format!("{second} {flags}")).exits(0).omits("warning");
     }
-    sandbox.run("sign -k b.key file --append").exits(0).says("higher counter");
+    let chosen = "sign -k b.key file --name other --counter 21";
+    sandbox.run(chosen).exits(0).says("warning").says(flags);
     sandbox.run("sign -k b.key file -o b.pqsig").exits(0);
-    sandbox.command("sign -k a.key file --name").arg("it's; $(true)").ran().exits(0);
+    sandbox.command("sign -k a.key file --replace --name").arg("it's; $(true)").ran().exits(0);
     sandbox.run("merge b.pqsig -o file.pqsig").exits(0).says(r"--name 'it'\''s; $(true)'");
 }
 

@@ -20,7 +20,10 @@ fn a_dash_is_standard_input_or_output() {
     let sandbox = Sandbox::new();
     let large = vec![7; 5 << 20];
     sandbox.write("large", &large);
-    sandbox.write("large.pqsig", sandbox.pipe(&large, "sign -k a.key -").exits(0).0.stdout);
+    sandbox.write(
+        "large.pqsig",
+        sandbox.pipe(&large, "sign -k a.key - --name large").exits(0).0.stdout,
+    );
     sandbox.run("verify -p a.pub large").exits(0);
     sandbox.pipe(&large, "verify -p a.pub - -s large.pqsig").exits(0);
     sandbox.pipe(&large[1..], "verify -p a.pub - -s large.pqsig").exits(1);
@@ -60,7 +63,7 @@ fn raw_signatures_are_the_bare_bytes() {
     sandbox.run("sign -k a.key file --raw --comment lost").exits(2);
     sandbox.write("file.sig", [sandbox.read("file.sig"), vec![0]].concat());
     sandbox.run("verify -p a.pub file --raw").exits(1);
-    sandbox.write("reserved", petrel_sig::RESERVED_PREFIX);
+    sandbox.write("reserved", b"\xffPetrel signed\n\0");
     sandbox.run("sign -k a.key reserved --raw").exits(3).says("prefix");
     sandbox.run("sign -k a.key reserved").exits(0);
 }

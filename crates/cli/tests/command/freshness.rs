@@ -1,5 +1,7 @@
 //! Ages, names and the counter file.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use crate::sandbox::{Ran, Sandbox};
 
 fn release(sandbox: &Sandbox, name: &str, counter: u64) {
@@ -16,7 +18,7 @@ fn an_age_holds_to_the_second_on_both_sides() {
     for (now, code) in
         [(time + 30 * DAY, 0), (time + 30 * DAY + 1, 1), (time - DAY, 0), (time - DAY - 1, 1)]
     {
-        let at = petrel_sig::text::date(now);
+        let at = humantime::format_rfc3339(UNIX_EPOCH + Duration::from_secs(now));
         sandbox.run(&format!("verify -p a.pub file --max-age 30d --at {at}")).exits(code);
     }
     sandbox.run("verify -p a.pub file --at 1970-01-01T00:00:00Z").exits(0);
@@ -79,30 +81,12 @@ fn verifiers_at_once_never_lower_the_counter() {
 }
 
 #[test]
-fn another_name_is_refused_on_request_and_else_warned_of() {
+fn a_path_and_its_spelling_are_no_part_of_a_name() {
     let sandbox = Sandbox::signed();
-    sandbox.write("renamed", sandbox.read("file"));
-    sandbox.write("renamed.pqsig", sandbox.read("file.pqsig"));
-    sandbox.run("verify -p a.pub ./file --check-names").exits(0).omits("warning");
-    sandbox
-        .run("verify -p a.pub file renamed --check-names")
-        .exits(1)
-        .says("\"file\", not its own");
-    sandbox
-        .run("verify -p a.pub renamed")
-        .exits(0)
-        .says("renamed was signed under another name: file");
-    sandbox.run("verify -p a.pub renamed --expect-name file").exits(0).omits("warning");
-    sandbox
-        .pipe(&sandbox.read("file"), "verify -p a.pub - -s file.pqsig")
-        .exits(0)
-        .omits("warning");
-    sandbox.run("verify -p a.pub - -s file.pqsig --check-names").exits(2);
-
+    sandbox.run("verify -p a.pub ./file").exits(0);
     sandbox.write("dir/one", "1");
     sandbox.run("manifest sign dir -k a.key -o list --name app").exits(0);
-    sandbox.run("manifest verify dir -p a.pub -s list").exits(0).says("another name: app");
-    sandbox.run("manifest verify dir -p a.pub -s list --check-names").exits(1);
+    sandbox.run("manifest verify dir -p a.pub -s list").exits(1);
     std::fs::rename(sandbox.path("dir"), sandbox.path("app")).unwrap();
-    sandbox.run("manifest verify app/. -p a.pub -s list --check-names").exits(0);
+    sandbox.run("manifest verify app/. -p a.pub -s list").exits(0);
 }

@@ -50,7 +50,7 @@ fn manifests_under_sha2_verify_and_a_request_for_a_directory_is_answered() {
         assert_eq!(verify(manifest).exits(0).json()["counter"], 7);
     }
     sandbox.run("sign -k release.key --request --yes dist.pqreq -o answer.pqsig").exits(0);
-    sandbox.run("manifest merge dist answer.pqsig -o answered.manifest").exits(0);
+    sandbox.run("manifest merge dist answer.pqsig -o answered.manifest --no-modes").exits(0);
     let verdict = verify("answered.manifest").exits(0).json();
     assert_eq!(verdict["counter"], 8);
     assert_eq!(verdict["signers"][0]["comment"], "frozen");
@@ -79,6 +79,19 @@ fn a_record_remembers_a_released_range() {
         assert_eq!(sandbox.read(&format!("{key}.sig"))[..4], index.to_be_bytes());
         run(&format!("verify -p tree.pub --raw file -s {key}.sig")).exits(0);
     }
+}
+
+/// The record names the folder in which the key signed at index 12, which is not this one.
+#[test]
+fn a_record_of_version_2_opens_as_a_copy_and_keeps_its_index() {
+    let sandbox = with_frozen("0.1.0", &["tree.key"]);
+    let record = with_frozen("0.2.0", &[TREE]).read(TREE);
+    sandbox.write(&format!("state/petrel/{TREE}"), record);
+    let run = |line: &str| sandbox.command(line).env("XDG_STATE_HOME", sandbox.path("state")).ran();
+    run("key adopt tree.key").exits(4).says("1 behind");
+    run("key advance tree.key 1").exits(0);
+    run("sign -k tree.key file").exits(4).says("copied or restored");
+    run("key adopt tree.key").exits(0).says("next index 13");
 }
 
 #[test]

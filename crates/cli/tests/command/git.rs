@@ -36,13 +36,13 @@ fn real_git_signs_and_verifies_commits_and_tags() {
     sandbox.write("repository/inside", sandbox.read("pinned"));
     setup("-p ../pinned").exits(3).says("not a git repository");
     git("init -q -b main").exits(0);
-    setup("-p inside").exits(0).says("lies in the work tree").omits("signingkey");
+    setup("-p inside").exits(2).says("lies in the work tree");
+    setup("-p ../pinned").exits(0).omits("signingkey");
     setup("-p ../absent").exits(3);
     setup("-p ../pinned -k ../alice.pub").exits(3);
 
     for owner in ["alice", "bob", "carol", "thief"] {
-        let ran = setup(&format!("-k ../{owner}.key -p ../pinned")).exits(0);
-        assert_eq!(ran.text().contains("warning"), owner == "thief", "{}", ran.text());
+        let ran = setup(&format!("-k ../{owner}.key -p ../{owner}.pub")).exits(0);
         ran.says(&format!(
             "user.signingkey = {}",
             sandbox.path("").canonicalize().unwrap().display()
@@ -50,6 +50,8 @@ fn real_git_signs_and_verifies_commits_and_tags() {
         git(&format!("commit -q -S --allow-empty -m {owner}")).exits(0);
         git(&format!("tag -s {owner} -m {owner}")).exits(0);
     }
+    setup("-k ../thief.key -p ../pinned").exits(4);
+    setup("-p ../pinned").exits(0);
     git("verify-commit alice^{}").exits(0).says("Good Petrel signature from alice");
     git("verify-tag bob").exits(0).says("from bob");
     git("log --show-signature carol").exits(0).says("from carol").says("from alice");
@@ -78,8 +80,9 @@ fn real_git_signs_and_verifies_commits_and_tags() {
 
     git("worktree add -q ../second alice^{}").exits(0);
     sandbox.write("second/inside", sandbox.read("pinned"));
-    setup("-p ../second/inside").exits(0).says("lies in the work tree");
-    std::fs::remove_file(sandbox.path("second/inside")).unwrap();
+    setup("-p ../second/inside").exits(2).says("lies in the work tree");
+    setup("-p ../v2").exits(0);
+    std::fs::remove_file(sandbox.path("v2")).unwrap();
     git("log --format=%G? alice").exits(0).says("E\n");
 
     // A plain key will do, a passphrase comes from the variable, and a file's signature is no commit's.

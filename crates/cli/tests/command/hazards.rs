@@ -62,7 +62,7 @@ const WRITERS: &[Writer] = &[
 const REWRITERS: [&str; 7] = [
     "key passphrase a.key --no-passphrase",
     "key advance x.key 1",
-    "trust sign v2 -k a.key",
+    "trust sign v2 -k a.key --yes",
     "trust update pinned v2",
     "verify -p a.pub file --counter-file seen",
     "key release x.key",
@@ -108,12 +108,12 @@ fn workshop() -> Sandbox {
         "keygen -o m --scheme ml-dsa-44 --no-passphrase",
         "key export --format raw --secret a.key -o exported",
         "sign -k a.key file",
-        "manifest request dir -o dir.pqreq",
+        "manifest request dir -o dir.pqreq --digest sha512",
         "sign -k a.key --request --yes dir.pqreq",
         "trust new --name app --threshold 1 -p a.pub -o v1",
         "trust new --name app --threshold 1 -p a.pub -o pinned",
         "trust edit v1 -o v2",
-        "trust sign v2 -k a.key",
+        "trust sign v2 -k a.key --yes",
     ] {
         sandbox.run(line).exits(0);
     }
@@ -369,11 +369,6 @@ fn strace_takes_away_syncing_and_only_an_index_is_refused() {
         let ran = faulty(&sandbox, &["fsync:error=EOPNOTSUPP"], &writer.to(&name)).ran();
         ran.exits(if needs_an_index { 3 } else { 0 });
         assert_eq!(writer.file(&sandbox, &name).exists(), !needs_an_index, "{}", writer.line);
-    }
-    // The second and the fourth sync are those of the key's folder and the record's.
-    for nth in [2, 4] {
-        let fault = format!("fsync:error=EINVAL:when={nth}");
-        faulty(&sandbox, &[&fault], "sign -k x.key file").ran().exits(0).says("cannot be synced");
     }
 }
 

@@ -22,7 +22,7 @@ fn an_image_is_signed_and_held_to_the_policy() {
     assert_eq!(piped.json()["signers"][0]["counter"], 7);
 
     sandbox.run("keygen -o b --no-passphrase").exits(0);
-    sandbox.run("image sign -k b.key out -o again").exits(0).says("one signer");
+    sandbox.run("image sign -k b.key out -o again --replace").exits(0);
     sandbox.run("image verify -p a.pub again").exits(1);
     sandbox.run("image verify -p b.pub again").exits(0);
 }
@@ -60,7 +60,8 @@ fn hex_and_elf_are_signed_as_firmware_with_a_warning() {
     {
         sandbox.write("app", content);
         for ran in [
-            sandbox.pipe(content.as_bytes(), "sign -k a.key --purpose firmware - -o piped"),
+            sandbox
+                .pipe(content.as_bytes(), "sign -k a.key --purpose firmware - -o piped --name app"),
             sandbox.run("sign -k a.key --purpose firmware app"),
             sandbox.run("request --purpose firmware app"),
         ] {

@@ -1,14 +1,10 @@
 //! Work and memory follow the job.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use petrel_sig::{
-    Claims, Content, Digest, Insecure, SignatureFile, Signer, Subject, Unattended, armour,
-};
-
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, with_checksum};
 use crate::unix::shell;
 
 #[test]
@@ -38,12 +34,14 @@ fn heavy_the_json_of_many_differences_is_not_built_in_memory() {
     let sandbox = Sandbox::new();
     let lines = (0..ENTRIES).map(|number| format!("dir {number:06}\n"));
     let list: String = ["petrel-manifest 1 blake3\n".to_owned()].into_iter().chain(lines).collect();
-    let signer = Signer::open(sandbox.path("a.key"), Insecure::Refuse, &Unattended(None)).unwrap();
-    let content = Content::of(list.as_bytes(), &[Digest::Blake3]);
-    let signed = signer.sign(&content, &Claims::new().subject(Subject::Directory)).unwrap();
-    let signature =
-        armour::encode(&SignatureFile::encode([signed.as_statement()]).unwrap()).unwrap();
-    sandbox.write("list", list + &signature);
+    // A request for the list as a file becomes one for a directory by the first byte of its body.
+    sandbox.write("list", &list);
+    sandbox.run("request list --name dir").exits(0);
+    let mut request = sandbox.binary("list.pqreq");
+    request[13] = 3;
+    sandbox.write("list.pqreq", with_checksum(request));
+    sandbox.run("sign -k a.key --request --yes list.pqreq").exits(0);
+    sandbox.write("list", list + &sandbox.text("list.pqsig"));
     fs::create_dir(sandbox.path("dir")).unwrap();
     let ran =
         shell(&sandbox, "ulimit -v 100000; $0 manifest verify dir -p a.pub -s list --json 2>log");
@@ -56,7 +54,8 @@ fn no_more_is_read_than_was_signed() {
     File::create(sandbox.path("huge")).unwrap().set_len(1 << 40).unwrap();
     // The limit on processor time only ends a run that would never end.
     for input in ["huge", "/dev/zero", "- </dev/zero"] {
-        let script = format!("ulimit -t 10; $0 verify -p a.pub -s file.pqsig {input}");
+        let script =
+            format!("ulimit -t 10; $0 verify -p a.pub -s file.pqsig --expect-name file {input}");
         shell(&sandbox, &script).exits(1).says("its content is not what");
     }
     // What counts is the rest of a file, and the true length of one that claims another.
@@ -72,22 +71,24 @@ fn no_more_is_read_than_was_signed() {
 }
 
 #[test]
-fn a_raw_message_that_grows_is_not_signed() {
-    let sandbox = Sandbox::new();
-    let mut file = File::options().append(true).open(sandbox.path("file")).unwrap();
-    file.set_len(32 << 20).unwrap();
-    let is_done = AtomicBool::new(false);
-    let was_noticed = std::thread::scope(|scope| {
-        scope.spawn(|| {
-            while !is_done.load(Relaxed) {
-                file.write_all(b"x").unwrap();
-            }
+fn a_file_that_grows_or_is_rewritten_in_place_is_not_signed() {
+    for (flag, grows) in [("--raw", true), ("--raw", false), ("", true), ("", false)] {
+        let sandbox = Sandbox::new();
+        let file = File::options().write(true).append(grows).open(sandbox.path("file")).unwrap();
+        file.set_len(32 << 20).unwrap();
+        let is_done = AtomicBool::new(false);
+        let was_noticed = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    file.write_all_at(b"x", 0).unwrap();
+                }
+            });
+            // A run may fall between two writes, but not so many runs.
+            let line = format!("sign -k a.key file -o - {flag}");
+            let was_noticed = (0..100).any(|_| sandbox.run(&line).text().contains("it changed"));
+            is_done.store(true, Relaxed);
+            was_noticed
         });
-        // A run may fall between two writes, but not so many runs.
-        let was_noticed = (0..30)
-            .any(|_| sandbox.run("sign -k a.key file --raw").text().contains("length changed"));
-        is_done.store(true, Relaxed);
-        was_noticed
-    });
-    assert!(was_noticed);
+        assert!(was_noticed, "{flag} {grows}");
+    }
 }

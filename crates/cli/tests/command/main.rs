@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod crashes;
 mod damage;
+mod defaults;
 mod everyday;
 mod files;
 mod flash;

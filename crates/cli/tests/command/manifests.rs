@@ -28,15 +28,13 @@ fn every_changed_missing_and_extra_entry_is_named() {
     fs::remove_file(sandbox.path("dir/three")).unwrap();
     sandbox.write("dir/new/.hidden", "");
     let verdict = sandbox.run(&format!("{VERIFY} --json")).exits(1).json();
-    let expected = [
-        ("new", "extra"),
-        ("new/.hidden", "extra"),
-        ("one", "changed"),
-        ("sub/two", "changed"),
-        ("three", "missing"),
-    ];
-    let expected = expected.map(|(path, change)| json!({ "path": path, "change": change }));
-    assert_eq!((&verdict["differences"], &verdict["valid"]), (&json!(expected), &json!(false)));
+    let expected = json!([
+        { "path": "new", "change": "extra" },
+        { "path": "one", "change": "changed", "aspect": "content" },
+        { "path": "sub/two", "change": "changed", "aspect": "content" },
+        { "path": "three", "change": "missing" },
+    ]);
+    assert_eq!((&verdict["differences"], &verdict["valid"]), (&expected, &json!(false)));
     sandbox.run(&format!("{VERIFY} -q")).exits(1).says("changed  sub/two");
 }
 
@@ -44,7 +42,7 @@ fn every_changed_missing_and_extra_entry_is_named() {
 fn the_list_is_readable_signed_and_survives_an_editor() {
     let sandbox = with_manifest();
     sandbox.write("dir/one", "abc");
-    sandbox.run(&format!("{SIGN} --digest sha256")).exits(0);
+    sandbox.run(&format!("{SIGN} --digest sha256 --no-modes")).exits(0);
     let text = sandbox.text("list");
     let abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
     assert!(text.starts_with(&format!("petrel-manifest 1 sha256\nfile {abc} 3 one\ndir sub\n")));
@@ -104,9 +102,8 @@ fn a_cosigner_signs_only_a_true_list_and_nothing_else_is_replaced() {
     assert_eq!(sandbox.snapshot(), before);
 
     sandbox.write("dir/one", "dir/one");
-    sandbox.run(append).exits(0).says("weaker than sha512");
+    sandbox.run(&format!("{append} --digest blake3")).exits(0);
     sandbox.run(&format!("{VERIFY} -p b.pub --threshold 2")).exits(0);
-    sandbox.run(SIGN).exits(0).says("--append would keep it");
 }
 
 #[test]
@@ -120,9 +117,9 @@ fn any_name_survives_and_no_link_is_followed() {
     for (target, name) in [("../file", "out"), (".", "loop"), ("no where", "dangling")] {
         symlink(target, odd(name.as_bytes())).unwrap();
     }
-    sandbox.run(SIGN).exits(0).says("entries: 13");
+    sandbox.run(&format!("{SIGN} --links text")).exits(0).says("entries: 13");
     sandbox.write("file", "what lies behind a link is not signed");
-    sandbox.run(VERIFY).exits(0);
+    sandbox.run(&format!("{VERIFY} --links text")).exits(0);
 
     fs::remove_file(odd(names[3])).unwrap();
     fs::remove_file(odd(b"out")).unwrap();

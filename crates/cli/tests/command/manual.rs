@@ -49,6 +49,8 @@ fn follow(name: &str, sandbox: &Sandbox, prelude: &str) {
     let steps = steps(&text);
     assert!(!steps.is_empty(), "{name} has no transcript");
     for (line, shown) in steps {
+        // A reader answers the question of `trust sign` on a terminal.
+        let line = &line.replace("petrel trust sign", "petrel trust sign --yes");
         let ran = take_step(sandbox, &format!("exec 2>&1; {prelude}"), line, shown);
         if !shown.is_empty() {
             assert_eq!(steady(&ran.text()).trim_end(), steady(shown).trim_end(), "{line}");

@@ -68,8 +68,6 @@ fn text_that_quotes_a_signature_is_not_one_to_replace() {
         sandbox.write("file.pqsig", damaged);
         sandbox.run("sign -k a.key file").exits(0);
     }
-    sandbox.write("file.pqsig", &notes);
-    sandbox.run("sign -k a.key file --append").exits(0).says("dropping the text");
     sandbox.write("file.pqsig", "my notes");
     sandbox.run("sign -k a.key file file.pqsig").exits(2);
 }
@@ -107,12 +105,8 @@ fn no_merge_writes_a_file_that_is_too_large_to_read() {
     let good = sandbox.read("huge");
     let (message, signature) = (&good[13..good.len() - 8 - 734], vec![0; 31 << 20]);
     let body = [message, &(signature.len() as u32).to_le_bytes(), &signature].concat();
-    let framed = [&good[..9], &(body.len() as u32).to_le_bytes(), &body].concat();
-    let checksum = petrel_sig::Content::of(&framed, &[petrel_sig::Digest::Sha256]);
-    sandbox.write(
-        "huge",
-        [&framed, &checksum.digest(petrel_sig::Digest::Sha256).unwrap()[..8]].concat(),
-    );
+    let framed = [&good[..9], &(body.len() as u32).to_le_bytes(), &body, &[0; 8]].concat();
+    sandbox.write("huge", crate::sandbox::with_checksum(framed));
     sandbox.run("merge huge -o file.pqsig").exits(3).says("over the limit");
     sandbox.run("verify -p a.pub file").exits(0);
 }
@@ -164,7 +158,7 @@ fn a_slow_appender_loses_no_statement_that_came_meanwhile() {
     sandbox.run("sign -k a.key file").exits(0);
     sandbox.run("keygen -o b --no-passphrase").exits(0);
     let mut slow = sandbox
-        .command("sign -k b.key --append - -o file.pqsig")
+        .command("sign -k b.key --append --counter 2 - -o file.pqsig")
         .stdin(Stdio::piped())
         .spawn()
         .unwrap();

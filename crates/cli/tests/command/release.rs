@@ -9,7 +9,8 @@ const VERIFY: &str = "manifest verify app-2.0 -p maintainers -s app.manifest --t
 
 /// The first key signs beside the directory, and the `offline` one sees only a request.
 fn release(builder: &Sandbox, offline: &Sandbox, claims: &str) {
-    builder.run(&format!("manifest sign app-2.0 -k first.key -o app.manifest {claims}")).exits(0);
+    let first = "manifest sign app-2.0 -k first.key -o app.manifest --digest sha512 --replace";
+    builder.run(&format!("{first} {claims}")).exits(0);
     let request = format!("manifest request app-2.0 -s app.manifest -o app.pqreq {claims}");
     builder.run(&request).exits(0);
     offline.write("app.pqreq", builder.read("app.pqreq"));
@@ -66,7 +67,7 @@ fn two_of_three_maintainers_sign_a_directory_and_every_substitute_is_refused() {
     builder.run("key public half.key -o half.pub").exits(0);
     user.write("maintainers/half.pub", builder.read("half.pub"));
     user.write("maintainers/copy.pub", builder.read("first.pub"));
-    builder.run(&format!("{sign} first.key")).exits(0);
+    builder.run(&format!("{sign} first.key --digest sha512 --replace")).exits(0);
     builder.run(&format!("{sign} half.key --append")).exits(0);
     download().exits(1).says("the threshold is 2 distinct keys, but it has valid signatures of 1");
 

@@ -49,7 +49,7 @@ fn the_digest_follows_the_schemes_strength() {
     };
     assert_eq!(algorithm(), "blake3");
     sandbox.run("keygen -o b --scheme solmae-1024+ed25519 --no-passphrase").exits(0);
-    sandbox.run("sign -k b.key file").exits(0);
+    sandbox.run("sign -k b.key file --replace").exits(0);
     assert_eq!(algorithm(), "sha512");
     sandbox.run("sign -k b.key file --digest sha256").exits(0);
     assert_eq!(algorithm(), "sha256");

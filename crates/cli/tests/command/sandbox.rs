@@ -5,7 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
+use base64ct::{Base64, Encoding};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 /// `.ci/packaging` names an installed binary.
@@ -54,6 +56,13 @@ impl Sandbox {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// The binary form of an armoured file.
+    pub(crate) fn binary(&self, name: &str) -> Vec<u8> {
+        let digits: String =
+            self.text(name).lines().filter(|line| !line.starts_with('-')).collect();
+        Base64::decode_vec(&digits).unwrap()
+    }
+
     /// Every file, by name, with its bytes.
     pub(crate) fn snapshot(&self) -> Vec<(PathBuf, Vec<u8>)> {
         let paths = fs::read_dir(self.folder.path()).unwrap().map(|entry| entry.unwrap().path());
@@ -92,6 +101,13 @@ impl Sandbox {
         }
         Ran(child.wait_with_output().unwrap())
     }
+}
+
+/// Mends the checksum of a binary file that a test has changed.
+pub(crate) fn with_checksum(mut file: Vec<u8>) -> Vec<u8> {
+    file.truncate(file.len() - 8);
+    file.extend_from_slice(&Sha256::digest(&file)[..8]);
+    file
 }
 
 pub(crate) trait Run {

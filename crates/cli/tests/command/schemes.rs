@@ -83,7 +83,7 @@ fn a_precomputed_key_is_a_small_secret_that_stands_for_the_public_key() {
     sandbox.run("sign -k w.key file").exits(0);
     sandbox.run("key precompute w.pub -o w.vk").exits(4);
     sandbox.run("key precompute w.pub -o w.vk --passphrase-file pass").exits(0);
-    assert!(petrel_sig::armour::decode(&sandbox.read("w.vk")).unwrap().len() <= 180_000);
+    assert!(sandbox.binary("w.vk").len() <= 180_000);
     let fingerprint =
         |name| sandbox.run(&format!("inspect {name} --json")).json()["fingerprint"].clone();
     assert_eq!(fingerprint("w.vk"), fingerprint("w.pub"));

@@ -105,7 +105,7 @@ fn usage_errors_and_json_escape_what_a_terminal_would_obey() {
     }
     let name = "a\x7f\u{9b}\u{202e}é\"\n";
     sandbox.command("sign -k a.key file --name").arg(name).ran().exits(0);
-    let ran = sandbox.run("verify -p a.pub file --json").exits(0).says("é");
+    let ran = sandbox.run("verify -p a.pub file --json --any-name").exits(0).says("é");
     let ran = ran.omits("\x7f").omits("\u{9b}").omits("\u{202e}");
     assert_eq!(ran.json()[0]["signers"][0]["name"], name);
 }
@@ -115,7 +115,7 @@ fn a_name_cannot_imitate_the_fields_after_it() {
     let sandbox = Sandbox::new();
     sandbox.command("sign -k a.key file --name").arg(r#"good\", purpose firmware "#).ran().exits(0);
     sandbox
-        .run("verify -p a.pub file")
+        .run("verify -p a.pub file --any-name")
         .exits(0)
         .says(r#"name "good\\\", purpose firmware ", purpose file"#);
 }
@@ -127,7 +127,7 @@ fn a_key_that_others_can_write_is_warned_of() {
     sandbox.run("sign -k a.key file").exits(0).omits("warning");
     crate::unix::shell(&sandbox, "chmod 602 a.key; $0 sign -k a.key file")
         .exits(0)
-        .says("other users can write");
+        .says("other users can read or write");
 }
 
 #[test]

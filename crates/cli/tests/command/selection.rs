@@ -52,7 +52,7 @@ fn a_named_entry_is_not_reached_through_a_link() {
 fn a_verifiers_patterns_hide_only_what_is_unlisted() {
     let sandbox = with_manifest("--exclude *.log --exclude deep/");
     assert!(!sandbox.text("list").contains("a.log") && !sandbox.text("list").contains("sub/deep"));
-    verify(&sandbox, "--exclude *.log").exits(1).says("extra    sub/deep/three").omits("a.log");
+    verify(&sandbox, "--exclude *.log").exits(1).says("extra    sub/deep").omits("a.log");
     verify(&sandbox, "--exclude *.log --exclude sub").exits(0);
     sandbox.run("keygen -o b --no-passphrase").exits(0);
     sandbox.run("manifest sign dir -k b.key -o list --append").exits(1);
@@ -66,23 +66,22 @@ fn a_verifiers_patterns_hide_only_what_is_unlisted() {
 
 #[test]
 #[cfg(unix)]
-fn modes_are_recorded_on_request() {
-    let sandbox = with_manifest("");
+fn modes_pass_through_a_request_and_can_be_required() {
+    let sandbox = with_manifest("--no-modes");
     let chmod = |mode| {
         fs::set_permissions(sandbox.path("dir/one"), PermissionsExt::from_mode(mode)).unwrap()
     };
-    chmod(0o4755);
     assert!(sandbox.text("list").starts_with("petrel-manifest 1 "));
     verify(&sandbox, "").exits(0);
     sandbox.run("manifest sign dir -k a.key -o list --modes --append").exits(2);
-    sandbox.run("manifest sign dir -k a.key -o list --modes").exits(3).says("set-id");
+    verify(&sandbox, "--modes").exits(2);
 
     for (signed, other) in [(0o755, 0o644), (0o644, 0o755)] {
         chmod(signed);
         sandbox.run("manifest request dir -o r.pqreq --modes --exclude *.log").exits(0);
         sandbox.run("sign -k a.key --request r.pqreq --yes").exits(0);
         fs::remove_file(sandbox.path("list")).unwrap();
-        sandbox.run("manifest merge dir r.pqsig -o list").exits(1).says("--modes");
+        sandbox.run("manifest merge dir r.pqsig -o list").exits(1).says("--exclude");
         sandbox.run("manifest merge dir r.pqsig -o list --modes --exclude *.log").exits(0);
         for (mode, code) in
             [(signed & 0o700, 0), (other, 1), (signed | 0o4000, 1), (signed | 0o2000, 1)]

@@ -1,6 +1,6 @@
 //! Other programs' key files, and ML-DSA's context strings.
 
-use petrel_sig::{Content, Digest};
+use sha2::{Digest, Sha256};
 
 use crate::sandbox::{Run, Sandbox};
 
@@ -63,8 +63,7 @@ fn external_vectors_of_foreign_keys_have_their_verdicts() {
             sandbox.write("k", sandbox.run("key public k").exits(0).0.stdout);
         }
         let raw = sandbox.run("key export --format raw k -o -").exits(0).0.stdout;
-        let digest =
-            hex::encode(Content::of(&raw, &[Digest::Sha256]).digest(Digest::Sha256).unwrap());
+        let digest = hex::encode(Sha256::digest(&raw));
         assert_eq!(digest, case["public_key_sha256"], "{file}");
         if form == "valid SPKI" {
             let theirs = std::fs::read_to_string(folder.join(file)).unwrap();

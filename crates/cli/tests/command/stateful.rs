@@ -159,14 +159,15 @@ fn neither_an_import_nor_a_seed_resets_the_index() {
         "keygen --scheme xmss-sha2-10-256 --seed-file seed -o x",
     ] {
         let line = format!("{line} --no-passphrase --force --quiet");
-        sandbox.run(&line).exits(0).says("may have signed before");
+        sandbox.run(&line).exits(0);
         refused(sandbox.run(SIGN)).says("behind");
         elsewhere(&sandbox, &line).exits(0);
         refused(elsewhere(&sandbox, SIGN)).says("no record");
     }
     let to_stdout =
         "key import --scheme xmss-sha2-10-256 --format raw --secret seed --no-passphrase -o -";
-    sandbox.run(to_stdout).exits(0).says("may have signed before");
+    sandbox.write("piped.key", sandbox.run(to_stdout).exits(0).0.stdout);
+    refused(sandbox.run(&SIGN.replace("x.key", "piped.key"))).says("behind");
 }
 
 #[test]
@@ -196,7 +197,7 @@ fn the_index_is_read_without_the_passphrase_and_updated_without_encrypting() {
     sandbox.run("key passphrase x.key --new-passphrase-file pass").exits(0);
     // All but the state and the checksum.
     let sealed = || {
-        let binary = petrel_sig::armour::decode(&sandbox.read("x.key")).unwrap();
+        let binary = sandbox.binary("x.key");
         binary[..binary.len() - 56].to_vec()
     };
     let before = sealed();

@@ -27,7 +27,9 @@ fn typing_into(mut command: Command, answers: &[&[u8]]) -> (Option<i32>, String)
     while screen.read(&mut byte).is_ok_and(|count| count == 1) {
         shown.extend(byte);
         let last_line = shown.rsplit(|&byte| byte == b'\n').next().unwrap();
-        if last_line.ends_with(b".key: ") && last_line.windows(5).any(|word| word == b" for ") {
+        let asks_for_passphrase =
+            last_line.ends_with(b".key: ") && last_line.windows(5).any(|word| word == b" for ");
+        if asks_for_passphrase || last_line.ends_with(b"[y/N] ") {
             // Ctrl-C ends a run that asks more often than it should.
             screen.write_all(answers.next().unwrap_or(&&b"\x03"[..])).unwrap();
         }
@@ -52,7 +54,7 @@ fn a_typed_passphrase_is_the_same_bytes_as_one_from_a_file() {
 }
 
 #[test]
-fn a_key_from_the_first_releases_prompt_still_opens() {
+fn a_key_stored_under_a_mangled_passphrase_opens() {
     let sandbox = Sandbox::new();
     // Each Latin-1 letter took the next two bytes with it, and the tab was dropped.
     sandbox
@@ -87,11 +89,9 @@ fn a_stored_passphrase_that_is_wrong_or_untypable_is_explained() {
     {
         sandbox.run(line).exits(3).says("UTF-16");
     }
-    // The first release took that file, so such keys exist.
-    let key = petrel_sig::SecretKeyFile::parse(&sandbox.read("a.key")).unwrap();
-    key.with_passphrase(None, Some(&sandbox.read("pass")))
-        .unwrap()
-        .save(sandbox.path("b.key"))
+    // Version 0.1.0 took that file, so such keys exist.
+    let (path, passphrase) = (sandbox.path("b.key"), sandbox.read("pass"));
+    petrel_sig::Signer::create(Default::default(), path, Some(&passphrase), Default::default())
         .unwrap();
     sandbox.run("sign -k b.key file --passphrase-file pass").exits(0);
 
@@ -131,4 +131,14 @@ fn real_git_has_the_passphrase_asked_for_on_the_terminal() {
     let commit = in_repository(&sandbox, "setsid", "--ctty git commit -S --allow-empty -m a");
     assert_eq!(typing_into(commit, &[b"wrong\n", b"p\n"]).0, Some(0));
     in_repository(&sandbox, "git", "verify-commit HEAD").ran().exits(0);
+}
+
+#[test]
+fn a_trust_file_is_signed_only_if_the_answer_is_yes() {
+    let sandbox = Sandbox::new();
+    sandbox.run("trust new -o v1 --name app --threshold 1 -p a.pub").exits(0);
+    for (answer, code) in [(&b"\n"[..], 4), (b"n\n", 4), (b"y\n", 0)] {
+        assert_eq!(typing(&sandbox, "trust sign v1 -k a.key", &[answer]).0, Some(code));
+        assert_eq!(sandbox.text("v1").contains("SIGNATURE"), code == 0);
+    }
 }

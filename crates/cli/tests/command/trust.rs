@@ -57,11 +57,6 @@ fn a_threshold_counts_distinct_keys() {
         sandbox.run("inspect file.pqsig --json").json()["statements"].as_array().unwrap().len(),
         2
     );
-    sandbox.run("sign -k a.key file -o copy.pqsig").exits(0);
-    sandbox
-        .run("sign -k b.key file -o copy.pqsig --digest blake3")
-        .exits(0)
-        .says("--append would keep it");
     sandbox.write("file", "A release\n");
     sandbox.run("sign -k b.key file --append").exits(1).says("other bytes");
 }

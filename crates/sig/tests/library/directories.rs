@@ -67,7 +67,7 @@ fn an_exclusion_hides_what_is_not_listed_and_nothing_that_is() {
     let without_cache = Selection::new().exclude("cache/").unwrap();
     assert_eq!(release.sign(&without_cache).unwrap().entry_count(), 5);
     release.verify(&without_cache).unwrap();
-    assert_eq!(release.differences(&Selection::new()), ["extra cache", "extra cache/x"]);
+    assert_eq!(release.differences(&Selection::new()), ["extra cache"]);
 
     release.write("b/cache", "");
     release.write("b/x", "a/x");
@@ -91,7 +91,7 @@ fn only_the_selected_paths_are_checked_and_each_must_be_listed() {
 #[test]
 fn a_verifier_who_asks_for_modes_refuses_a_list_without_them() {
     let release = Release::of(&["a"]);
-    release.sign(&Selection::new()).unwrap();
+    release.sign(&Selection::new().modes(false)).unwrap();
     let refusal = release.verify(&Selection::new().modes(true)).unwrap_err();
     assert_eq!(refusal.kind(), Refusal::NoModes.kind());
 }

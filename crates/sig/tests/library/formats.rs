@@ -221,7 +221,7 @@ fn a_secret_key_under_another_fingerprint_is_refused() {
         )
     };
     assert!(matches!(changed("solmae-512+ed25519.key"), Err(Error::WrongPassphrase)));
-    assert!(changed("solmae-512.key").unwrap().public_key().is_err());
+    assert!(changed("solmae-512.key").unwrap_err().to_string().contains("fingerprint"));
 }
 
 #[test]

@@ -58,7 +58,8 @@ fn assert_stateless_keys_open(is_chosen: fn(Scheme) -> bool) {
 #[test]
 fn a_binary_file_of_two_signers_and_digests_verifies() {
     let keys = ["solmae-512", "solmae-1024"].map(|name| frozen_key(name).verifying_key().unwrap());
-    let policy = Policy::new().purpose("firmware").threshold(NonZeroUsize::new(2).unwrap());
+    let policy =
+        Policy::new().any_name().purpose("firmware").threshold(NonZeroUsize::new(2).unwrap());
     let bytes = frozen("cosigned.bin");
     let pending = policy.check(SignatureFile::parse(&bytes).unwrap(), &keys).unwrap();
     let mut hasher = pending.hasher();
@@ -147,7 +148,7 @@ fn a_manifest_with_modes_opens() {
 
     let manifest = SignedManifest::parse(&frozen("../manifest-2/directory.manifest")).unwrap();
     let keys = [frozen_key("solmae-512").verifying_key().unwrap()];
-    let (list, _) = manifest.verify(Policy::new(), &keys).unwrap().unwrap();
+    let (list, _) = manifest.verify(Policy::new().any_name(), &keys).unwrap().unwrap();
     let folder = tempfile::tempdir().unwrap();
     let [message, run] = ["message", "run"].map(|name| folder.path().join(name));
     [&message, &run].iter().for_each(|path| std::fs::write(path, frozen("message")).unwrap());
@@ -167,8 +168,10 @@ fn assert_verifies_frozen_signatures(key: VerifyingKey) {
     let (scheme, keys, message) = (key.scheme(), [key], frozen("message"));
     let signatures = armour::decode(&frozen(&format!("{scheme}.pqsig"))).unwrap();
     on_each_backend(|_| {
-        let pending =
-            Policy::new().check(SignatureFile::parse(&signatures).unwrap(), &keys).unwrap();
+        let pending = Policy::new()
+            .name(b"message")
+            .check(SignatureFile::parse(&signatures).unwrap(), &keys)
+            .unwrap();
         let verified = pending.finish(&Content::of(&message, &[scheme.digest()])).unwrap();
         let signed = verified.statements().next().unwrap();
         assert_eq!(

@@ -112,7 +112,8 @@ fn only_schemes_of_a_fixed_length_sign() {
         let signed = sign(scheme, &image, SignOptions::new()).unwrap();
         trust(scheme).verify_image_bytes(&signed, Policy::new()).unwrap();
     }
-    let other = ImageToSign::parse(&image[..], Scheme::default(), &SignOptions::new(), false).unwrap();
+    let other =
+        ImageToSign::parse(&image[..], Scheme::default(), &SignOptions::new(), false).unwrap();
     assert!(Signer::from(key("solmae-512")).sign_image_bytes(other).is_err());
 }
 
@@ -147,8 +148,8 @@ fn each_refusal_has_its_reason() {
         (with(40, 0), "hash does not match"),
         (with(good.len() - 36, 0xa1), "no hash"),
         (with(good.len() - 34, 31), "do not fill"),
-        ([&good[..], b"notes"].concat(), "not padding"),
-        ([&good[..], &[0xff, 1], &[0xff; 900]].concat(), "not padding"),
+        ([&good[..], b"notes"].concat(), "neither padding"),
+        ([&good[..], &[0xff, 1], &[0xff; 900]].concat(), "neither padding"),
         (image_with(&[counter, counter], &[]), "repeated"),
         (image_with(&[], &[(0x12, &[0; 64])]), "repeated"),
         (image_with(&[(0x50, &[1])], &[]), "not 4 bytes"),

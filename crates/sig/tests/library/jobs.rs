@@ -83,6 +83,14 @@ fn the_observer_is_asked_until_it_is_right_or_gives_up() {
 }
 
 #[test]
+fn an_error_that_ends_a_program_prints_its_message_and_no_statements() {
+    let (signer, options) = (signer("solmae-512"), SignOptions::new());
+    let signatures = signer.sign_bytes(b"abc", &options).unwrap();
+    let error = trusting(&[&signer]).verify_bytes(b"abd", signatures, Policy::new()).unwrap_err();
+    assert_eq!(format!("{error:?}"), "ContentChanged: the content is not what was signed");
+}
+
+#[test]
 fn a_damaged_record_is_bad_state() {
     assert_eq!(
         Error::DamagedRecord("record".into()).at(Path::new("x.key")).kind(),
@@ -104,10 +112,11 @@ fn a_merge_keeps_each_keys_highest_counter_and_one_content() {
         all.merge(&signed(&second, b"ab", 5, Some(Digest::Sha256))),
         Err(Refusal::OtherContent)
     );
-    assert!(!all.merge(&before).unwrap().replaced && all == before);
-    assert!(all.merge(&signed(&first, b"abc", 5, None)).unwrap().replaced);
-    let merged = all.merge(&signed(&second, b"abc", 0, Some(Digest::Sha256))).unwrap();
-    assert!(merged.compared_lengths_only && !merged.replaced);
+    all.merge(&before).unwrap();
+    assert_eq!(all, before);
+    all.merge(&signed(&first, b"abc", 5, None)).unwrap();
+    assert!(all != before && all.file().statements().count() == 1);
+    all.merge(&signed(&second, b"abc", 0, Some(Digest::Sha256))).unwrap();
     assert!(trusting(&[&first, &second]).verify_bytes(b"abc", all, threshold(2)).is_ok());
 }
 

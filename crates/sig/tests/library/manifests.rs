@@ -32,8 +32,9 @@ fn an_editors_changes_pass_and_others_do_not() {
     let text = String::from_utf8(frozen("directory.manifest")).unwrap();
     let keys = [frozen_key("solmae-512").verifying_key().unwrap()];
     let verdict = |text: String| {
-        SignedManifest::parse(text.as_bytes())
-            .map(|file| file.verify(Policy::new(), &keys).map(|list| list.unwrap().0.content()))
+        SignedManifest::parse(text.as_bytes()).map(|file| {
+            file.verify(Policy::new().any_name(), &keys).map(|list| list.unwrap().0.content())
+        })
     };
     let file = SignedManifest::parse(text.as_bytes()).unwrap();
     assert_eq!(file.to_text(), text.as_bytes());

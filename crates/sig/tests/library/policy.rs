@@ -39,7 +39,9 @@ fn name_purpose_and_counter_are_enforced() {
     let (file, keys) =
         (file_of(&[&key.sign(&content(), &claims).unwrap()]), [key.verifying_key().unwrap()]);
     let check = |policy| verdict(policy, &file, &keys, &content());
-    let firmware = Policy::new().purpose("firmware");
+    let unnamed = Policy::new().purpose("firmware");
+    assert_eq!(check(unnamed), Err(Rejection::WrongName { statement: 0 }));
+    let firmware = unnamed.any_name();
     assert_eq!(check(firmware), Ok(1));
     assert_eq!(check(firmware.name(b"app").min_counter(5)), Ok(1));
     assert_eq!(check(Policy::new()), Err(Rejection::WrongPurpose { statement: 0 }));
@@ -84,7 +86,7 @@ fn every_byte_of_a_statement_is_signed() {
             changed[place] ^= 1;
             let changed = with_checksum(changed);
             let passes = SignatureFile::parse(&changed)
-                .is_ok_and(|file| Policy::new().check(file, &keys).is_ok());
+                .is_ok_and(|file| Policy::new().any_name().check(file, &keys).is_ok());
             assert!(!passes, "{scheme}, byte {place}");
         }
     }
@@ -186,13 +188,14 @@ fn a_borrowed_key_gives_the_verdicts_of_its_owner() {
     let signer = frozen_key("solmae-512");
     let key = signer.verifying_key().unwrap();
     let mut file = file_of(&[&signer.sign(&content(), &Claims::new().name(b"app")).unwrap()]);
-    assert_eq!(verdict(Policy::new(), &file, &[&key], &content()), Ok(1));
+    let policy = Policy::new().any_name();
+    assert_eq!(verdict(policy, &file, &[&key], &content()), Ok(1));
     let name = file.windows(3).position(|bytes| bytes == b"app").unwrap();
     file[name] ^= 1;
     let forged = with_checksum(file);
-    let borrowed = verdict(Policy::new(), &forged, &[&key], &content());
+    let borrowed = verdict(policy, &forged, &[&key], &content());
     assert!(borrowed.is_err());
-    assert_eq!(borrowed, verdict(Policy::new(), &forged, &[key], &content()));
+    assert_eq!(borrowed, verdict(policy, &forged, &[key], &content()));
 }
 
 const THREE: [&str; 3] = ["solmae-512", "solmae-1024", "ml-dsa-44"];
@@ -208,8 +211,12 @@ fn signed_by_three(claims: [Claims; 3]) -> (Vec<u8>, [petrel_sig::VerifyingKey; 
 fn limits_bind_only_the_key_that_they_name() {
     let (file, keys) = signed_by_three([Claims::new().counter(5); 3]);
     let second = |status| KeyLimits::new(keys[1].fingerprint(), status);
-    let check =
-        |count, limits: &[_]| verdict(threshold(count).limits(limits), &file, &keys, &content());
+    let check = |count, limits: &[_]| {
+        verdict(threshold(count).allow_retired().limits(limits), &file, &keys, &content())
+    };
+    let retired = [second(KeyStatus::Retired(5))];
+    let by_default = verdict(threshold(3).limits(&retired), &file, &keys, &content());
+    assert_eq!(by_default, Err(Rejection::KeyRetired { statement: 1 }));
     let active = second(KeyStatus::Active);
     for allowed in [active, active.purposes("git file"), second(KeyStatus::Retired(5))] {
         assert_eq!(check(3, &[allowed]), Ok(3));
@@ -263,7 +270,7 @@ fn the_agreed_counter_is_the_highest_that_a_threshold_reaches() {
             let pending = threshold(count).check(SignatureFile::parse(&file).unwrap(), &keys);
             let verified = pending.unwrap().finish(&content()).unwrap();
             assert_eq!(verified.agreed_counter(), agreed);
-            assert_eq!(Some(verified.counter()), counters.into_iter().min());
+            assert_eq!(verified.counter(), agreed);
         }
     }
 }
@@ -317,7 +324,8 @@ fn a_file_is_refused_if_it_grew_by_a_byte_or_by_so_much_that_it_is_not_read() {
         (TrustStore::from_iter(key.verifying_key()), tempfile::tempdir().unwrap());
     let path = folder.path().join("app");
     for signed_length in [0, 7] {
-        let signed = key.sign(&Content::of(&vec![0; signed_length], Digest::ALL), &Claims::new());
+        let signed = key
+            .sign(&Content::of(&vec![0; signed_length], Digest::ALL), &Claims::new().name(b"app"));
         std::fs::write(folder.path().join("app.pqsig"), file_of(&[&signed.unwrap()])).unwrap();
         for length in [0, 1, 7, 8, 2 << 20] {
             std::fs::File::create(&path).unwrap().set_len(length).unwrap();

@@ -83,8 +83,8 @@ fn parts_sign_side_by_side_and_the_record_says_so() {
     machine.store("part").adopt().unwrap();
     assert_eq!(["part", "key", "part"].map(|name| sign(&machine, name)), [0, 11, 1]);
     let text = fs::read_to_string(record(&machine)).unwrap();
-    let expected = "petrel-record 1\nunused 2 10\nunused 12 1024\nsigned 10 12\nsigned 0 2\ncheck ";
-    assert!(text.starts_with(expected), "{text}");
+    let expected = "\nunused 2 10\nunused 12 1024\nsigned 10 12\nsigned 0 2\ncheck ";
+    assert!(text.starts_with("petrel-record 2\nfolder ") && text.contains(expected), "{text}");
 }
 
 #[test]

@@ -54,7 +54,10 @@ fn a_key_that_cannot_be_used_is_neither_listed_nor_accepted_unless_it_is_revoked
     assert_eq!(draft.finish(Insecure::Refuse).unwrap_err().kind(), ErrorKind::Insecure);
     let update = [signed_text(&draft.finish(Insecure::Allow).unwrap().to_text(), "ab")];
     let update = update.map(|file| file.to_text());
-    assert_eq!(held.updated(&update, Insecure::Refuse).1.unwrap_err().1.kind(), ErrorKind::Insecure);
+    assert_eq!(
+        held.updated(&update, Insecure::Refuse).1.unwrap_err().1.kind(),
+        ErrorKind::Insecure
+    );
     assert!(held.updated(&update, Insecure::Allow).1.is_ok());
     assert!(draft.revoke("d").unwrap().finish(Insecure::Refuse).is_ok());
 }

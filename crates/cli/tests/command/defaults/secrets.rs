@@ -1,0 +1,94 @@
+//! No secret is published, and no index signs twice.
+
+use std::fs;
+
+use super::with_two_keys;
+use crate::sandbox::{Run, Sandbox};
+use crate::stateful::{SIGN, index, with_xmss};
+
+#[test]
+fn a_secret_key_is_known_by_its_content_and_never_signed() {
+    let sandbox = with_two_keys();
+    sandbox.run("keygen -o m --scheme ml-dsa-44 --no-passphrase").exits(0);
+    sandbox.run("key export --secret --format pem m.key -o m.pem").exits(0);
+    let key = sandbox.text("b.key");
+    let utf_16 = format!("\u{feff}{key}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let quoted = format!("KEY=\"{}\"\n", key.replace('\n', "\\n")).into_bytes();
+    sandbox.write("dist/public", sandbox.read("b.pub"));
+    for secret in [key.into_bytes(), utf_16, quoted, sandbox.read("m.pem")] {
+        sandbox.write("dist/notes.txt", secret);
+        for line in [
+            "manifest sign dist -k a.key -o list",
+            "manifest request dist -o list",
+            "sign -k a.key dist/notes.txt",
+            "sign -k a.key dist/notes.txt --raw",
+            "request dist/notes.txt",
+        ] {
+            sandbox.run(line).exits(2).says("notes.txt").says("secret key");
+        }
+    }
+    sandbox.run("manifest sign dist -k a.key -o list --exclude notes.txt").exits(0);
+}
+
+#[test]
+fn a_pattern_that_repeats_the_directorys_path_and_matches_nothing_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dist/private.txt", "");
+    let sign = "manifest sign dist -k a.key -o list --exclude dist/private.txt";
+    sandbox.run(sign).exits(2).says("from inside DIR");
+    sandbox.write("dist/dist/private.txt", "");
+    sandbox.run(sign).exits(0);
+}
+
+#[test]
+fn a_copy_of_a_key_together_with_its_record_does_not_sign() {
+    let sandbox = with_xmss();
+    let at = |home: &str, line: &str| {
+        sandbox.command(line).env("XDG_STATE_HOME", sandbox.path(home)).ran()
+    };
+    at("home", "key adopt x.key").exits(0);
+    sandbox.write("y.key", sandbox.read("x.key"));
+    for record in fs::read_dir(sandbox.path("home/petrel")).unwrap().map(Result::unwrap) {
+        let name = format!("copy/petrel/{}", record.file_name().display());
+        sandbox.write(&name, fs::read(record.path()).unwrap());
+    }
+    let sign_copy = &SIGN.replace("x.key", "y.key");
+    assert!(at("copy", sign_copy).exits(4).says("copied or restored").0.stdout.is_empty());
+
+    // A folder that is renamed on its disk is still the same one.
+    fs::rename(sandbox.path("home"), sandbox.path("renamed")).unwrap();
+    assert_eq!(index(&at("renamed", SIGN)), Some(0));
+    at("copy", "key advance y.key 100").exits(0);
+    at("copy", "key adopt y.key").exits(0);
+    assert_eq!(index(&at("copy", sign_copy)), Some(100));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs strace"]
+fn strace_keeps_a_folder_from_syncing_and_a_stateful_key_does_not_sign() {
+    // The second sync is that of the key's folder, and the fourth that of the record's.
+    for sync in [2, 4] {
+        let options = ["-e", &format!("inject=fsync:error=EINVAL:when={sync}")];
+        let ran = crate::crashes::traced(&with_xmss(), &options, SIGN);
+        assert!(ran.exits(4).says("cannot be synced").0.stdout.is_empty());
+    }
+}
+
+#[test]
+fn a_strong_key_signs_a_weaker_digest_only_if_that_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.run("keygen -o strong --scheme ml-dsa-65 --no-passphrase").exits(0);
+    sandbox.run("request file").exits(0);
+    sandbox.write("dist/app", "1");
+    sandbox.run("manifest sign dist -k a.key -o list").exits(0);
+    for line in [
+        "sign -k strong.key --request --yes file.pqreq",
+        "manifest sign dist -k strong.key -o list --append",
+        "manifest sign dist -k strong.key -o list",
+    ] {
+        sandbox.run(line).exits(2).says("--digest sha512").says("--digest blake3");
+        sandbox.run(&format!("{line} --digest sha256")).exits(2);
+        sandbox.run(&format!("{line} --digest blake3")).exits(0);
+    }
+}
