@@ -16,7 +16,7 @@ impl<F: NorFlash> RollbackCounter<F> {
         if F::READ_SIZE > F::WRITE_SIZE { F::READ_SIZE } else { F::WRITE_SIZE };
 
     /// Uses the two erase pages from `base` on, which nothing else may write. The flash's read and
-    /// write sizes may be powers of two up to 512.
+    /// write sizes may be powers of two up to 512. Every call fails unless `base` starts a page.
     pub fn new(flash: F, base: u32) -> Self {
         const {
             assert!(F::READ_SIZE.is_power_of_two() && F::WRITE_SIZE.is_power_of_two());
@@ -28,7 +28,7 @@ impl<F: NorFlash> RollbackCounter<F> {
     /// As [`Counter::read`].
     ///
     /// # Errors
-    /// As there, and if the pages are not within the flash.
+    /// As there, and unless the base starts two pages of the flash.
     pub fn read(&mut self) -> Result<u64, CounterFault> {
         self.counter()?.read()
     }
@@ -36,14 +36,17 @@ impl<F: NorFlash> RollbackCounter<F> {
     /// As [`Counter::raise`].
     ///
     /// # Errors
-    /// As there, and if the pages are not within the flash.
+    /// As there, and unless the base starts two pages of the flash.
     pub fn raise(&mut self, value: u64) -> Result<(), CounterFault> {
         self.counter()?.raise(value)
     }
 
     fn counter(&mut self) -> Result<Counter<Pages<'_, F>>, CounterFault> {
         let end = self.base.checked_add(2 * F::ERASE_SIZE as u32);
-        end.filter(|&end| end as usize <= self.flash.capacity()).ok_or(CounterFault)?;
+        let is_within = end.is_some_and(|end| end as usize <= self.flash.capacity());
+        if !is_within || !(self.base as usize).is_multiple_of(F::ERASE_SIZE) {
+            return Err(CounterFault);
+        }
         Counter::new(Pages(self), F::ERASE_SIZE, Self::WORD_BYTES).ok_or(CounterFault)
     }
 }

@@ -1,16 +1,20 @@
-//! A rollback counter in flash that survives a power cut at any point, and never decreases. See
-//! "The counter" in docs/firmware.md.
+//! A rollback counter in flash, which gives an error and never a value below that of a raise that
+//! has finished. See "The counter" in docs/firmware.md, and the records in docs/formats.md.
 //!
-//! Two erase pages hold records, each a value and its complement, and the counter is the greatest
-//! value. A torn record fails the complement check, or on flash with ECC cannot be read, and is
-//! ignored. A good record that later becomes unreadable looks the same, so each value is written to
-//! both pages. A page is changed only while the other is readable and holds the counter.
+//! A raise erases and rewrites each of two pages in turn. So when it has finished, no lower record
+//! is left anywhere, and any one record that can be read is enough. Appending would save erasures,
+//! but a torn erasure can take a page back to any earlier content.
+//!
+//! Version 0.1.0 did append. Its records lack the mark that ours have, and they count only if no
+//! greater one can be hidden in a word that fails to read.
 
 use core::fmt;
 
-/// The shortest record. It is the only size that release 0.1.0 wrote.
+/// The shortest record.
 const MIN_RECORD_BYTES: usize = 32;
 const MAX_RECORD_BYTES: usize = 512;
+/// Follows the value and its complement in a record that is erased before the counter passes it.
+const MARK: [u8; 8] = *b"PetCount";
 
 /// The flash failed, or did not keep what was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,16 +43,38 @@ pub struct Counter<F> {
     record_bytes: usize,
 }
 
+/// What the place of one record holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Slot {
+    Erased,
+    /// The read failed, or gave a marked record that is damaged, as it may on flash without ECC.
+    Unreadable,
+    /// Bytes that are no record, as a power cut leaves them.
+    Torn,
+    Unmarked(u64),
+    Marked(u64),
+}
+
 /// What a page holds.
 #[derive(Clone, Copy)]
 struct Page {
     start: usize,
-    /// The greatest value among its valid records.
+    /// The greatest value among its records.
     greatest: Option<u64>,
-    /// Whether every word could be read.
-    is_readable: bool,
-    /// Where the erased rest of the page starts.
+    has_mark: bool,
+    /// The greatest marked value in a slot that [`Page::may_hide_a_record`] always covers. That is
+    /// every slot but the last of several.
+    anchor: Option<u64>,
+    /// The greatest unmarked value in a slot that version 0.1.0 can have filled.
+    inherited: Option<u64>,
+    /// Its value, if it starts with a marked record, and has only that record and erased slots.
+    settled: Option<u64>,
+    /// Whether a slot is unreadable, other than a last one that follows an erased one. Version
+    /// 0.1.0 filled the slots in order, so it stored nothing there.
+    may_hide_a_record: bool,
+    /// The first slot after all those in use, not counting the last.
     free: usize,
+    is_last_erased: bool,
 }
 
 #[repr(align(8))]
@@ -69,57 +95,113 @@ impl<F: CounterFlash> Counter<F> {
 
     /// The counter's value. It writes nothing.
     ///
+    /// It is never below that of a raise that has finished. The value of a raise that was cut off
+    /// may show, and later give way to the old one.
+    ///
     /// # Errors
-    /// If reads fail in a way that no power cut explains, so that a greater value may be hidden.
+    /// If reads fail that may hide a greater value.
     pub fn read(&mut self) -> Result<u64, CounterFault> {
-        let [_, better] = self.scan_pages()?;
-        Ok(better.greatest.unwrap_or(0))
+        value_of(&self.scan_pages())
     }
 
-    /// Makes the counter at least `value`. It writes nothing if both pages hold that already.
+    /// Makes the counter at least `value`. It writes nothing if both pages hold that already, and
+    /// otherwise erases each page at most once.
     ///
     /// # Errors
     /// If the flash fails. The counter then has its old value or the new one.
     pub fn raise(&mut self, value: u64) -> Result<(), CounterFault> {
-        let pages = self.scan_pages()?;
-        let old = pages[1].greatest;
-        let new = old.unwrap_or(0).max(value);
-        for page in pages.into_iter().filter(|page| page.greatest.unwrap_or(0) < new) {
-            // A page is appended to only if it holds the old value: one that lags may have been cut
-            // off while it was erased. An append can still fail, since a torn word may look erased
-            // until it is written. In both cases the page is erased first.
-            let has_room = page.free < page.start + self.page_bytes;
-            let can_append = has_room && page.is_readable && page.greatest == old;
-            if !can_append || self.store(page.free, new).is_err() {
-                self.flash.erase(page.start)?;
-                self.store(page.start, new)?;
+        let pages = self.scan_pages();
+        let new = value_of(&pages)?.max(value);
+        let [spare, keeper] = &pages;
+        if spare.settled != Some(new) {
+            // The spare page may be the only one whose loss would show, if its reads have failed.
+            let is_anchored = self.append(keeper, new) || keeper.anchor.is_some();
+            if !is_anchored && spare.may_hide_a_record {
+                return Err(CounterFault);
             }
+            self.rewrite(spare, new)?;
+        } else if keeper.settled != Some(new) {
+            self.append(spare, new);
         }
-        Ok(())
+        if keeper.settled == Some(new) { Ok(()) } else { self.rewrite(keeper, new) }
     }
 
-    /// Reads both pages, and returns them in the order in which they may be changed: the one with
-    /// the lower value first, or on a tie the one with unreadable words.
-    fn scan_pages(&mut self) -> Result<[Page; 2], CounterFault> {
-        let (first, second) = (self.scan_page(0), self.scan_page(self.page_bytes));
-        // One power cut damages at most one page. It cannot damage the second page of a counter
-        // that has no record yet, since the first page is written first.
-        let is_unused = first.greatest.is_none() && second.greatest.is_none();
-        if !second.is_readable && (!first.is_readable || is_unused) {
-            return Err(CounterFault);
+    /// Adds a record to the page that will hold the counter alone, if there is room, since what it
+    /// has may be torn and only read well for now. Returns whether the page has gained an anchor.
+    fn append(&mut self, page: &Page, value: u64) -> bool {
+        let last = page.start + self.page_bytes - self.record_bytes;
+        // The first marked record goes into the last slot, where a torn word is not a fault.
+        let is_first = !page.has_mark && page.is_last_erased;
+        if is_first {
+            _ = self.store(last, value);
         }
-        let rank = |page: Page| (page.greatest, page.is_readable);
-        Ok(if rank(second) < rank(first) { [second, first] } else { [first, second] })
+        // A write can fail, since a torn word may look erased until it is written.
+        let mut slots = (page.free..last).step_by(self.record_bytes);
+        let is_stored = slots.any(|offset| self.store(offset, value).is_ok());
+        if !is_stored && !is_first && page.is_last_erased {
+            _ = self.store(last, value);
+        }
+        is_stored
+    }
+
+    fn rewrite(&mut self, page: &Page, value: u64) -> Result<(), CounterFault> {
+        self.flash.erase(page.start)?;
+        self.store(page.start, value)
+    }
+
+    /// Reads both pages, and returns them in the order in which they may be erased.
+    fn scan_pages(&mut self) -> [Page; 2] {
+        let (first, second) = (self.scan_page(0), self.scan_page(self.page_bytes));
+        let rank = |page: &Page| {
+            (
+                page.anchor,
+                page.anchor.and(page.greatest),
+                page.inherited,
+                page.has_mark,
+                page.settled,
+            )
+        };
+        if rank(&second) <= rank(&first) { [second, first] } else { [first, second] }
     }
 
     fn scan_page(&mut self, start: usize) -> Page {
-        let mut page = Page { start, greatest: None, is_readable: true, free: start };
-        let record = &mut Buffer([0; MAX_RECORD_BYTES]).0[..self.record_bytes];
-        for offset in (start..start + self.page_bytes).step_by(self.record_bytes) {
-            if self.flash.read(offset, record).is_err() {
-                page.is_readable = false;
-            } else if !is_erased(record) {
-                page.greatest = page.greatest.max(decode(record));
+        let mut page = Page {
+            start,
+            greatest: None,
+            has_mark: false,
+            anchor: None,
+            inherited: None,
+            settled: None,
+            may_hide_a_record: false,
+            free: start,
+            is_last_erased: false,
+        };
+        let buffer = &mut Buffer([0; MAX_RECORD_BYTES]).0[..self.record_bytes];
+        let last = start + self.page_bytes - self.record_bytes;
+        for offset in (start..=last).step_by(self.record_bytes) {
+            let slot =
+                self.flash.read(offset, buffer).map_or(Slot::Unreadable, |()| decode(buffer));
+            let is_last_of_several = offset == last && offset != start;
+            let is_in_order = !is_last_of_several || page.free == last;
+            match slot {
+                Slot::Erased => {
+                    page.is_last_erased = offset == last;
+                    continue;
+                }
+                Slot::Unreadable => page.may_hide_a_record |= is_in_order,
+                Slot::Torn => {}
+                Slot::Unmarked(value) => {
+                    page.greatest = page.greatest.max(Some(value));
+                    page.inherited = page.inherited.max(is_in_order.then_some(value));
+                }
+                Slot::Marked(value) => {
+                    (page.greatest, page.has_mark) = (page.greatest.max(Some(value)), true);
+                    page.anchor = page.anchor.max((!is_last_of_several).then_some(value));
+                }
+            }
+            let settled = if offset == start { page.anchor } else { page.settled };
+            page.settled = settled.filter(|&value| slot == Slot::Marked(value));
+            if offset != last {
                 page.free = offset + self.record_bytes;
             }
         }
@@ -129,27 +211,36 @@ impl<F: CounterFlash> Counter<F> {
     /// Writes a record, and reads it back.
     fn store(&mut self, offset: usize, value: u64) -> Result<(), CounterFault> {
         let record = &mut Buffer([0xff; MAX_RECORD_BYTES]).0[..self.record_bytes];
-        record[..16].copy_from_slice([value, !value].map(u64::to_le_bytes).as_flattened());
+        let fields = [value.to_le_bytes(), (!value).to_le_bytes(), MARK];
+        record[..24].copy_from_slice(fields.as_flattened());
         self.flash.write(offset, record)?;
         record.fill(0);
         self.flash.read(offset, record)?;
-        if decode(record) == Some(value) { Ok(()) } else { Err(CounterFault) }
+        if decode(record) == Slot::Marked(value) { Ok(()) } else { Err(CounterFault) }
     }
 }
 
-/// Whether a record's value and complement are erased. Its padding is not looked at: if that spoils
-/// a write, `raise` erases the page and writes again.
-fn is_erased(record: &[u8]) -> bool {
-    matches!(halves(record), Some((0, 0) | (u64::MAX, u64::MAX)))
+/// The counter's value. Beside a page with a mark, one without has nothing newer that is whole.
+fn value_of(pages: &[Page; 2]) -> Result<u64, CounterFault> {
+    let has_mark = pages.iter().any(|page| page.has_mark);
+    if !has_mark && pages.iter().any(|page| page.may_hide_a_record) {
+        return Err(CounterFault);
+    }
+    let counted = pages.iter().filter(|page| page.has_mark == has_mark);
+    Ok(counted.fold(0, |value, page| value.max(page.greatest.unwrap_or(0))))
 }
 
-fn decode(record: &[u8]) -> Option<u64> {
-    halves(record).filter(|&(value, complement)| value == !complement).map(|(value, _)| value)
-}
-
-fn halves(record: &[u8]) -> Option<(u64, u64)> {
-    let (value, rest) = record.split_first_chunk()?;
-    Some((u64::from_le_bytes(*value), u64::from_le_bytes(*rest.first_chunk()?)))
+/// A slot counts as erased if its value and complement are. If the rest spoils a write, reading it
+/// back shows that.
+fn decode(record: &[u8]) -> Slot {
+    let [value, complement, mark, ..] = record.as_chunks().0 else { return Slot::Torn };
+    match (u64::from_le_bytes(*value), u64::from_le_bytes(*complement)) {
+        (0, 0) | (u64::MAX, u64::MAX) => Slot::Erased,
+        (value, complement) if value != !complement && *mark == MARK => Slot::Unreadable,
+        (value, complement) if value != !complement => Slot::Torn,
+        (value, _) if *mark == MARK => Slot::Marked(value),
+        (value, _) => Slot::Unmarked(value),
+    }
 }
 
 impl fmt::Display for CounterFault {

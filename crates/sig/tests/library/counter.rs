@@ -133,6 +133,7 @@ fn survives_cuts(flash: &Flash, old: u64, further: usize) -> usize {
 
 fn survives_cuts_at_each_age(word_bytes: usize, records: usize, erased: u8, further: usize) {
     let mut flash = Flash::new(word_bytes, records, erased);
+    assert_eq!(flash.counter().raise(0), Ok(()));
     for old in (0..=records as u64).map(|age| 10 * age) {
         assert!(survives_cuts(&flash, old, further) >= 2 * TEARS.len());
         assert_eq!(flash.counter().raise(old + 10), Ok(()));
@@ -173,30 +174,103 @@ fn reads_that_fail_give_the_value_or_a_fault_but_never_less() {
             for index in (0..6).filter(|index| failing >> index & 1 == 1) {
                 flash.words[index] = Word::Torn(Torn::Unreadable);
             }
-            let is_in_both = failing & 0b111 != 0 && failing >> 3 != 0;
+            let is_in_both = failing & 1 == 1 && failing >> 3 & 1 == 1;
             assert_eq!(flash.counter().read().ok(), (!is_in_both).then_some(raises));
         }
     }
 }
 
 #[test]
-fn a_counter_of_release_0_1_0_is_read_and_then_kept_twice() {
-    // That release raised it to 1, 2, … 6 in pages of 128 bytes, and was cut off while writing 7.
-    let stored = std::fs::read("tests/frozen/counter/0.1.0.bin").unwrap();
-    let mut flash = Flash { bytes: stored, ..Flash::new(8, 4, 0xff) };
-    flash.words[..7 * 4].fill(Word::Written);
-    assert_eq!(flash.counter().read(), Ok(6));
-    assert!(survives_cuts(&flash, 6, 0) > 0);
-    assert_eq!(flash.counter().raise(0), Ok(()));
-    flash.words[4 * 4..].fill(Word::Torn(Torn::Unreadable));
-    assert_eq!(flash.counter().read(), Ok(6));
+fn nor_do_they_give_less_after_a_cut_or_two() {
+    let mut flash = Flash::new(32, 3, 0xff);
+    for old in (1..=4).map(|age| 100 * age) {
+        assert_eq!(flash.counter().raise(old), Ok(()));
+        for once in flash.after_each_cut(old + 1) {
+            for cut in once.after_each_cut(old + 2).chain([once.clone()]) {
+                for failing in 0..1 << 6 {
+                    let mut flash = cut.clone();
+                    for index in (0..6).filter(|index| failing >> index & 1 == 1) {
+                        flash.words[index] = Word::Torn(Torn::Unreadable);
+                    }
+                    assert!(flash.counter().read().unwrap_or(old) >= old, "{:?}", flash.words);
+                    _ = flash.counter().raise(3);
+                    assert!(flash.counter().read().unwrap_or(old) >= old, "{:?}", flash.words);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn without_ecc_a_flipped_bit_in_the_only_record_gives_the_value_or_a_fault() {
+    let mut flash = Flash::new(32, 1, 0xff);
+    assert_eq!(flash.counter().raise(100), Ok(()));
+    flash.bytes[32..].fill(0xff);
+    for bit in 0..8 * 32 {
+        let mut flash = flash.clone();
+        flash.bytes[bit / 8] ^= 1 << (bit % 8);
+        assert_eq!(flash.counter().read().ok(), (bit >= 128).then_some(100));
+    }
+}
+
+#[test]
+fn a_cut_in_the_first_raise_leaves_zero_or_the_new_value() {
+    for word_bytes in WORD_SIZES {
+        for (records, erased) in [(2, 0xff), (3, 0xff), (3, 0)] {
+            assert!(survives_cuts(&Flash::new(word_bytes, records, erased), 0, 0) > 0);
+        }
+    }
+}
+
+/// A frozen counter, on flash with these words.
+fn frozen(name: &str, word_bytes: usize) -> Flash {
+    let bytes = std::fs::read(format!("tests/frozen/counter/{name}.bin")).unwrap();
+    let is_erased = |record: &[u8]| record.iter().all(|&byte| byte == 0xff);
+    let records = bytes.chunks(word_bytes.max(32));
+    let words = records.flat_map(|record| {
+        vec![
+            if is_erased(record) { Word::Erased } else { Word::Written };
+            record.len() / word_bytes
+        ]
+    });
+    Flash { words: words.collect(), bytes, ..Flash::new(word_bytes, 1, 0xff) }
+}
+
+#[test]
+fn the_counters_of_version_0_1_0_are_read_and_then_kept_in_either_page() {
+    // The first has one copy: it was raised to 1, 2, … 6 in pages of 128 bytes, and cut off while
+    // writing 7. The second has two, and was raised to 2^40 and then to the greatest value.
+    for (name, word_bytes, value) in [("0.1.0", 8, 6), ("words-of-64", 64, u64::MAX)] {
+        let mut flash = frozen(name, word_bytes);
+        assert_eq!(flash.counter().read(), Ok(value));
+        for mut cut in flash.after_each_cut(0) {
+            // These pages are too full for the first write to go where no record can be.
+            let may_fail = cut.words.contains(&Word::Torn(Torn::Unreadable));
+            assert_eq!(cut.counter().read().ok().or(may_fail.then_some(value)), Some(value));
+        }
+        assert_eq!(flash.counter().raise(0), Ok(()));
+        let page_words = flash.words.len() / 2;
+        for page in [0..page_words, page_words..2 * page_words] {
+            let mut flash = flash.clone();
+            flash.words[page].fill(Word::Torn(Torn::Unreadable));
+            assert_eq!(flash.counter().read(), Ok(value));
+        }
+    }
+}
+
+#[test]
+fn an_only_copy_that_cannot_be_read_is_a_fault() {
+    let mut flash = frozen("0.1.0", 8);
+    flash.words[5 * 4] = Word::Torn(Torn::Unreadable);
+    assert_eq!(flash.counter().read(), Err(CounterFault));
+    assert_eq!(flash.counter().raise(3), Err(CounterFault));
 }
 
 #[test]
 fn records_are_as_frozen_and_a_value_that_is_no_higher_writes_nothing() {
     let mut flash = Flash::new(64, 2, 0xff);
     [0, 1 << 40, u64::MAX].into_iter().for_each(|value| flash.counter().raise(value).unwrap());
-    assert_eq!(flash.bytes, std::fs::read("tests/frozen/counter/words-of-64.bin").unwrap());
+    assert_eq!(flash.bytes, frozen("marked", 64).bytes);
     assert_eq!([0, 5, u64::MAX].map(|value| flash.after_each_cut(value).count()), [0; 3]);
 }
 

@@ -5,6 +5,7 @@ mod batch;
 mod common;
 mod conformance;
 mod counter;
+mod counter_states;
 mod directories;
 mod files;
 mod flash;

@@ -28,7 +28,7 @@ fn it_starts_at_zero_and_only_rises_within_its_pages() {
         assert_eq!(flash.bytes, before);
         assert_eq!(counter(&mut flash).read(), Ok(value));
     }
-    assert_eq!(flash.erasures, 2 * 10, "41 records in each page, which has room for four");
+    assert_eq!(flash.erasures, 2 * 41, "each raise erases each page once");
     assert_eq!([&flash.bytes[..PAGE], &flash.bytes[3 * PAGE..]], [[0x5a; PAGE]; 2]);
 }
 
@@ -73,8 +73,8 @@ fn a_write_that_does_not_stick_is_a_fault() {
 }
 
 #[test]
-fn pages_outside_the_flash_are_a_fault() {
-    for base in [3 * PAGE as u32, u32::MAX - 7] {
+fn pages_outside_the_flash_or_at_an_unaligned_base_are_a_fault() {
+    for base in [3 * PAGE as u32, u32::MAX - 7, PAGE as u32 + 32] {
         let mut counter = RollbackCounter::new(erased(), base);
         assert_eq!((counter.read(), counter.raise(1)), (Err(CounterFault), Err(CounterFault)));
     }
