@@ -102,6 +102,7 @@ def test_the_example_fits_32_kb_falls_back_and_rotates_its_key(monkeypatch):
         return said
 
     runs, too_low = "the application runs", "refuse: its counter is too low"
+    assert boot("current", 0) == too_low
     assert boot("current", 6) == runs
     assert boot("current", 5, confirmed=True) == runs
     assert boot("current", 4) == too_low

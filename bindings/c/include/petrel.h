@@ -332,16 +332,18 @@ extern const struct petrel_verifier petrel_insecure_k2sn_h16;
 extern const struct petrel_verifier petrel_insecure_k2sn_h20;
 
 // Stores the counter in `*value`: 0 while its pages are erased. It writes nothing to the flash.
-// The status is `PETREL_IO` if reads fail in a way that no power cut explains.
+// It is never below the value of a raise that has finished: the status is `PETREL_IO` if reads
+// fail that may hide a greater one.
 petrel_status petrel_counter_read(const struct petrel_counter_flash *flash, uint64_t *value);
 
 // Makes the counter at least `value`. After a power cut or `PETREL_IO` it has its old value or the
-// new one. Nothing is written if both pages hold the value already.
+// new one. Nothing is written if both pages hold the value already, and otherwise each page is
+// erased at most once.
 petrel_status petrel_counter_raise(const struct petrel_counter_flash *flash, uint64_t value);
 
 // Checks the binary signature file at the start of `slot` against `key` and `policy`, and then
 // the content that `next` gives when called with `context`. It uses no heap. On success it stores
-// the signed counter in `*counter`, unless that is null. It links Ed25519 and every digest, which
+// the agreed counter in `*counter`, unless that is null. It links Ed25519 and every digest, which
 // `petrel_device_check` does not.
 petrel_status petrel_device_verify(const struct petrel_device_key *key,
                                    petrel_next_piece next,

@@ -44,14 +44,15 @@ pub struct petrel_counter_flash {
 }
 
 /// Stores the counter in `*value`: 0 while its pages are erased. It writes nothing to the flash.
-/// The status is `PETREL_IO` if reads fail in a way that no power cut explains.
+/// It is never below the value of a raise that has finished: the status is `PETREL_IO` if reads
+/// fail that may hide a greater one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_counter_read(
     flash: *const petrel_counter_flash,
     value: *mut u64,
 ) -> petrel_status {
     run(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: the caller promises that `flash` and `value` are each null or valid.
         let (mut counter, value) = unsafe { (open(flash)?, value.as_mut()) };
         *value.ok_or(PETREL_BAD_ARGUMENT)? = counter.read().map_err(|_| PETREL_IO)?;
         Ok(())
@@ -59,13 +60,14 @@ pub unsafe extern "C" fn petrel_counter_read(
 }
 
 /// Makes the counter at least `value`. After a power cut or `PETREL_IO` it has its old value or the
-/// new one. Nothing is written if both pages hold the value already.
+/// new one. Nothing is written if both pages hold the value already, and otherwise each page is
+/// erased at most once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_counter_raise(
     flash: *const petrel_counter_flash,
     value: u64,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `flash` is null or valid.
     run(|| unsafe { open(flash) }?.raise(value).map_err(|_| PETREL_IO))
 }
 
@@ -73,11 +75,11 @@ pub unsafe extern "C" fn petrel_counter_raise(
 unsafe fn open<'a>(
     flash: *const petrel_counter_flash,
 ) -> Result<Counter<Driver<'a>>, petrel_status> {
-    // SAFETY: it is.
+    // SAFETY: `flash` is null, or valid for at least the size that it starts with.
     if *unsafe { required(flash.cast::<usize>()) }? != size_of::<petrel_counter_flash>() {
         return Err(PETREL_BAD_ARGUMENT);
     }
-    // SAFETY: it is, and that size is the whole structure's.
+    // SAFETY: `flash` is valid for that size, which is the whole structure's.
     let flash = unsafe { required(flash) }?;
     let is_complete = flash.read.is_some() && flash.write.is_some() && flash.erase.is_some();
     let counter = Counter::new(Driver(flash), flash.page_bytes, flash.word_bytes);

@@ -61,7 +61,7 @@ impl From<BadArgument> for petrel_status {
 
 /// Checks the binary signature file at the start of `slot` against `key` and `policy`, and then
 /// the content that `next` gives when called with `context`. It uses no heap. On success it stores
-/// the signed counter in `*counter`, unless that is null. It links Ed25519 and every digest, which
+/// the agreed counter in `*counter`, unless that is null. It links Ed25519 and every digest, which
 /// `petrel_device_check` does not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_device_verify(

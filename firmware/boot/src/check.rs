@@ -28,6 +28,8 @@ pub enum Refusal {
     ImageLength,
     /// The image's flash failed.
     ImageUnreadable,
+    /// The image is signed, but its agreed counter is below the stored one.
+    Rollback,
     /// The rollback counter could not be read or raised.
     Counter(CounterFault),
 }
@@ -59,7 +61,7 @@ impl Accepted {
 }
 
 /// Accepts the image at the start of `image` if `keys` signed it as `policy` requires, with a
-/// counter no lower than the stored one. It writes nothing.
+/// counter no lower than the policy's minimum or the stored one. It writes nothing.
 ///
 /// `signature` starts with what `petrel sign --binary` wrote. Neither it nor `image` may change
 /// between this call and the jump, so both belong inside the chip.
@@ -74,11 +76,12 @@ pub fn accept(
     hash: Hash,
     counter: &mut RollbackCounter<impl NorFlash>,
 ) -> Result<Accepted, Refusal> {
-    let policy = policy.min_counter(counter.read()?);
+    let stored = counter.read()?;
     let file = SignatureFile::parse_prefix(signature).map_err(ImageRefusal::SignatureFile);
     let content = |length| hash(&mut |take| read(image, length, take));
     let verified = file.and_then(|file| device::check(keys, &policy, file, content));
-    Ok(Accepted(verified?.agreed_counter()))
+    let agreed = verified?.agreed_counter();
+    if agreed < stored { Err(Refusal::Rollback) } else { Ok(Accepted(agreed)) }
 }
 
 /// As [`accept`], under one key and any digest, and then raises the stored counter at once and
@@ -148,6 +151,7 @@ impl fmt::Display for Refusal {
             Self::Policy(rejection) => rejection.fmt(f),
             Self::ImageLength => ImageRefusal::Length.fmt(f),
             Self::ImageUnreadable => ImageRefusal::Unreadable.fmt(f),
+            Self::Rollback => f.write_str("its counter is too low: a later release has run"),
             Self::Counter(fault) => fault.fmt(f),
         }
     }

@@ -7,7 +7,8 @@ use petrel_sig::{KeySource, Policy};
 use crate::board::{self, Flash};
 use crate::meter;
 
-const PURPOSE: &str = "firmware";
+/// An image that was signed with no counter has 0, and could never be told from an older one.
+const POLICY: Policy<'_> = Policy::new().purpose("firmware").min_counter(1);
 
 /// Starts the image if a key of `set` signed it, and otherwise says why not and powers off. The
 /// key is inside the chip.
@@ -47,8 +48,8 @@ fn decide(check: impl Fn() -> Result<u64, Refusal>) -> ! {
 
 fn check(key: &StoredKey<'_>, hash: Hash) -> Result<u64, Refusal> {
     let (mut image, mut counter) = (Flash::IMAGE, RollbackCounter::new(Flash::COUNTER, 0));
-    let (policy, signature) = (Policy::new().purpose(PURPOSE), board::signature_slot());
-    let accepted = petrel_boot::accept(&[key], policy, signature, &mut image, hash, &mut counter)?;
+    let signature = board::signature_slot();
+    let accepted = petrel_boot::accept(&[key], POLICY, signature, &mut image, hash, &mut counter)?;
     // The application cannot write the counter, so it leaves a mark for the next boot.
     if board::is_confirmed() {
         accepted.confirm(&mut counter)?;

@@ -109,7 +109,7 @@ fn the_counter_outlasts_the_power_and_rises_with_each_release() {
     boots(&mut chip, 5);
     assert!(chip.internal == first.internal, "booting again wears the flash");
 
-    // With no erased record left, the next raise erases the other page.
+    // One record in one page is enough.
     chip.internal[layout::COUNTER][32..].fill(0);
     for counter in [6, 1 << 32, u64::MAX] {
         signer.release(&mut chip, &image, counter).unwrap();
@@ -128,11 +128,19 @@ fn the_signature_must_be_binary_and_for_firmware_under_the_loaders_digest() {
     };
     refuses(&signed("--binary"), "it was signed for another purpose");
     refuses(&signed("--purpose firmware"), "no signature file");
-    boots(&mut signed("--binary --purpose firmware --digest blake3"), 0);
+    boots(&mut signed("--binary --purpose firmware --digest blake3 --counter 1"), 1);
     for digest in ["sha256", "sha512"] {
-        let chip = signed(&format!("--binary --purpose firmware --digest {digest}"));
+        let chip = signed(&format!("--binary --purpose firmware --counter 1 --digest {digest}"));
         refuses(&chip, "its digest algorithm is not available");
     }
+}
+
+#[test]
+fn the_loaders_own_minimum_holds_while_the_stored_counter_is_lower() {
+    let ((signer, mut chip), image) = (released("solmae"), application().unwrap());
+    refuses(&changed(&chip, |chip| signer.release(chip, &image, 0).unwrap()), TOO_OLD);
+    signer.release(&mut chip, &image, 1).unwrap();
+    boots(&mut chip, 1);
 }
 
 #[test]

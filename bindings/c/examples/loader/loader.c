@@ -10,6 +10,10 @@
 
 #define NEXT_KEY_FROM 1000000
 
+// The lowest counter to accept, whatever is stored. An image that was signed with no counter has 0,
+// and could never be told from an older one.
+#define FIRST_RELEASE 1
+
 // An image must at least hold a Cortex-M's stack pointer and entry point.
 #define SHORTEST_IMAGE 8
 
@@ -48,11 +52,12 @@ static petrel_status check_under(size_t keys_len, const petrel_policy *policy, u
 }
 
 static petrel_status check(void) {
-  petrel_policy policy = {.purpose = "firmware", .threshold = 1};
-  petrel_status status = petrel_counter_read(&board_counter, &policy.min_counter);
+  petrel_policy policy = {.purpose = "firmware", .min_counter = FIRST_RELEASE, .threshold = 1};
+  uint64_t stored, agreed;
+  petrel_status status = petrel_counter_read(&board_counter, &stored);
   if (status != PETREL_OK) return status;
+  if (stored > policy.min_counter) policy.min_counter = stored;
 
-  uint64_t agreed;
   size_t keys_len = policy.min_counter < NEXT_KEY_FROM ? 2 : 1;
   status = check_under(keys_len, &policy, &agreed);
   // Only the next key may take the counter past the mark. An image of the current key's that did

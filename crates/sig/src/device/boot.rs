@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::kind::ErrorKind;
 use crate::verify::{KeyList, Policy, Rejection, Tally, TrustedKey, Verified};
-use crate::wire::{Content, FormatError, Hasher, SignatureFile};
+use crate::wire::{Content, FormatError, Hasher, SignatureFile, Statement};
 
 /// Why an image must not run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,8 +55,7 @@ fn check_content<'f>(
 }
 
 /// As [`check`], for the binary signature file at the start of `slot`. It hashes with whichever
-/// algorithms were signed, so it links all three. It returns [`Verified::counter`], the lowest
-/// signed counter.
+/// algorithms were signed, so it links all three. It returns [`Verified::agreed_counter`].
 ///
 /// `read` runs only once the signatures have passed. It gets the signed length, and must feed the
 /// image to the hasher. Neither `slot` nor the image may change before the image runs.
@@ -70,21 +69,18 @@ pub fn check_image<K: TrustedKey>(
     read: impl FnOnce(u64, &mut Hasher) -> Result<(), ImageRefusal>,
 ) -> Result<u64, ImageRefusal> {
     let file = SignatureFile::parse_prefix(slot).map_err(ImageRefusal::SignatureFile)?;
-    let pending = policy.check(file, keys).map_err(ImageRefusal::Policy)?;
-    let content =
-        hash(|| pending.hasher(), |hasher| read(pending.longest_signed_length(), hasher))?;
-    Ok(pending.finish(&content).map_err(ImageRefusal::Policy)?.counter())
-}
-
-// Not inlined, so that the hasher is not on the stack while the signatures are verified.
-#[inline(never)]
-fn hash(
-    start: impl FnOnce() -> Hasher,
-    read: impl FnOnce(&mut Hasher) -> Result<(), ImageRefusal>,
-) -> Result<Content, ImageRefusal> {
-    let mut hasher = start();
-    read(&mut hasher)?;
-    Ok(hasher.finish())
+    let is_by_a_key = |signed: &Statement<'_>| {
+        keys.iter().any(|key| key.identity().fingerprint.as_bytes() == signed.signer_bytes())
+    };
+    let is_signed = |digest| {
+        file.statements().filter(is_by_a_key).any(|it| it.digest_algorithm() == Some(digest))
+    };
+    let verified = check(&keys, policy, file, |length| {
+        let mut hasher = Hasher::of_those(is_signed);
+        read(length, &mut hasher)?;
+        Ok(hasher.finish())
+    })?;
+    Ok(verified.agreed_counter())
 }
 
 impl ImageRefusal {

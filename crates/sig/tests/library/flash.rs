@@ -1,9 +1,12 @@
 //! Keys in their flash form, and the check of a key in untrusted storage.
 
+use std::num::NonZeroUsize;
+
 use petrel_sig::device::{self, StoredKey};
 use petrel_sig::{
-    BodyLayout, DeviceKey, FlashKey, FormatError, Insecure, KeyHeader, KeyPin, KeySource,
-    PrecomputedKey, PublicKeyFile, RESERVED_PREFIX, Scheme, SchemeError, SigningKey,
+    BodyLayout, Claims, Content, DeviceKey, FlashKey, FormatError, Insecure, KeyHeader, KeyPin,
+    KeySource, Policy, PrecomputedKey, PublicKeyFile, RESERVED_PREFIX, Scheme, SchemeError,
+    SignatureFile, SigningKey,
 };
 use petrel_solmae::Solmae512;
 use petrel_wave::insecure::{Wave64, Wavelet64};
@@ -72,6 +75,30 @@ fn a_statement_is_never_a_raw_message() {
     let key = DeviceKey::new("solmae-512", None, [0; 32], |_: &[u8], _: &[u8]| Ok(())).unwrap();
     assert_eq!(key.verify_raw(&RESERVED_PREFIX[1..], b""), Ok(()));
     assert_eq!(key.verify_raw(&RESERVED_PREFIX, b""), Err(SchemeError::InvalidSignature));
+}
+
+#[test]
+fn an_image_has_the_agreed_counter_under_any_name_and_digests() {
+    const SET: device::Set = device::SOLMAE_512;
+    let generate =
+        |_| SigningKey::generate("solmae-512".parse().unwrap(), Insecure::Refuse).unwrap();
+    let signers = [0, 1, 2].map(generate);
+    let signed = [0, 1, 2].map(|index| {
+        let content = Content::of(b"image", &[petrel_sig::Digest::ALL[index]]);
+        let claims = Claims::new().name(b"app.bin").counter([0, 7, 9][index]);
+        signers[index].sign(&content, &claims).unwrap()
+    });
+    let slot = SignatureFile::encode(signed.iter().map(|it| it.as_statement())).unwrap();
+    let exported = signers.map(|signer| flash(signer.public_key().unwrap()));
+    let keys = exported.each_ref().map(|key| StoredKey::new(&SET, key.as_bytes()).unwrap());
+    for (threshold, agreed) in [(1, 9), (2, 7), (3, 0)] {
+        let policy = Policy::new().threshold(NonZeroUsize::new(threshold).unwrap());
+        let counter = device::check_image(&keys, &policy, &slot, |_, hasher| {
+            hasher.update(b"image");
+            Ok(())
+        });
+        assert_eq!(counter, Ok(agreed));
+    }
 }
 
 #[test]
