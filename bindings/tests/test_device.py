@@ -1,10 +1,11 @@
 """The heap-free C calls: every verifier on the host, and the boot check on a Cortex-M4."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
-from support import SCHEMES, STATUS, C, attempt, export, flipped, forged, keygen, petrel
+from support import SCHEMES, STATUS, C, attempt, export, flipped, forged, keygen, petrel, run
 
 HEADER_BYTES = 160
 NAME_OF = {number: name for name, number in STATUS.items()}
@@ -70,23 +71,34 @@ def test_a_small_key_is_read_only_in_place_and_whole(check):
         ("wave-128", True, 240, 10),
     ],
 )
-def test_the_cortex_m4_boots_only_a_good_image(scheme, precomputed, flash_kb, stack_kb):
-    verifier = export("c", scheme, precomputed)
+def test_the_cortex_m4_boots_only_a_good_image(
+    scheme, precomputed, flash_kb, stack_kb, monkeypatch
+):
+    example = C / "examples/loader/run", "cortex-m4"
+    monkeypatch.setenv("VERIFIER", export("c", scheme, precomputed))
+    monkeypatch.setenv("CONFIRMED", "1")
+    Path("current.h").write_text(Path("exported").read_text().replace("petrel_key", "current_key"))
+    keygen("solmae-512", "next")
+    petrel("key", "export", "--format", "c", "--name", "next_key", "next.pub", "-o", "next.h")
     keygen("solmae-512", "stranger")
+    run(*example, "image", "image")
 
-    def boot(key="a.key", purpose="firmware", counter="5", image="file", spoil=False):
-        petrel("sign", "-k", key, "--binary", "--purpose", purpose, "--counter", counter, "file")
-        signature = forged("file.pqsig") if spoil else "file.pqsig"
-        result = attempt(C / "examples/cortex-m4/run", verifier, "exported", image, signature)
-        report = re.fullmatch(r"flash: (\d+)\n(.*)\nstack: (\d+)\n", result.stdout)
-        assert report, result.stdout + result.stderr
-        assert (result.returncode == 0) == report[2].startswith("boot")
-        assert int(report[1]) < 1000 * flash_kb
-        assert int(report[3]) < 1000 * stack_kb
-        return report[2]
+    def boot(key="a.key", purpose="firmware", counter="5", change=False, spoil=False):
+        Path("image.pqsig").unlink(missing_ok=True)
+        claims = "--purpose", purpose, "--counter", counter, "--digest", "sha256"
+        petrel("sign", "-k", key, "--binary", *claims, "image")
+        shutil.copy(flipped("image", -1) if change else "image", "update")
+        shutil.copy(forged("image.pqsig") if spoil else "image.pqsig", "update.pqsig")
+        result = attempt(*example, "boot", "update")
+        sizes = dict(re.findall(r"(flash|stack): (\d+)\n", result.stdout))
+        assert int(sizes["flash"]) < 1000 * flash_kb, result.stdout + result.stderr
+        assert int(sizes["stack"]) < 1000 * stack_kb
+        said = re.sub(r"(flash|stack): \d+\n", "", result.stdout).strip()
+        assert (result.returncode == 0) == (said == "the application runs")
+        return said
 
-    assert boot() == "boot: success"
-    assert boot(image=flipped("file", -1)) == "refuse: the content is not what was signed"
+    assert boot() == "the application runs"
+    assert boot(change=True) == "refuse: the content is not what was signed"
     assert boot(counter="4") == "refuse: its counter is too low"
     assert boot(purpose="file") == "refuse: it was signed for another purpose"
     assert boot(key="stranger.key") == "refuse: no trusted key signed it"

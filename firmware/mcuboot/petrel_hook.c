@@ -8,6 +8,7 @@
 
 #include "mcuboot_config/mcuboot_config.h"
 #include "flash_map_backend/flash_map_backend.h"
+#include "bootutil/bootutil.h"
 #include "bootutil/boot_public_hooks.h"
 
 #include "petrel_key.h"
@@ -20,6 +21,12 @@
 #endif
 #ifdef MCUBOOT_RAM_LOAD
 #error "this hook checks the flash, and not the copy in RAM that would run"
+#endif
+#if !defined(MCUBOOT_VALIDATE_PRIMARY_SLOT) && !PETREL_MCUBOOT_ALLOW_UNCHECKED_PRIMARY
+#error "without MCUBOOT_VALIDATE_PRIMARY_SLOT (Zephyr: CONFIG_BOOT_VALIDATE_SLOT0), anything in the primary slot boots. If that is meant, define PETREL_MCUBOOT_ALLOW_UNCHECKED_PRIMARY=1"
+#endif
+#if !defined(MCUBOOT_HW_ROLLBACK_PROT) && !PETREL_MCUBOOT_ALLOW_ROLLBACK
+#error "without MCUBOOT_HW_ROLLBACK_PROT (Zephyr: CONFIG_MCUBOOT_HW_DOWNGRADE_PREVENTION), an old signed image can boot. If that is meant, define PETREL_MCUBOOT_ALLOW_ROLLBACK=1"
 #endif
 
 // The verifier of the keys' scheme.
@@ -51,6 +58,7 @@ enum {
   OPENING_BYTES = 4,
   PROTECTED_MAGIC = 0x6908,
   PLAIN_MAGIC = 0x6907,
+  SECURITY_COUNTER_TLV = 0x50,
   SIGNATURE_TLV = 0x50a0,
   PIECE_BYTES = 256,
 };
@@ -86,6 +94,8 @@ static bool walk_area(struct slot_image *image, uint32_t magic, uint32_t *offset
   while (left >= OPENING_BYTES && read_image(image, *offset, opening, sizeof opening)) {
     uint32_t length = load16(opening + 2);
     if (length > left - OPENING_BYTES) return false;
+    // MCUboot would believe this unsigned counter, of an old image that has no signed one.
+    if (magic == PLAIN_MAGIC && load16(opening) == SECURITY_COUNTER_TLV) return false;
     if (load16(opening) == SIGNATURE_TLV) {
       if (image->signature_offset != 0) return false;
       image->signature_offset = *offset + OPENING_BYTES;
@@ -146,7 +156,7 @@ static bool is_signed(const struct flash_area *area) {
       .digest = PETREL_DIGEST_SHA256,
       .hash_image = hash_image,
   };
-  // Rollback is left to MCUboot, whose security counter is among the signed bytes.
+  // MCUboot compares the image's security counter, which is among the signed bytes.
   static const petrel_policy policy = {.purpose = "firmware"};
   static uint8_t signature[PETREL_MCUBOOT_SIGNATURE_BYTES];
 

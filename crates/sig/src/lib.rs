@@ -50,7 +50,7 @@
 //! | `std`, the default | everything |
 //! | `alloc` | public keys, trust files, armour, schemes by name and verification, with no files, threads or random source |
 //! | `solmae`, `ml-dsa`, `wave`, `tachyon`, `xmss`, `k2sn` | that scheme's sets in [`device`], with no heap |
-//! | none | a [`Policy`] on a binary signature file, under a [`DeviceKey`], with no heap |
+//! | none | binary signature files, the [`Policy`] and the [`device::Counter`], with no heap and no scheme |
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -109,7 +109,6 @@ mod signer;
 mod trust;
 
 pub use device::header::{BodyLayout, KeyHeader};
-pub use device::key::DeviceKey;
 pub use device::pin::KeyPin;
 pub use kind::ErrorKind;
 pub use petrel_base::{Error as SchemeError, KeySource};

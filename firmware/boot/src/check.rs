@@ -4,9 +4,7 @@ use core::fmt;
 
 use embedded_storage::nor_flash::{NorFlash, ReadNorFlash};
 use petrel_sig::device::{self, ImageRefusal, KeyList};
-use petrel_sig::{
-    Content, DeviceKey, FormatError, KeySource, Policy, Rejection, SchemeError, SignatureFile,
-};
+use petrel_sig::{Content, KeySource, Policy, SignatureFile};
 
 use crate::{CounterFault, FlashSource, RollbackCounter};
 
@@ -20,14 +18,8 @@ const PIECE_BYTES: usize = 1024;
 pub enum Refusal {
     /// The device's key is missing, damaged or of another scheme.
     Key,
-    /// The signature slot does not start with a binary signature file.
-    SignatureFile(FormatError),
     /// The signature does not vouch for this image.
-    Policy(Rejection),
-    /// The signed length is too short for a program, or too long for the slot.
-    ImageLength,
-    /// The image's flash failed.
-    ImageUnreadable,
+    Image(ImageRefusal),
     /// The image is signed, but its agreed counter is below the stored one.
     Rollback,
     /// The rollback counter could not be read or raised.
@@ -84,26 +76,6 @@ pub fn accept(
     if agreed < stored { Err(Refusal::Rollback) } else { Ok(Accepted(agreed)) }
 }
 
-/// As [`accept`], under one key and any digest, and then raises the stored counter at once and
-/// returns it. So an update that fails cannot fall back.
-///
-/// # Errors
-/// If the image must not run. Only an accepted image moves the counter.
-pub fn check<F: Fn(&[u8], &[u8]) -> Result<(), SchemeError>>(
-    key: &DeviceKey<F>,
-    purpose: &str,
-    signature: &[u8],
-    image: &mut impl ReadNorFlash,
-    counter: &mut RollbackCounter<impl NorFlash>,
-) -> Result<u64, Refusal> {
-    let policy = Policy::new().purpose(purpose).min_counter(counter.read()?);
-    let signed = device::check_image(&[key], &policy, signature, |length, hasher| {
-        read(image, length, &mut |piece| hasher.update(piece))
-    })?;
-    counter.raise(signed)?;
-    Ok(signed)
-}
-
 fn read(
     image: &mut impl ReadNorFlash,
     length: u64,
@@ -122,18 +94,7 @@ fn read(
 
 impl From<ImageRefusal> for Refusal {
     fn from(refusal: ImageRefusal) -> Self {
-        match refusal {
-            ImageRefusal::SignatureFile(error) => Self::SignatureFile(error),
-            ImageRefusal::Policy(rejection) => Self::Policy(rejection),
-            ImageRefusal::Length => Self::ImageLength,
-            _ => Self::ImageUnreadable,
-        }
-    }
-}
-
-impl From<Rejection> for Refusal {
-    fn from(rejection: Rejection) -> Self {
-        Self::Policy(rejection)
+        Self::Image(refusal)
     }
 }
 
@@ -147,10 +108,7 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Key => f.write_str("the device's key is missing, damaged or of another scheme"),
-            Self::SignatureFile(error) => ImageRefusal::SignatureFile(*error).fmt(f),
-            Self::Policy(rejection) => rejection.fmt(f),
-            Self::ImageLength => ImageRefusal::Length.fmt(f),
-            Self::ImageUnreadable => ImageRefusal::Unreadable.fmt(f),
+            Self::Image(refusal) => refusal.fmt(f),
             Self::Rollback => f.write_str("its counter is too low: a later release has run"),
             Self::Counter(fault) => fault.fmt(f),
         }

@@ -9,7 +9,7 @@ mod counter;
 mod flash;
 mod stream;
 
-pub use check::{Accepted, Hash, Pieces, Refusal, accept, check};
+pub use check::{Accepted, Hash, Pieces, Refusal, accept};
 pub use counter::{CounterFault, RollbackCounter};
 pub use flash::FlashSource;
 pub use stream::OnePass;

@@ -1,20 +1,10 @@
-//! The three places where a key's body can be. Its header is always inside the chip.
+//! The two places outside the chip where a key's body can be. Its header is always inside the chip.
 
 use petrel_boot::{FlashSource, OnePass};
 use petrel_sig::{KeyHeader, KeyPin, KeySource, SchemeError};
 use petrel_wave::{KeyLayout, ParameterSet, verify_from_source};
 
 use crate::board::{self, Flash};
-use crate::meter;
-
-/// The body that follows the header in the chip, once its hash has shown it to be whole.
-///
-/// # Errors
-/// If it is damaged.
-pub fn inside(header: &KeyHeader) -> Result<&'static [u8], SchemeError> {
-    meter::count_key_bytes(header.body().length());
-    header.body().check(&board::key_slot()[KeyHeader::BYTES..])
-}
 
 /// The body in the external flash. Whoever can rewrite that flash chooses what it says.
 pub fn outside_unchecked() -> impl KeySource {

@@ -42,20 +42,24 @@ def sign(image: str = "in.bin", key: str = "a", options: str = "") -> bytes:
     return Path("out.bin").read_bytes()
 
 
-def compile_hook(output: Path, keys: Path, *settings: str) -> subprocess.CompletedProcess[str]:
-    """Builds the mock loader around the hook, with the petrel_key.h in `keys`."""
+def compile_program(output: Path, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    """Builds these sources against the mock headers and the library."""
     strict = "-std=c11 -Wall -Wextra -Wpedantic -Werror -fsanitize=address,undefined"
     return attempt(
         "cc",
         *strict.split(),
         "-fno-sanitize-recover=all",
-        *(f"-D{setting}" for setting in settings),
-        *(f"-I{path}" for path in (keys, TESTS / "mock", TESTS.parents[2] / "bindings/c/include")),
-        HOOK,
-        TESTS / "mock/loader.c",
+        *(f"-I{path}" for path in (TESTS / "mock", TESTS.parents[2] / "bindings/c/include")),
+        *arguments,
         os.environ["PETREL_LIBRARY"],
         "-Wl,--gc-sections",
         "-lm",
         "-o",
         output,
     )
+
+
+def compile_hook(output: Path, keys: Path, *settings: str) -> subprocess.CompletedProcess[str]:
+    """Builds the mock loader around the hook, with the petrel_key.h in `keys`."""
+    macros = (f"-D{setting}" for setting in settings)
+    return compile_program(output, *macros, f"-I{keys}", HOOK, TESTS / "mock/loader.c")

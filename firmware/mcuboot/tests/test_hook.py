@@ -9,6 +9,11 @@ import pytest
 from support import compile_hook, make_image, petrel, run, sign
 
 ENABLED = "MCUBOOT_IMAGE_ACCESS_HOOKS"
+# Each defence that the hook requires, and the macro that waives it.
+DEFENCES = {
+    "MCUBOOT_VALIDATE_PRIMARY_SLOT": "PETREL_MCUBOOT_ALLOW_UNCHECKED_PRIMARY",
+    "MCUBOOT_HW_ROLLBACK_PROT": "PETREL_MCUBOOT_ALLOW_ROLLBACK",
+}
 SECTOR_BYTES = 4096
 PLAIN_AREA_BYTES = 40
 
@@ -16,7 +21,7 @@ Hook = Callable[..., str]
 
 
 def built(folder: Path, keys: Path, *settings: str) -> Hook:
-    result = compile_hook(folder / "loader", keys, ENABLED, *settings)
+    result = compile_hook(folder / "loader", keys, ENABLED, *DEFENCES, *settings)
     assert result.returncode == 0, result.stderr
 
     def verdicts(image: bytes, *mode: str, start: int = 0) -> str:
@@ -86,6 +91,14 @@ def test_a_valid_signature_does_not_save_an_image_that_breaks_a_rule(hook: Hook)
         petrel("image verify -p a.pub slot", code=3 if is_malformed else int(name != "good"))
 
 
+def test_an_unsigned_security_counter_is_refused(hook: Hook) -> None:
+    make_image("in.bin")
+    image = sign()
+    for kind, verdict in [(b"\xa1", "1"), (b"\x50", "0")]:
+        added = kind + b"\0\x04\0" + b"\xff" * 4
+        assert hook(image[:-38] + b"\x30\0" + image[-36:] + added) == verdict
+
+
 def test_the_settings_choose_the_scheme_and_the_longest_signature(tmp_path: Path) -> None:
     petrel("keygen --scheme ml-dsa-44 --no-passphrase -o m")
     petrel("key export --format c m.pub -o petrel_key.h --force")
@@ -99,5 +112,14 @@ def test_the_settings_choose_the_scheme_and_the_longest_signature(tmp_path: Path
 @pytest.mark.parametrize("mode", ["", "SINGLE_APPLICATION_SLOT", "FIRMWARE_LOADER", "RAM_LOAD"])
 def test_a_loader_that_the_hook_cannot_protect_does_not_compile(keys: Path, mode: str) -> None:
     settings = [ENABLED, f"MCUBOOT_{mode}"] if mode else []
-    result = compile_hook(Path("loader"), keys, *settings)
+    result = compile_hook(Path("loader"), keys, *DEFENCES, *settings)
     assert result.returncode != 0 and "#error" in result.stderr
+
+
+@pytest.mark.parametrize(("missing", "waiver"), DEFENCES.items())
+def test_a_defence_is_left_out_only_on_purpose(keys: Path, missing: str, waiver: str) -> None:
+    settings = [ENABLED, "MCUBOOT_DOWNGRADE_PREVENTION", *DEFENCES.keys() - {missing}]
+    for said in [], [f"{waiver}=0"]:
+        result = compile_hook(Path("loader"), keys, *settings, *said)
+        assert result.returncode != 0 and missing in result.stderr and waiver in result.stderr
+    assert compile_hook(Path("loader"), keys, *settings, waiver).returncode == 0

@@ -1,4 +1,4 @@
-# Adds the hook to a build of MCUboot. docs/mcuboot.md gives the command.
+# Adds the hook and the security counters to a build of MCUboot. docs/mcuboot.md gives the command.
 
 foreach(setting PETREL_LIBRARY PETREL_KEY_DIR)
   if(NOT IS_ABSOLUTE "${${setting}}")
@@ -8,10 +8,14 @@ endforeach()
 
 zephyr_library_named(petrel_hook)
 zephyr_library_sources(../petrel_hook.c)
+if(CONFIG_MCUBOOT_HW_DOWNGRADE_PREVENTION AND NOT PETREL_MCUBOOT_OWN_COUNTER)
+  zephyr_library_sources(../petrel_counter.c)
+endif()
 zephyr_library_include_directories(../../../bindings/c/include ${PETREL_KEY_DIR})
 zephyr_library_link_libraries(MCUBOOT_BOOTUTIL ${PETREL_LIBRARY})
 
-foreach(setting PETREL_MCUBOOT_VERIFIER PETREL_MCUBOOT_HYBRID PETREL_MCUBOOT_SIGNATURE_BYTES)
+foreach(setting PETREL_MCUBOOT_VERIFIER PETREL_MCUBOOT_HYBRID PETREL_MCUBOOT_SIGNATURE_BYTES
+    PETREL_MCUBOOT_COUNTER_AREA PETREL_MCUBOOT_ALLOW_ROLLBACK PETREL_MCUBOOT_ALLOW_UNCHECKED_PRIMARY)
   if(DEFINED ${setting})
     zephyr_library_compile_definitions(${setting}=${${setting}})
   endif()

@@ -14,12 +14,17 @@
 // and could never be told from an older one.
 #define FIRST_RELEASE 1
 
+// The current key may be of another scheme, as in -DCURRENT_VERIFIER=petrel_ml_dsa_44.
+#ifndef CURRENT_VERIFIER
+#define CURRENT_VERIFIER petrel_solmae_512
+#endif
+
 // An image must at least hold a Cortex-M's stack pointer and entry point.
 #define SHORTEST_IMAGE 8
 
 static const petrel_device_key keys[] = {
     {.verifier = &petrel_solmae_512, .bytes = next_key, .bytes_len = sizeof next_key},
-    {.verifier = &petrel_solmae_512, .bytes = current_key, .bytes_len = sizeof current_key},
+    {.verifier = &CURRENT_VERIFIER, .bytes = current_key, .bytes_len = sizeof current_key},
 };
 
 // The image is mapped, so it is one piece.

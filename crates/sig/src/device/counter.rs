@@ -65,7 +65,7 @@ struct Page {
     /// The greatest marked value in a slot that [`Page::may_hide_a_record`] always covers. That is
     /// every slot but the last of several.
     anchor: Option<u64>,
-    /// The greatest unmarked value in a slot that version 0.1.0 can have filled.
+    /// The greatest unmarked value in a slot that is certainly covered too.
     inherited: Option<u64>,
     /// Its value, if it starts with a marked record, and has only that record and erased slots.
     settled: Option<u64>,
@@ -114,8 +114,8 @@ impl<F: CounterFlash> Counter<F> {
         let new = value_of(&pages)?.max(value);
         let [spare, keeper] = &pages;
         if spare.settled != Some(new) {
-            // The spare page may be the only one whose loss would show, if its reads have failed.
             let is_anchored = self.append(keeper, new) || keeper.anchor.is_some();
+            // Without an anchor, the other page may be the only one whose loss would show.
             if !is_anchored && spare.may_hide_a_record {
                 return Err(CounterFault);
             }
@@ -153,13 +153,8 @@ impl<F: CounterFlash> Counter<F> {
     fn scan_pages(&mut self) -> [Page; 2] {
         let (first, second) = (self.scan_page(0), self.scan_page(self.page_bytes));
         let rank = |page: &Page| {
-            (
-                page.anchor,
-                page.anchor.and(page.greatest),
-                page.inherited,
-                page.has_mark,
-                page.settled,
-            )
+            let value = if page.anchor.is_some() { page.greatest } else { page.inherited };
+            (page.anchor, value, page.has_mark, page.settled)
         };
         if rank(&second) <= rank(&first) { [second, first] } else { [first, second] }
     }
@@ -178,21 +173,27 @@ impl<F: CounterFlash> Counter<F> {
         };
         let buffer = &mut Buffer([0; MAX_RECORD_BYTES]).0[..self.record_bytes];
         let last = start + self.page_bytes - self.record_bytes;
+        let mut latest = Slot::Erased;
         for offset in (start..=last).step_by(self.record_bytes) {
             let slot =
                 self.flash.read(offset, buffer).map_or(Slot::Unreadable, |()| decode(buffer));
             let is_last_of_several = offset == last && offset != start;
-            let is_in_order = !is_last_of_several || page.free == last;
+            let previous = core::mem::replace(&mut latest, slot);
             match slot {
                 Slot::Erased => {
                     page.is_last_erased = offset == last;
                     continue;
                 }
-                Slot::Unreadable => page.may_hide_a_record |= is_in_order,
+                Slot::Unreadable => {
+                    page.may_hide_a_record |= !is_last_of_several || previous != Slot::Erased;
+                }
                 Slot::Torn => {}
                 Slot::Unmarked(value) => {
                     page.greatest = page.greatest.max(Some(value));
-                    page.inherited = page.inherited.max(is_in_order.then_some(value));
+                    let may_follow_a_gap = matches!(previous, Slot::Erased | Slot::Unreadable);
+                    if !is_last_of_several || !may_follow_a_gap {
+                        page.inherited = page.inherited.max(Some(value));
+                    }
                 }
                 Slot::Marked(value) => {
                     (page.greatest, page.has_mark) = (page.greatest.max(Some(value)), true);

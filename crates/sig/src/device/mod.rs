@@ -30,7 +30,6 @@ mod chunk;
 mod counter;
 mod digests;
 pub(crate) mod header;
-pub(crate) mod key;
 pub(crate) mod pin;
 mod set;
 mod stored_key;

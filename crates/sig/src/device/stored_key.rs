@@ -53,7 +53,8 @@ impl<'a> StoredKey<'a> {
         &self.header
     }
 
-    /// As [`DeviceKey::verify_raw`](crate::DeviceKey::verify_raw).
+    /// Checks the scheme's bare signature on `message` itself. Statements go through
+    /// [`check`](super::check), so a message that starts with [`RESERVED_PREFIX`] is refused.
     ///
     /// # Errors
     /// [`SchemeError::InvalidSignature`]; [`SchemeError::KeySource`] if the body is not the pinned

@@ -5,7 +5,7 @@ use petrel_base::Error as SchemeError;
 use crate::wire::{Identity, Statement};
 
 /// A key that a [`Policy`](crate::Policy) can trust: a `VerifyingKey`, a
-/// [`DeviceKey`](crate::DeviceKey), or a reference to one.
+/// [`StoredKey`](crate::device::StoredKey), or a reference to one.
 pub trait TrustedKey: Sealed {}
 
 impl<K: Sealed + ?Sized> TrustedKey for K {}

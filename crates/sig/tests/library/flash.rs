@@ -4,11 +4,10 @@ use std::num::NonZeroUsize;
 
 use petrel_sig::device::{self, StoredKey};
 use petrel_sig::{
-    BodyLayout, Claims, Content, DeviceKey, FlashKey, FormatError, Insecure, KeyHeader, KeyPin,
-    KeySource, Policy, PrecomputedKey, PublicKeyFile, RESERVED_PREFIX, Scheme, SchemeError,
-    SignatureFile, SigningKey,
+    BodyLayout, Claims, Content, FlashKey, FormatError, Insecure, KeyHeader, KeyPin, KeySource,
+    Policy, PrecomputedKey, PublicKeyFile, RESERVED_PREFIX, Scheme, SchemeError, SignatureFile,
+    SigningKey,
 };
-use petrel_solmae::Solmae512;
 use petrel_wave::insecure::{Wave64, Wavelet64};
 use petrel_wave::{BfpKeyRef, KeyLayout, verify_from_source};
 use sha2::{Digest, Sha256};
@@ -43,14 +42,12 @@ fn the_bytes_are_as_specified() {
 }
 
 #[test]
-fn a_device_key_from_the_header_verifies_both_halves() {
+fn a_stored_key_verifies_both_halves() {
     let (public, signature) = signed(HYBRID);
     let flash = flash(&public);
-    let header = KeyHeader::parse(flash.as_bytes(), HYBRID, BodyLayout::Raw).unwrap();
-    let body = header.body().check(&flash.as_bytes()[KeyHeader::BYTES..]).unwrap();
-    let solmae = petrel_solmae::VerifyingKey::<Solmae512>::from_bytes(body).unwrap();
-    let key = DeviceKey::from_header(&header, |m: &[u8], s: &[u8]| solmae.verify(m, s)).unwrap();
-    assert_eq!(key.fingerprint(), public.fingerprint());
+    let set = device::SOLMAE_512.or_hybrid();
+    let key = StoredKey::new(&set, flash.as_bytes()).unwrap();
+    assert_eq!(key.header().fingerprint(), public.fingerprint());
     assert_eq!(key.verify_raw(b"m", &signature), Ok(()));
     for position in [10, 200] {
         let mut changed = signature.clone();
@@ -62,18 +59,19 @@ fn a_device_key_from_the_header_verifies_both_halves() {
 #[test]
 fn only_a_plain_key_goes_without_ed25519() {
     for scheme in ["solmae-512", HYBRID] {
-        let public = frozen(scheme);
-        let header = KeyHeader::parse(flash(&public).as_bytes(), scheme, BodyLayout::Raw).unwrap();
-        let key = DeviceKey::without_ed25519(&header, |_: &[u8], _: &[u8]| REFUSED);
-        let found = key.ok().map(|key| (key.fingerprint(), key.verify_raw(b"m", b"")));
-        assert_eq!(found, (scheme != HYBRID).then_some((public.fingerprint(), REFUSED)));
+        let (public, flash) = (frozen(scheme), flash(&frozen(scheme)));
+        let key = StoredKey::new(&device::SOLMAE_512, flash.as_bytes());
+        let found = key.ok().map(|key| key.header().fingerprint());
+        assert_eq!(found, (scheme != HYBRID).then_some(public.fingerprint()));
     }
 }
 
 #[test]
 fn a_statement_is_never_a_raw_message() {
-    let key = DeviceKey::new("solmae-512", None, [0; 32], |_: &[u8], _: &[u8]| Ok(())).unwrap();
-    assert_eq!(key.verify_raw(&RESERVED_PREFIX[1..], b""), Ok(()));
+    // A key with no body tells whether a message got as far as the scheme.
+    let flash = flash(&frozen("solmae-512"));
+    let key = StoredKey::new(&device::SOLMAE_512, &flash.as_bytes()[..KeyHeader::BYTES]).unwrap();
+    assert_eq!(key.verify_raw(&RESERVED_PREFIX[1..], b""), REFUSED);
     assert_eq!(key.verify_raw(&RESERVED_PREFIX, b""), Err(SchemeError::InvalidSignature));
 }
 

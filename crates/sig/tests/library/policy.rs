@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 
 use crate::common::{frozen_key, with_checksum};
+use petrel_sig::device::{SOLMAE_512, StoredKey};
 use petrel_sig::{
-    Claims, Content, DeviceKey, Digest, ErrorKind, Insecure, KeyLimits, KeyStatus, Observer,
-    Policy, Rejection, SchemeError, SignatureFile, SignedStatement, SigningKey, Task, TrustStore,
+    Claims, Content, Digest, ErrorKind, FlashKey, Insecure, KeyLimits, KeyStatus, Observer, Policy,
+    Rejection, SchemeError, SignatureFile, SignedStatement, SigningKey, Task, TrustStore,
     TrustedKey,
 };
 use sha2::{Digest as _, Sha256};
@@ -159,26 +160,32 @@ fn keys_that_share_a_half_are_one_signer() {
 }
 
 #[test]
-fn a_device_key_gives_its_verifiers_verdict() {
+fn a_stored_key_that_is_damaged_or_unsound_is_named_as_the_cause() {
     let key = frozen_key("solmae-512");
     let file = file_of(&[&key.sign(&content(), &Claims::new()).unwrap()]);
-    let hash = Sha256::digest(key.public_key().unwrap().as_raw()).into();
-    let check = |result| {
-        let device =
-            DeviceKey::new("solmae-512", None, hash, move |_: &[u8], _: &[u8]| result).unwrap();
-        assert_eq!(device.fingerprint(), key.fingerprint());
-        verdict(Policy::new(), &file, &[device], &content())
+    let exported = FlashKey::from_public(key.public_key().unwrap(), Insecure::Refuse).unwrap();
+    let check = |bytes: &[u8], file: &[u8]| {
+        let stored = StoredKey::new(&SOLMAE_512, bytes).unwrap();
+        verdict(Policy::new(), file, &[stored], &content())
     };
-    assert_eq!(check(Ok(())), Ok(1));
-    assert_eq!(
-        check(Err(SchemeError::InvalidSignature)),
-        Err(Rejection::InvalidSignature { statement: 0 })
-    );
-    assert_eq!(check(Err(SchemeError::KeySource)), Err(Rejection::KeyUnreadable { statement: 0 }));
-    for flaw in [SchemeError::InvalidPublicKey("flaw"), SchemeError::InvalidSecretKey("flaw")] {
-        assert_eq!(check(Err(flaw)), Err(Rejection::KeyMalformed { statement: 0 }));
-    }
-    assert!(DeviceKey::new("solmae-512+ed25519", None, hash, |_: &[u8], _: &[u8]| Ok(())).is_err());
+    let mut bytes = exported.as_bytes().to_vec();
+    assert_eq!(check(&bytes, &file), Ok(1));
+    let mut forged = file.clone();
+    forged[file.len() - 100] ^= 1;
+    let invalid = Rejection::InvalidSignature { statement: 0 };
+    assert_eq!(check(&bytes, &with_checksum(forged)), Err(invalid));
+    bytes[161..].fill(0xff);
+    assert_eq!(check(&bytes, &file), Err(Rejection::KeyUnreadable { statement: 0 }));
+
+    // The header now pins the unsound body, and the statement names that key.
+    let pin = Sha256::digest(&bytes[160..]);
+    bytes[64..128].copy_from_slice(&[pin, pin].concat());
+    let unsound = StoredKey::new(&SOLMAE_512, &bytes).unwrap().header().fingerprint();
+    let mut renamed = file.clone();
+    let signer = file.windows(32).position(|it| it == key.fingerprint().as_bytes()).unwrap();
+    renamed[signer..][..32].copy_from_slice(unsound.as_bytes());
+    let malformed = Rejection::KeyMalformed { statement: 0 };
+    assert_eq!(check(&bytes, &with_checksum(renamed)), Err(malformed));
 }
 
 #[test]

@@ -2,5 +2,4 @@
 
 mod counter;
 mod mock;
-mod released;
 mod sources;

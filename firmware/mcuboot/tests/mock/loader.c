@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bootutil/bootutil.h"
 #include "bootutil/boot_public_hooks.h"
 
 enum { IMAGE = 1, SLOT = 1, AREA_ID = 7 };

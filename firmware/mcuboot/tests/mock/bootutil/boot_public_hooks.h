@@ -1,11 +1,7 @@
-// What the hook needs of MCUboot itself.
+// What the hook needs of MCUboot itself. As in MCUboot 2.1, bootutil.h must come first.
 #pragma once
 
 #include "flash_map_backend/flash_map_backend.h"
-
-typedef int fih_ret;
-enum { FIH_SUCCESS = 0, FIH_FAILURE = -1, FIH_BOOT_HOOK_REGULAR = 1, BOOT_HOOK_REGULAR = 1 };
-#define FIH_RET(verdict) return verdict
 
 struct boot_loader_state;
 struct boot_swap_state;
