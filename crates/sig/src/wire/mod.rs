@@ -17,7 +17,6 @@ mod identity;
 pub(crate) mod image;
 #[cfg(feature = "alloc")]
 mod request;
-pub(crate) mod sha;
 mod signature_file;
 #[cfg(feature = "alloc")]
 mod signatures;
@@ -33,6 +32,7 @@ pub use content::{Content, Digest, Hasher};
 pub(crate) use flaw::Flaw;
 pub use identity::Fingerprint;
 pub(crate) use identity::Identity;
+pub(crate) use petrel_base::sha;
 #[cfg(feature = "alloc")]
 pub use request::Request;
 pub use signature_file::SignatureFile;
@@ -132,6 +132,9 @@ pub enum FormatError {
     Damaged(&'static str),
     /// A field is outside its limits.
     BadField(&'static str),
+    /// The line with this number, in a manifest or a trust file, has the fault that the text names.
+    #[cfg(feature = "alloc")]
+    Line(u32, &'static str),
 }
 
 impl FormatError {
@@ -171,6 +174,8 @@ impl fmt::Display for FormatError {
             Self::Unsupported(what) => write!(f, "it has an unknown {what}"),
             Self::Damaged(how) => write!(f, "it is damaged: {how}"),
             Self::BadField(rule) => f.write_str(rule),
+            #[cfg(feature = "alloc")]
+            Self::Line(number, fault) => write!(f, "its line {number} {fault}"),
         }
     }
 }

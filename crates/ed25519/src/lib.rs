@@ -1,0 +1,208 @@
+//! Verifies Ed25519, the classical half of a hybrid. docs/hybrid.md says exactly what is accepted.
+//!
+//! A signature (R, S) on M is valid under A if R is the encoding of S·B − k·A, where k is
+//! SHA-512(R ‖ A ‖ M) mod ℓ. That is RFC 8032, section 5.1.7, without the cofactor, and with A and
+//! R of small order refused: the verdicts of `ed25519-dalek`'s `verify_strict`.
+//!
+//! This file holds those rules, for every build. With a heap, the point S·B − k·A comes from
+//! `curve25519-dalek`, or from the tables of `prepared` once a key has been used often. Without a
+//! heap it comes from `compact`. All inputs are public, so the code may take variable time.
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+#[cfg(feature = "alloc")]
+mod affine_addend;
+#[cfg(any(test, not(feature = "alloc")))]
+mod compact;
+mod curve;
+#[cfg(feature = "alloc")]
+mod dalek;
+mod field;
+#[cfg(feature = "alloc")]
+mod inverse;
+#[cfg(any(test, not(target_pointer_width = "64")))]
+mod narrow;
+#[cfg(feature = "alloc")]
+mod prepared;
+#[cfg(any(test, not(feature = "alloc")))]
+mod projective_addend;
+#[cfg(feature = "alloc")]
+mod table;
+#[cfg(all(test, feature = "std"))]
+mod tests;
+#[cfg(target_pointer_width = "64")]
+mod wide;
+
+use core::fmt;
+
+use petrel_base::Error as SchemeError;
+use petrel_base::sha::sha512;
+
+#[cfg(feature = "alloc")]
+pub use prepared::PreparedKey;
+
+#[cfg(not(feature = "alloc"))]
+use compact::Compact as Chosen;
+#[cfg(feature = "alloc")]
+use dalek::Dalek as Chosen;
+#[cfg(not(target_pointer_width = "64"))]
+use narrow as limbs;
+#[cfg(target_pointer_width = "64")]
+use wide as limbs;
+
+/// The length of a public key.
+pub const KEY_BYTES: usize = 32;
+/// The length of a signature.
+pub const SIGNATURE_BYTES: usize = 64;
+
+/// An integer below 2^256, as its high and its low 128 bits.
+type Integer = (u128, u128);
+
+/// The order of the base point B: ℓ = 2^252 + 27742317777372353535851937790883648493, which RFC
+/// 8032, section 5.1, calls L.
+const ORDER: Integer = (1 << 124, 0x14def9de_a2f79cd6_5812631a_5cf5d3ed);
+
+/// A public key's negated point −A, with the curve and scalar arithmetic that verifies under it.
+pub(crate) trait MinusKey: Sized {
+    /// Decodes a point and negates it, or returns `None` if it is not on the curve. It does not
+    /// check that the encoding is canonical.
+    fn decode(encoding: &[u8; 32]) -> Option<Self>;
+
+    /// Reduces a 512-bit little-endian integer modulo ℓ.
+    fn reduce(integer: &[u8; 64]) -> [u8; 32];
+
+    /// The canonical encoding of `s`·B − `k`·A, for scalars below ℓ.
+    fn evaluate(&self, s: &[u8; 32], k: &[u8; 32]) -> [u8; 32];
+}
+
+/// A public key that verifies without a heap.
+#[derive(Clone)]
+pub struct PublicKey(Key<Chosen>);
+
+impl PublicKey {
+    /// Decodes a key. It refuses an encoding that is not canonical, and a point of small order.
+    #[inline]
+    pub fn parse(bytes: &[u8; KEY_BYTES]) -> Result<Self, SchemeError> {
+        Key::parse(bytes).map(Self)
+    }
+
+    /// Verifies `signature` on `message`.
+    #[inline]
+    pub fn verify(
+        &self,
+        message: &[u8],
+        signature: &[u8; SIGNATURE_BYTES],
+    ) -> Result<(), SchemeError> {
+        self.0.verify(message, signature)
+    }
+}
+
+impl fmt::Debug for PublicKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("PublicKey").field(&self.0.encoding).finish()
+    }
+}
+
+/// A public key, for the arithmetic `M`.
+#[derive(Clone)]
+pub(crate) struct Key<M> {
+    encoding: [u8; KEY_BYTES],
+    minus_point: M,
+}
+
+impl<M: MinusKey> Key<M> {
+    /// Decodes A (RFC 8032, section 5.1.7, step 1). It refuses an encoding that is not canonical,
+    /// and a point of small order.
+    pub(crate) fn parse(bytes: &[u8; KEY_BYTES]) -> Result<Self, SchemeError> {
+        match M::decode(bytes) {
+            Some(minus_point) if is_admissible(bytes) => Ok(Self { encoding: *bytes, minus_point }),
+            _ => Err(SchemeError::InvalidPublicKey("its Ed25519 half is not a sound point")),
+        }
+    }
+
+    /// Verifies as in RFC 8032, section 5.1.7: `equation` does steps 1 and 2, and the rest is step
+    /// 3.
+    pub(crate) fn verify(
+        &self,
+        message: &[u8],
+        signature: &[u8; SIGNATURE_BYTES],
+    ) -> Result<(), SchemeError> {
+        let equation = self.equation(message, signature)?;
+        equation.check(&self.minus_point.evaluate(equation.s, &equation.k))
+    }
+
+    /// Applies every rule that needs no curve arithmetic, and returns what is left to check.
+    // Not inlined, so that the stack of SHA-512 is free again before the curve arithmetic runs.
+    #[inline(never)]
+    fn equation<'a>(
+        &self,
+        message: &[u8],
+        signature: &'a [u8; SIGNATURE_BYTES],
+    ) -> Result<Equation<'a>, SchemeError> {
+        let halves = signature.as_chunks().0;
+        let (r, s) = (&halves[0], &halves[1]);
+        // Step 1: S must be below ℓ, and R canonical and not of small order.
+        if integer_of(s) >= ORDER || !is_admissible(r) {
+            return Err(SchemeError::InvalidSignature);
+        }
+        // Step 2: k = SHA-512(R ‖ A ‖ M) mod ℓ.
+        let digest = sha512(&[r, &self.encoding, message]);
+        Ok(Equation { r, s, k: M::reduce(&digest) })
+    }
+}
+
+/// Parses `key`, and verifies under it.
+// Not inlined, so that its stack is free while the post-quantum half is verified.
+#[inline(never)]
+pub fn verify_once(
+    key: &[u8; KEY_BYTES],
+    message: &[u8],
+    signature: &[u8; SIGNATURE_BYTES],
+) -> Result<(), SchemeError> {
+    Key::<Chosen>::parse(key)?.verify(message, signature)
+}
+
+/// The verification equation: `r` must be the encoding of `s`·B − `k`·A.
+struct Equation<'a> {
+    r: &'a [u8; 32],
+    s: &'a [u8; 32],
+    k: [u8; 32],
+}
+
+impl Equation<'_> {
+    /// Compares R with `computed`, the canonical encoding of S·B − k·A. An R that is not on the
+    /// curve cannot equal that, so R never needs decoding.
+    fn check(&self, computed: &[u8; 32]) -> Result<(), SchemeError> {
+        if computed == self.r { Ok(()) } else { Err(SchemeError::InvalidSignature) }
+    }
+}
+
+fn integer_of(little_endian: &[u8; 32]) -> Integer {
+    let halves = little_endian.as_chunks().0;
+    (u128::from_le_bytes(halves[1]), u128::from_le_bytes(halves[0]))
+}
+
+/// Whether an encoding is canonical and its point is not of small order. It does not check that the
+/// point is on the curve.
+///
+/// The y-coordinate decides both. Apart from y ≥ p, the only non-canonical encodings set the sign
+/// bit with x = 0, and those two points have small order.
+fn is_admissible(encoding: &[u8; 32]) -> bool {
+    const P: Integer = (u128::MAX >> 1, u128::MAX - 18);
+    /// The y-coordinates of the eight points of small order: 1 (order 1), −1 (order 2), 0 (order
+    /// 4), and the two roots of d·y⁴ + 2y² − 1 (order 8).
+    const SMALL_ORDER: [Integer; 5] = [
+        (0, 1),
+        (P.0, P.1 - 1),
+        (0, 0),
+        (0x05fc536d_880238b1_3933c6d3_05acdfd5, 0xf098eff2_89f4c345_b027b2c2_8f95e826),
+        (0x7a03ac92_77fdc74e_c6cc392c_fa53202a, 0x0f67100d_760b3cba_4fd84d3d_706a17c7),
+    ];
+    let (high, low) = integer_of(encoding);
+    let y = (high & P.0, low);
+    y < P && !SMALL_ORDER.contains(&y)
+}
