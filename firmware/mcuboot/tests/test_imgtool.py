@@ -102,3 +102,28 @@ def test_an_encrypted_compressed_or_big_endian_image_is_refused() -> None:
         make_image("in.bin", options)
         assert word in petrel("image sign -k a.key in.bin -o out.bin", code=3)
         assert word in petrel("image verify -p a.pub in.bin", code=3)
+
+
+def test_bytes_after_an_image_are_refused() -> None:
+    second = make_image("in.bin", "-s 1")
+    for image in second, sign():
+        Path("joined.bin").write_bytes(image + b"\xff" * 2000 + second)
+        assert "second image" in petrel("image sign -k a.key joined.bin -o other.bin", code=3)
+    assert "second image" in petrel("image verify -p a.pub joined.bin", code=1)
+
+
+def test_an_image_without_a_security_counter_is_warned_of() -> None:
+    for options in "", "-s 0":
+        make_image("in.bin", options)
+        said = petrel("image sign -k a.key in.bin -o out.bin")
+        assert ("security counter" in said) == (options == "")
+
+
+def test_another_keys_signature_is_dropped_only_on_request() -> None:
+    make_image("in.bin", "-s 1")
+    Path("signed.bin").write_bytes(sign())
+    sign("signed.bin")
+    assert "--replace" in petrel("image sign -k b.key signed.bin -o out.bin", code=2)
+    petrel("image verify -p a.pub out.bin")
+    sign("signed.bin", "b", "--replace")
+    petrel("image verify -p b.pub out.bin")

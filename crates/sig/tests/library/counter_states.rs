@@ -5,6 +5,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use petrel_sig::device::{Counter, CounterFault, CounterFlash};
 
@@ -60,13 +61,15 @@ enum Change {
     Erase(usize),
 }
 
-/// A fault in the driver, which the search must find.
+/// A fault in the driver or the algorithm, which the search must find.
 #[derive(Clone, Copy, PartialEq)]
 enum Planted {
     ReadErrorsPassForErased,
     ErasureSparesTheLastSlot,
     /// No record can be added to a page that has one.
     OnlyTheFirstSlotIsWritten,
+    /// The algorithm of version 0.1.0, which appended to both pages.
+    Appending,
 }
 
 #[derive(Clone, Copy)]
@@ -95,12 +98,81 @@ impl Flash {
         let page_bytes = self.model.page_slots * RECORD_BYTES;
         Counter::new(self, page_bytes, RECORD_BYTES).unwrap()
     }
+
+    fn value(&mut self) -> Result<u64, CounterFault> {
+        if self.model.planted == Some(Planted::Appending) {
+            return Ok(self.appended_pages()?[1].greatest.unwrap_or(0).into());
+        }
+        self.counter().read()
+    }
+
+    fn raise(&mut self, value: u8) -> Result<(), CounterFault> {
+        if self.model.planted == Some(Planted::Appending) {
+            return self.raise_by_appending(value);
+        }
+        self.counter().raise(value.into())
+    }
+
+    fn word(&self, slot: usize) -> Word {
+        if self.failing >> slot & 1 == 1 { Unreadable } else { self.words[slot] }
+    }
+}
+
+/// A page as version 0.1.0 saw it.
+struct AppendedPage {
+    /// Its slots after the last that is in use.
+    free: Range<usize>,
+    greatest: Option<u8>,
+    is_readable: bool,
+}
+
+impl Flash {
+    /// Both pages, in the order in which version 0.1.0 changed them.
+    fn appended_pages(&self) -> Result<[AppendedPage; 2], CounterFault> {
+        let mut pages = [0, self.model.page_slots].map(|start| {
+            let free = start..start + self.model.page_slots;
+            let mut page = AppendedPage { free, greatest: None, is_readable: true };
+            for slot in page.free.clone() {
+                match self.word(slot) {
+                    Erased | Refusing => {}
+                    Unreadable => page.is_readable = false,
+                    Garbled => page.free.start = slot + 1,
+                    Marked(value) | Unmarked(value) | Weak(value) => {
+                        page.free.start = slot + 1;
+                        page.greatest = page.greatest.max(Some(value));
+                    }
+                }
+            }
+            page
+        });
+        let is_unused = pages.iter().all(|page| page.greatest.is_none());
+        if !pages[1].is_readable && (!pages[0].is_readable || is_unused) {
+            return Err(CounterFault);
+        }
+        pages.sort_by_key(|page| (page.greatest, page.is_readable));
+        Ok(pages)
+    }
+
+    fn raise_by_appending(mut self: &mut Self, value: u8) -> Result<(), CounterFault> {
+        let pages = self.appended_pages()?;
+        let old = pages[1].greatest;
+        let new = old.unwrap_or(0).max(value);
+        let record = [new; RECORD_BYTES];
+        for page in pages.into_iter().filter(|page| page.greatest.unwrap_or(0) < new) {
+            let can_append = !page.free.is_empty() && page.is_readable && page.greatest == old;
+            if !can_append || self.write(page.free.start * RECORD_BYTES, &record).is_err() {
+                let start = (page.free.end - self.model.page_slots) * RECORD_BYTES;
+                self.erase(start)?;
+                self.write(start, &record)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl CounterFlash for &mut Flash {
     fn read(&mut self, offset: usize, buffer: &mut [u8]) -> Result<(), CounterFault> {
-        let slot = offset / RECORD_BYTES;
-        let word = if self.failing >> slot & 1 == 1 { Unreadable } else { self.words[slot] };
+        let word = self.word(offset / RECORD_BYTES);
         buffer.fill(if word == Garbled { 0xa5 } else { 0xff });
         if let Marked(value) | Weak(value) | Unmarked(value) = word {
             buffer[..8].copy_from_slice(&u64::from(value).to_le_bytes());
@@ -224,7 +296,7 @@ impl Model {
             }
             for failing in 0..failing_sets {
                 let flash = || Flash { model: self, words: state.words, failing, changes: vec![] };
-                let shown = match flash().counter().read() {
+                let shown = match flash().value() {
                     Ok(value) if value >= state.floor.into() => value as u8,
                     Err(CounterFault) if self.reads_fail => 0,
                     wrong => return Err(format!("{wrong:?} in {state:?}, failing {failing:06b}")),
@@ -232,7 +304,7 @@ impl Model {
                 // A lower value has the same effect as the one that shows.
                 for value in shown..=self.greatest_value {
                     let mut flash = flash();
-                    let floor = match flash.counter().raise(value.into()) {
+                    let floor = match flash.raise(value) {
                         Ok(()) => value.max(state.floor),
                         Err(CounterFault) if self.reads_fail => state.floor,
                         Err(CounterFault) => return Err(format!("no raise in {state:?}")),
@@ -308,6 +380,15 @@ fn nor_does_a_cut_in_the_first_raise_if_a_page_has_two_free_slots() {
     let old: &[Word] = &[Unmarked(1)];
     for (pages, floor) in [([&[][..], &[]], 0), ([old, &[]], 1), ([old, old], 1)] {
         holds(model, vec![model.state(pages, floor, Some(1))]);
+    }
+}
+
+#[test]
+fn the_search_finds_that_the_counter_of_version_0_1_0_falls() {
+    for model in [1, 2, 3].map(Model::failing_reads) {
+        let model = Model { planted: Some(Planted::Appending), ..model };
+        let start = model.state([&[Unmarked(1)], &[Unmarked(1)]], 1, None);
+        assert!(model.search(vec![start]).unwrap_err().starts_with("Ok("));
     }
 }
 
