@@ -348,7 +348,7 @@ fn no_cuts_and_no_failing_reads_make_it_fall() {
 }
 
 #[test]
-#[ignore = "takes several seconds"]
+#[ignore = "takes most of a minute"]
 fn heavy_nor_do_they_with_three_records_a_page() {
     let model = Model { greatest_value: 2, ..Model::failing_reads(3) };
     holds(model, model.every_start());
