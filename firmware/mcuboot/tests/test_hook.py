@@ -42,7 +42,7 @@ def signed_by_hand(
     """Fills in a placeholder of 897 zeros, and signs all but the `skipped` bytes before it."""
     start = image.index(b"\xa0\x50\x81\x03" + bytes(897)) + 4
     Path("part").write_bytes(image[: start - skipped])
-    petrel(f"sign -k a.key part --binary --name= {claims}")
+    petrel(f"sign -k a.key part --binary --replace --name= {claims}")
     filled = image[:start] + Path("part.pqsig").read_bytes() + image[start + 897 :]
     end = filled.index(b"\x07\x69", start + 897)
     return filled[: end + 8] + hashlib.sha256(filled[:end]).digest() + filled[end + 40 :]
