@@ -92,7 +92,7 @@ def test_the_example_fits_32_kb_falls_back_and_rotates_its_key(monkeypatch):
     run(*example, "image", "image")
 
     def boot(key, counter, confirmed=False):
-        sign(key, counter, "--purpose", "firmware", file="image")
+        sign(key, counter, "--replace", "--purpose", "firmware", file="image")
         monkeypatch.setenv("CONFIRMED", str(int(confirmed)))
         result = attempt(*example, "boot", "image")
         sizes = dict(re.findall(r"(flash|stack): (\d+)\n", result.stdout))
