@@ -107,7 +107,7 @@ fn workshop() -> Sandbox {
         "keygen -o w --scheme wave-64 --no-passphrase --allow-insecure",
         "keygen -o m --scheme ml-dsa-44 --no-passphrase",
         "key export --format raw --secret a.key -o exported",
-        "sign -k a.key file",
+        "sign -k a.key file --counter 1",
         "manifest request dir -o dir.pqreq --digest sha512",
         "sign -k a.key --request --yes dir.pqreq",
         "trust new --name app --threshold 1 -p a.pub -o v1",
@@ -377,7 +377,7 @@ fn strace_takes_away_syncing_and_only_an_index_is_refused() {
 #[ignore = "needs strace"]
 fn strace_breaks_the_locks_and_only_who_needs_one_fails() {
     let sandbox = workshop();
-    faulty(&sandbox, &["flock:error=EINTR:when=1..3"], "sign -k x.key file --append")
+    faulty(&sandbox, &["flock:error=EINTR:when=1..3"], "sign -k x.key file --append --counter 1")
         .ran()
         .exits(0);
     faulty(&sandbox, &["flock:error=ENOLCK"], "sign -k a.key file --append").ran().exits(3);

@@ -218,8 +218,14 @@ impl Output {
         uninterrupted(|| {
             let target = self.target(Some(observer))?;
             let mut staged = self.stage(&target, &std::vec![b' '; length])?;
-            staged.overwrite(make()?.as_ref()).map_err(write_error(&self.path))?;
-            self.commit(&target, staged)?.then_some(()).ok_or(self.refuse(Refusal::Exists))
+            let bytes = make()?;
+            staged.overwrite(bytes.as_ref()).map_err(write_error(&self.path))?;
+            // If another writer has created the file meanwhile, that one is judged afresh.
+            if self.commit(&target, staged)? {
+                Ok(())
+            } else {
+                self.write(bytes.as_ref(), observer)
+            }
         })
     }
 
@@ -301,8 +307,8 @@ impl Output {
             true => Err(self.refuse(Refusal::DanglingLink)),
             false => self.vacant_target(false),
         };
-        // On a file system without locks, only appending and writing keys fail. Other writes do not
-        // depend on the old file.
+        // On a file system without locks, only appending and writing keys fail. Any other writer
+        // goes on, and keeps the statements that it has read.
         let lock = match lock_observer.map(|observer| RewriteLock::wait_for(&self.path, observer)) {
             Some(Err(error)) if error.kind() == ErrorKind::NotFound => return vanished(),
             Some(Err(error)) if self.is_appending() || self.kind.is_key() => {

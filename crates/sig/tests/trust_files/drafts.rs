@@ -1,11 +1,9 @@
 //! Drafting a trust file, and what its makers and signers are told.
 
-use std::sync::Mutex;
-
 use petrel_sig::files::{Output, OutputKind, Overwrite, Plan};
 use petrel_sig::{
-    ErrorKind, Insecure, KeyStatus, Notice, Observer, PublicKeyFile, Signer, TrustDraft,
-    TrustError, TrustFile,
+    ErrorKind, Insecure, KeyStatus, PublicKeyFile, Signer, TrustDraft, TrustError, TrustFile,
+    Unattended,
 };
 
 use super::{
@@ -27,10 +25,11 @@ fn an_unsound_file_is_neither_made_nor_accepted() {
             broken_rule(held.edit().add(owner, key.clone()).unwrap().finish(Insecure::Refuse)),
             rule
         );
-        assert_eq!(
-            updated(&held, &[&signed_text(&with_key(&same, owner, &key), "ab")]),
-            Err((0, rule))
-        );
+        let text = with_key(&same, owner, &key);
+        match rule {
+            SharedHalf(..) => assert!(TrustFile::parse(text.as_bytes()).is_err()),
+            _ => assert_eq!(updated(&held, &[&signed_text(&text, "ab")]), Err((0, rule))),
+        }
     }
     for edit in [(|it| it.retire("a", 1)?.revoke("b")) as Edit, |it| {
         it.revoke("a")?.purposes("b", &["file"])
@@ -108,41 +107,24 @@ fn an_owner_gets_a_new_key_and_a_fingerprint_names_the_old() {
     assert_eq!(broken_rule(edited(&held, |it| it.revoke("e"))), TrustError::NoSuchKey("e".into()));
 }
 
-/// Hears every warning.
-#[derive(Default)]
-struct Listener(Mutex<String>);
-
-impl Observer for Listener {
-    fn notice(&self, notice: Notice<'_>) {
-        self.0.lock().unwrap().push_str(&notice.to_string());
-    }
-}
-
 #[test]
-fn makers_and_signers_are_warned() {
-    let folder = tempfile::tempdir().unwrap();
+fn only_a_key_that_counts_signs_and_only_the_version_that_it_was_shown() {
+    let (folder, observer) = (tempfile::tempdir().unwrap(), &Unattended(None));
     let mut names = (0..).map(|number: u32| folder.path().join(number.to_string()));
-    let mut warnings = |file: &TrustFile, signer: u8| {
-        let (path, listener) = (names.next().unwrap(), Listener::default());
-        file.write(&Output::new_file(&path, OutputKind::TrustFile).unwrap(), &listener).unwrap();
-        let output = Plan::reading([])
-            .unwrap()
-            .file(&path, OutputKind::TrustFile, Overwrite::Intact)
-            .unwrap();
+    let mut refusal = |stored: &TrustFile, shown: &TrustFile, signer: u8| {
+        let path = names.next().unwrap();
+        stored.write(&Output::new_file(&path, OutputKind::TrustFile).unwrap(), observer).unwrap();
+        let output =
+            Plan::reading([]).unwrap().file(&path, OutputKind::TrustFile, Overwrite::Intact);
         let signer = Signer::from(seeded(signer - b'a' + 1));
-        signer.sign_trust_file(file, &output, &listener).unwrap();
-        assert_eq!(
-            signer.sign_trust_file(&first(), &output, &listener).unwrap_err().kind(),
-            ErrorKind::Conflict
-        );
-        let heard = listener.0.into_inner().unwrap();
-        ["retired keys alone", "does not count"].map(|words| heard.contains(words))
+        signer.sign_trust_file(shown, &output.unwrap(), observer).err().map(|error| error.kind())
     };
     let two =
         edited(&first(), |it| it.add("d", public('d'))?.retire("a", 1)?.purposes("b", &["file"]))
             .unwrap();
-    assert_eq!([b'a', b'b', b'd'].map(|signer| warnings(&two, signer)), [[false, false]; 3]);
+    assert_eq!([b'a', b'b', b'd'].map(|signer| refusal(&two, &two, signer)), [None; 3]);
+    assert_eq!(refusal(&two, &first(), b'c'), Some(ErrorKind::Conflict));
     let three = edited(&two, |it| it.retire("a", 2)?.retire("b", 2)).unwrap();
-    assert_eq!([b'a', b'b', b'e'].map(|signer| warnings(&three, signer)), [[true, true]; 3]);
-    assert_eq!(warnings(&two, b'e'), [false, true]);
+    let refusals = [b'a', b'b', b'e'].map(|signer| refusal(&three, &three, signer));
+    assert_eq!(refusals, [Some(ErrorKind::NotASigner); 3]);
 }

@@ -53,8 +53,13 @@ fn every_limit_holds_on_both_sides_in_drafts_and_in_text() {
     (3..1000).for_each(|_| _ = full.add("d", small.clone()).unwrap());
     assert!(full.add("d", small.clone()).is_err());
     for (more, passes) in [(997, true), (998, false)] {
-        let lines = format!("key d: {} revoked\n", small.fingerprint()).repeat(more) + "-----";
-        let blocks = small.to_text().replace("PUBLIC KEY", "LISTED KEY").repeat(more);
+        let keys = (0..more).map(|number: u32| {
+            let raw = [&small.as_raw()[..64], &number.to_le_bytes()].concat();
+            PublicKeyFile::from_raw(small.scheme(), &raw).unwrap()
+        });
+        let lines = keys.clone().map(|key| format!("key d: {} revoked\n", key.fingerprint()));
+        let lines = lines.collect::<String>() + "-----";
+        let blocks: String = keys.map(|key| key.to_text().replace("PUBLIC", "LISTED")).collect();
         assert_eq!(parses(text.replacen("-----", &lines, 1) + &blocks), passes);
     }
 }

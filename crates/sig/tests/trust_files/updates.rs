@@ -121,10 +121,8 @@ fn a_revocation_is_for_good() {
             broken_rule(held.edit().add("d", returned.clone()).unwrap().finish(Insecure::Refuse)),
             rule
         );
-        assert_eq!(
-            updated(&held, &[&signed_text(&with_key(&same, "d", &returned), "ab")]),
-            Err((0, rule))
-        );
+        let refusal = TrustFile::parse(with_key(&same, "d", &returned).as_bytes()).unwrap_err();
+        assert!(refusal.to_string().contains("a second time"), "{refusal}");
     }
     for edit in [(|it| it.retire("c", 1)) as Edit, |it| it.purposes("c", &[])] {
         assert_eq!(broken_rule(edited(&held, edit)), TrustError::AlreadyRevoked("c".into()));

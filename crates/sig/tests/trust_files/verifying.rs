@@ -32,7 +32,8 @@ fn a_store_tightens_every_policy_by_its_file() {
         let accepted = store.verify_bytes(b"app", release(signers, counter), policy);
         accepted.map(|it| it.verified().statements().count()).map_err(|error| error.kind())
     };
-    let policy = Policy::new().at(99);
+    assert_eq!(verdict("ac", 5, Policy::new().at(99)), Err(ErrorKind::KeyRetired));
+    let policy = Policy::new().at(99).allow_retired();
     assert_eq!(verdict("abc", 5, policy), Ok(2));
     assert_eq!(verdict("ac", 6, policy), Err(ErrorKind::KeyRetired));
     assert_eq!(verdict("bc", 5, policy), Err(ErrorKind::KeyRevoked));
@@ -69,8 +70,9 @@ fn an_owner_counts_once_and_by_the_active_key() {
         let old = file.keys()[3].owner().to_owned();
         let other = if old == "a" { "b" } else { "a" };
         let store = TrustStore::from(KeyRing::of_trust_file(file, Insecure::Refuse).unwrap());
-        let verify =
-            |signers: String| store.verify_bytes(b"app", release(&signers, 5), Policy::new());
+        let verify = |signers: String| {
+            store.verify_bytes(b"app", release(&signers, 5), Policy::new().allow_retired())
+        };
         for signers in [format!("{old}d"), format!("d{old}")] {
             assert_eq!(verify(signers).unwrap_err().kind(), ErrorKind::TooFewSigners);
         }
