@@ -1,10 +1,9 @@
 //! Errors as the user meets them: an exit code, the file, the cause and the next step.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::path::Path;
 
-use petrel_sig::manifest::Difference;
-use petrel_sig::text::{escaped, shown};
+use petrel_sig::text::shown;
 use petrel_sig::{Error, ErrorKind, Refusal};
 
 use crate::hints;
@@ -70,19 +69,7 @@ impl Failure {
     pub(crate) fn of(error: &Error) -> Self {
         let (path, inner) = parts(error);
         let code = Code::of(error.kind()).unwrap_or(Code::File);
-        let mut failure = Self::new(code, error, hints::for_error(path, inner));
-        if let Error::Differs(differences) = inner {
-            failure.cause.push(':');
-            for Difference { path, change, aspect, is_other_unicode_form, .. } in differences {
-                _ = write!(failure.cause, "\n  {:<7}  {}", change.name(), escaped(path));
-                if let Some(aspect) = aspect {
-                    _ = write!(failure.cause, " (its {})", aspect.name());
-                } else if *is_other_unicode_form {
-                    failure.cause += " (in another Unicode form)";
-                }
-            }
-        }
-        failure
+        Self::new(code, error, hints::for_error(path, inner))
     }
 }
 

@@ -1,6 +1,9 @@
 //! How a directory differs from its manifest.
 
+use core::fmt;
 use std::vec::Vec;
+
+use crate::wire::text::escaped;
 
 /// How a directory departs from its manifest at one path. Escape the path before showing it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +18,17 @@ pub struct Difference {
     /// Whether this path is one of a missing and an extra path that differ only in Unicode normal
     /// form, as after a copy through a file system that composes or decomposes accents.
     pub is_other_unicode_form: bool,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:<7}  {}", self.change.name(), escaped(&self.path))?;
+        match self.aspect {
+            Some(aspect) => write!(f, " (its {})", aspect.name()),
+            None if self.is_other_unicode_form => f.write_str(" (in another Unicode form)"),
+            None => Ok(()),
+        }
+    }
 }
 
 /// See [`Difference`].

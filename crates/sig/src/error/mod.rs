@@ -205,6 +205,11 @@ impl fmt::Display for Error {
             #[cfg(feature = "std")]
             Self::State(error) => error.fmt(f),
             Self::Refused(refusal) => refusal.fmt(f),
+            Self::Rejected(rejection @ Rejection::WrongName { statement }, signatures) => {
+                rejection.fmt(f)?;
+                let mut signed = signatures.file().statements().nth(*statement).into_iter();
+                signed.try_for_each(|signed| write!(f, ": \"{}\"", escaped(signed.name())))
+            }
             Self::Rejected(rejection, _) => rejection.fmt(f),
             Self::ClaimsDiffer(other) => other.file().statements().try_for_each(|other| {
                 write!(
@@ -249,7 +254,10 @@ impl fmt::Display for Error {
             #[cfg(feature = "std")]
             Self::Write(error) => write!(f, "cannot write it: {error}"),
             #[cfg(feature = "std")]
-            Self::Differs(_) => f.write_str("it differs from its manifest"),
+            Self::Differs(differences) => {
+                f.write_str("it differs from its manifest:")?;
+                differences.iter().try_for_each(|difference| write!(f, "\n  {difference}"))
+            }
             #[cfg(feature = "std")]
             Self::Observer(error) => error.fmt(f),
             #[cfg(feature = "std")]
