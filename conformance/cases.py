@@ -57,7 +57,13 @@ class Case:
         rules = self.fields["policy"]
         return {**rules, "min_counter": int(rules.get("min_counter", 0))}
 
-    def write_directory(self, top: Path) -> Path:
+    @property
+    def own_name(self) -> str:
+        """It is empty for bytes that are not a file."""
+        return str(self.fields.get("own_name", ""))
+
+    def write_directory(self, folder: Path) -> Path:
+        top = folder / self.own_name
         top.mkdir()
         for entry in self.fields["entries"]:
             path = top / os.fsdecode(self.decode(entry["path"]))

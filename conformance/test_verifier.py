@@ -21,17 +21,17 @@ def result_of(case: cases.Case, folder: Path) -> int | None:
         key = keys.raw_key(case.fields["scheme"].encode(), case["key"])
         keys.verify_raw(key, case["message"], case["signature"])
         return None
-    if case.fields["type"] == "update":
-        held, *offered = map(trust.read_trust, [case["trust_file"], *case.each("updates")])
-        return trust.update(held, offered).version
     trusted = case.each("keys") if "keys" in case.fields else [case["trust_file"]]
     policy = Policy(**case.policy)
     if case.fields["type"] == "file":
-        return verify_file(trusted, policy, case["signature"], case["content"])
-    return verify_directory(trusted, policy, case["manifest"], case.write_directory(folder / "top"))
+        return verify_file(trusted, policy, case["signature"], case["content"], case.own_name)
+    return verify_directory(trusted, policy, case["manifest"], case.write_directory(folder))
 
 
 def judge(case: cases.Case, folder: Path) -> tuple[str, int | None]:
+    if case.fields["type"] == "update":
+        held, is_sound = trust.update(trust.read_trust(case["trust_file"]), case.each("updates"))
+        return "Valid" if is_sound else "Refused", held.version
     try:
         return "Valid", result_of(case, folder)
     except Refused:
@@ -45,12 +45,12 @@ def without_cause(verdict: str) -> str:
 
 class Conformance(unittest.TestCase):
     def test_each_vector_of_its_schemes_gets_its_verdict(self) -> None:
-        cases.run(judge, {"utf-16", "key list"}, 480, keys.SCHEMES.__contains__, without_cause)
+        cases.run(judge, {"utf-16", "key list"}, 530, keys.SCHEMES.__contains__, without_cause)
 
     def test_the_worked_example_is_true(self) -> None:
         names = "alice.pub", "hello.txt", "hello.txt.pqsig"
         key_file, content, file = ((HERE / "example" / name).read_bytes() for name in names)
-        self.assertEqual(verify_file([key_file], Policy(at=0), file, content), 7)
+        self.assertEqual(verify_file([key_file], Policy(at=0), file, content, "hello.txt"), 7)
         (key,), (statement,) = keys.read_keys(key_file), read_statements(file)
         signed, signature = key.signed_bytes(statement.message), statement.signature[64:]
         page = (HERE.parent / "docs/verifying.md").read_text().partition("## A worked example")[2]

@@ -12,7 +12,7 @@ C = Path(__file__).resolve().parents[1] / "c"
 STATUS = {
     name: int(number)
     for name, number in re.findall(
-        r"#define PETREL_(?!ALLOW|DIGEST|\w+_BYTES)(\w+) (\d+)",
+        r"#define PETREL_(?!ALLOW|DIGEST|LINKS|\w+_BYTES)(\w+) (\d+)",
         (C / "include/petrel.h").read_text(),
     )
 }

@@ -10,9 +10,12 @@ from pathlib import Path
 
 from .container import Refused, as_text, require
 from .digests import DIGEST_BYTES, digest
+from .policy import Policy
 from .statements import Statement, read_statements
 
 BEGIN, END = "-----BEGIN PETREL SIGNATURE-----", "-----END PETREL SIGNATURE-----"
+# No system follows more links for one path.
+MOST_LINKS = 64
 HIDDEN = "\x00-\x1f\x7f-\xa0\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\udc80-\udcff"
 
 
@@ -39,28 +42,59 @@ def escape(name: bytes, spaces: str = r" \Z") -> str:
     return re.sub(f"[\\\\{HIDDEN}]|{spaces}", in_hex, name.decode("utf-8", "surrogateescape"))
 
 
-def describe(
-    directory: Path, algorithm: str, modes: bool, prefix: bytes = b""
-) -> Iterator[tuple[bytes, str]]:
-    """Each path below a directory, and the start of its line."""
-    for entry in directory.iterdir():
-        path, mode = prefix + os.fsencode(entry.name), entry.lstat().st_mode
-        if stat.S_ISLNK(mode):
-            yield path, f"link {escape(os.fsencode(os.readlink(entry)), ' ')}"
-        elif stat.S_ISDIR(mode):
-            yield path, "dir"
-            yield from describe(entry, algorithm, modes, path + b"/")
-        elif stat.S_ISREG(mode) and not (modes and mode & (stat.S_ISUID | stat.S_ISGID)):
-            word, data = "exec" if modes and mode & stat.S_IXUSR else "file", entry.read_bytes()
-            yield path, f"{word} {digest(algorithm, data).hex()} {len(data)}"
+def leads_out(top: Path, link: Path) -> bool:
+    """Follows a link as the system would, and says whether that ever leaves `top`."""
+    here, names, links = link.parent, [link.name], 0
+    while names and links <= MOST_LINKS and here.is_dir():
+        name = names.pop(0)
+        if name == "..":
+            if here == top:
+                return True
+            here = here.parent
+        elif (here / name).is_symlink():
+            target = os.readlink(here / name)
+            if target.startswith("/"):
+                return True
+            names, links = target.split("/") + names, links + 1
         else:
-            raise Refused("ContentChanged")
+            here /= name
+    return False
 
 
-def compare(lines: list[str], directory: Path) -> None:
+def walk(directory: Path) -> Iterator[Path]:
+    for entry in directory.iterdir():
+        yield entry
+        if entry.is_dir() and not entry.is_symlink():
+            yield from walk(entry)
+
+
+def describe(top: Path, entry: Path, algorithm: str, modes: bool, links: str | None) -> str:
+    """The start of an entry's line."""
+    mode = entry.lstat().st_mode
+    if stat.S_ISLNK(mode) and links == "follow" and entry.is_file():
+        mode = entry.stat().st_mode
+    if stat.S_ISLNK(mode):
+        require(links == "text" or not leads_out(top, entry), "ContentChanged")
+        return f"link {escape(os.fsencode(os.readlink(entry)), ' ')}"
+    if stat.S_ISDIR(mode):
+        return "dir"
+    require(stat.S_ISREG(mode) and not mode & (stat.S_ISUID | stat.S_ISGID), "ContentChanged")
+    word, data = "exec" if modes and mode & stat.S_IXUSR else "file", entry.read_bytes()
+    return f"{word} {digest(algorithm, data).hex()} {len(data)}"
+
+
+def compare(lines: list[str], top: Path, policy: Policy) -> None:
     """A directory has only one list, so writing it again also checks every rule of the syntax."""
     heading = re.fullmatch(f"petrel-manifest ([12]) ({'|'.join(DIGEST_BYTES)})", lines[0])
     if not heading:
         raise Refused("Malformed")
-    entries = sorted(describe(directory, heading[2], heading[1] == "2"))
-    require(lines[1:] == [f"{start} {escape(path)}" for path, start in entries], "ContentChanged")
+    modes = heading[1] == "2"
+    if modes and not policy.modes:
+        modes, lines = False, [re.sub("^exec ", "file ", line) for line in lines]
+    entries = sorted((os.fsencode(entry.relative_to(top)), entry) for entry in walk(top))
+    require(len(entries) == len(lines) - 1, "ContentChanged")
+    for line, (path, entry) in zip(lines[1:], entries):
+        # What is listed as a link is never followed.
+        links = None if policy.links == "follow" and line.startswith("link ") else policy.links
+        start = describe(top, entry, heading[2], modes, links)
+        require(line == f"{start} {escape(path)}", "ContentChanged")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 
 from .container import Refused, require
@@ -31,9 +32,16 @@ class Policy:
     at: int
     purpose: str = "file"
     name: str | None = None
+    """The name to require in place of the content's own."""
+    any_name: bool = False
+    allow_retired: bool = False
     min_counter: int = 0
     max_age: int | None = None
     threshold: int = 1
+    links: str | None = None
+    """For a directory: "follow" or "text"."""
+    modes: bool = True
+    """For a directory: whether the execute bits that its list has are checked."""
 
 
 def check(statement: Statement, signer: Signer, policy: Policy, kind: int, data: bytes) -> None:
@@ -41,10 +49,11 @@ def check(statement: Statement, signer: Signer, policy: Policy, kind: int, data:
     require(s.scheme == signer.key.scheme, "InvalidSignature")
     require(signer.status != "revoked", "KeyRevoked")
     require(signer.key.verifies(s.message, s.signature), "InvalidSignature")
-    require(s.counter <= signer.last_counter, "KeyRetired")
+    if signer.status == "retired":
+        require(policy.allow_retired and s.counter <= signer.last_counter, "KeyRetired")
     require(s.kind == kind, "WrongKind")
     require(s.purpose == policy.purpose and signer.may_sign(s.purpose), "WrongPurpose")
-    require(policy.name is None or s.name == policy.name.encode(), "WrongName")
+    require(policy.any_name or s.name == os.fsencode(policy.name or ""), "WrongName")
     require(s.counter >= policy.min_counter, "CounterTooLow")
     if policy.max_age is not None:
         require(policy.at - policy.max_age <= s.time <= policy.at + DAY, "Stale")
@@ -71,11 +80,10 @@ def agreed_counter(
 ) -> int:
     passed, causes = [], []
     for statement in statements:
-        if lines := [it for it in signers if it.key.fingerprint == statement.fingerprint]:
+        for signer in [it for it in signers if it.key.fingerprint == statement.fingerprint][:1]:
             try:
-                for signer in lines:
-                    check(statement, signer, policy, kind, data)
-                passed.append((statement.counter, lines[0]))
+                check(statement, signer, policy, kind, data)
+                passed.append((statement.counter, signer))
             except Refused as refusal:
                 causes.append(str(refusal))
     for least in sorted({counter for counter, _ in passed}, reverse=True):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import combinations
 
 from .container import Refused, from_base64, open_container, require
 from .keys import key_from_body
@@ -112,6 +112,8 @@ def read_trust(file: bytes) -> TrustFile:
     require(1 <= trust.version < 2**64 and 1 <= trust.threshold <= 32 and len(keys) <= 1000)
     require(not BLOCK.sub("", blocks) and len(BLOCK.findall(blocks)) == len(keys))
     trust.signers = [read_signer(*pair) for pair in zip(keys, BLOCK.findall(blocks))]
+    halves = [half for signer in trust.signers for half in signer.key.halves]
+    require(len(halves) == len(set(halves)))
     return trust
 
 
@@ -122,7 +124,6 @@ def check_step(old: TrustFile, new: TrustFile) -> None:
     rule(new.project == old.project and new.version == old.version + 1)
     owners = [signer.owner for signer in new.signers if signer.status == "active"]
     rule(len(owners) == len(set(owners)))
-    rule(not any(a.key.halves & b.key.halves for a, b in combinations(new.signers, 2)))
     revoked = [{s.key for s in trust.signers if s.status == "revoked"} for trust in (old, new)]
     rule(revoked[0] <= revoked[1])
     before, after = (trust.starting("threshold", "expires", "key") for trust in (old, new))
@@ -131,20 +132,29 @@ def check_step(old: TrustFile, new: TrustFile) -> None:
     rule(new.starting("was", "now") == was + now)
     for side in old, new:
         active = [signer for signer in side.signers if signer.status == "active"]
-        policy = Policy(at=0, purpose="trust", threshold=side.threshold)
+        policy = Policy(at=0, purpose="trust", any_name=True, threshold=side.threshold)
         try:
             agreed_counter(new.statements, active, policy, TRUST, signed_bytes(new.lines))
         except Refused:
             raise Refused("BadUpdate") from None
 
 
-def update(held: TrustFile, offered: list[TrustFile]) -> TrustFile:
-    require(all(trust.project == held.project for trust in offered), "BadUpdate")
-    require(any(trust.version >= held.version for trust in offered), "BadUpdate")
-    for trust in sorted(offered, key=lambda trust: (trust.version, -len(trust.statements))):
-        if trust.version == held.version:
-            require(trust.lines == held.lines, "BadUpdate")
-        elif trust.version > held.version:
-            check_step(held, trust)
-            held = trust
-    return held
+def update(held: TrustFile, files: list[bytes]) -> tuple[TrustFile, bool]:
+    """The newest version that passed, which is kept in any case, and whether none was at fault."""
+    offered = []
+    for file in files:
+        with suppress(Refused):
+            offered.append(read_trust(file))
+    is_sound = len(offered) == len(files) and any(it.version >= held.version for it in offered)
+    failed: list[list[str]] = []
+    for trust in sorted(offered, key=lambda trust: trust.version):
+        try:
+            require(trust.project == held.project)
+            require(trust.version != held.version or trust.lines == held.lines)
+            if trust.version > held.version:
+                check_step(held, trust)
+                # A copy of this version with too few signatures is no fault.
+                held, failed = trust, [lines for lines in failed if lines != trust.lines]
+        except Refused:
+            failed.append(trust.lines)
+    return held, is_sound and not failed

@@ -13,7 +13,10 @@ from .statements import FILE, MANIFEST, read_statements
 from .trust import read_trust
 
 
-def trusted(key_files: list[bytes], policy: Policy) -> tuple[list[Signer], Policy]:
+def trusted(key_files: list[bytes], policy: Policy, own_name: str) -> tuple[list[Signer], Policy]:
+    """The signers, and the policy with the trust file's threshold and the name to require."""
+    if policy.name is None:
+        policy = replace(policy, name=own_name)
     if len(key_files) == 1 and as_text(key_files[0]).lstrip().startswith("petrel-trust"):
         trust = read_trust(key_files[0])
         require(trust.expires is None or policy.at < trust.expires, "TrustExpired")
@@ -21,13 +24,18 @@ def trusted(key_files: list[bytes], policy: Policy) -> tuple[list[Signer], Polic
     return [Signer(key) for file in key_files for key in read_keys(file)], policy
 
 
-def verify_file(key_files: list[bytes], policy: Policy, signature: bytes, data: bytes) -> int:
-    return agreed_counter(read_statements(signature), *trusted(key_files, policy), FILE, data)
+def verify_file(
+    key_files: list[bytes], policy: Policy, signature: bytes, data: bytes, own_name: str = ""
+) -> int:
+    """Bytes that are not a file have the empty name."""
+    signers, policy = trusted(key_files, policy, own_name)
+    return agreed_counter(read_statements(signature), signers, policy, FILE, data)
 
 
 def verify_directory(key_files: list[bytes], policy: Policy, file: bytes, directory: Path) -> int:
     lines, statements = manifest.split_signed(file)
     listed = manifest.signed_bytes(lines)
-    counter = agreed_counter(statements, *trusted(key_files, policy), MANIFEST, listed)
-    manifest.compare(lines, directory)
+    signers, policy = trusted(key_files, policy, directory.resolve().name)
+    counter = agreed_counter(statements, signers, policy, MANIFEST, listed)
+    manifest.compare(lines, directory, policy)
     return counter

@@ -18,6 +18,10 @@ def file(path: bytes, content: bytes = b"data", mode: str = "644") -> Entry:
     return {"path": path, "content": content, "mode": mode}
 
 
+def link(path: bytes, target: bytes) -> Entry:
+    return {"path": path, "target": target}
+
+
 def line(path: str, algorithm: int = 1, word: str = "file", size: str = "4") -> str:
     return f"{word} {DIGESTS[algorithm](b'data').hex()} {size} {path}"
 
@@ -49,6 +53,16 @@ def vectors() -> Vectors:
     case("files, directories and a link", VALID, good, tree, result=7)
     case("an empty directory", VALID, signed(HEADING), [])
     case("a counter below the minimum", "CounterTooLow", good, tree, min_counter=8)
+    case("a renamed directory", "WrongName", good, tree, own_name="other")
+    case(
+        "a renamed directory, under the required name",
+        VALID,
+        good,
+        tree,
+        own_name="other",
+        name="app",
+    )
+    case("a renamed directory, under any name", VALID, good, tree, own_name="other", any_name=True)
     case("a statement about a file", INVALID, signed(HEADING, *lines, kind=1), tree)
     changed_trees: dict[str, list[Entry]] = {
         "a changed file": [*tree[:-1], file(b"a.txt", b"date")],
@@ -119,22 +133,27 @@ def vectors() -> Vectors:
     ]:
         case(title, verdict, signed(*listed), [file(b"f")])
 
-    for version, word, mode, verdict in [
-        (1, "file", "755", VALID),
-        (2, "file", "644", VALID),
-        (2, "exec", "700", VALID),
-        (2, "file", "655", VALID),
-        (2, "file", "744", CHANGED),
-        (2, "exec", "655", CHANGED),
-        (2, "exec", "4755", CHANGED),
+    for version, word, mode, modes, verdict in [
+        (1, "file", "755", None, VALID),
+        (1, "file", "4755", None, CHANGED),
+        (1, "file", "2644", None, CHANGED),
+        (1, "file", "1644", None, VALID),
+        (2, "file", "644", None, VALID),
+        (2, "exec", "700", None, VALID),
+        (2, "file", "655", None, VALID),
+        (2, "file", "744", None, CHANGED),
+        (2, "exec", "655", None, CHANGED),
+        (2, "exec", "4755", None, CHANGED),
+        (2, "exec", "2755", None, CHANGED),
+        (2, "file", "744", False, VALID),
+        (2, "exec", "644", False, VALID),
+        (2, "exec", "4755", False, CHANGED),
     ]:
         manifest = signed(f"petrel-manifest {version} blake3", line("f", word=word))
-        case(
-            f"version {version}: {word} for the mode {mode}",
-            verdict,
-            manifest,
-            [file(b"f", mode=mode)],
+        title = (
+            f"version {version}: {word} for the mode {mode}{', without modes' * (modes is False)}"
         )
+        case(title, verdict, manifest, [file(b"f", mode=mode)], modes=modes)
 
     def escaped(name: bytes) -> str:
         return "".join(f"\\x{byte:02x}" for byte in name)
@@ -161,9 +180,50 @@ def vectors() -> Vectors:
         [file(b"z"), file(b"\x7f")],
     )
     case(
-        "a link that leads outside, with a space",
+        "a link that leads outside, with a space, as text",
         VALID,
         signed(HEADING, "link ../a\\x20b l"),
-        [{"path": b"l", "target": b"../a b"}],
+        [link(b"l", b"../a b")],
+        links="text",
     )
+
+    # The link `d/up` leads to the top, so a target that goes through it is deeper than it looks.
+    for title, verdict, target in [
+        ("to a listed file", VALID, "f"),
+        ("to the directory itself", VALID, "."),
+        ("down and up again", VALID, "d/../f"),
+        ("through another link", VALID, "d/up/f"),
+        ("to nothing", VALID, "absent"),
+        ("to itself", VALID, "l"),
+        ("to the directory above", CHANGED, ".."),
+        ("to a file outside", CHANGED, "../outside"),
+        ("to nothing outside", CHANGED, "../absent"),
+        ("to an absolute path", CHANGED, "/absent"),
+        ("out and in again", CHANGED, "../app/f"),
+        ("out through another link", CHANGED, "d/up/../outside"),
+    ]:
+        manifest = signed(HEADING, "dir d", "link .. d/up", line("f"), f"link {target} l")
+        entries = [{"path": b"d"}, link(b"d/up", b".."), file(b"f"), file(b"../outside")]
+        entries.append(link(b"l", target.encode()))
+        case(f"a link {title}", verdict, manifest, entries)
+        if verdict == CHANGED:
+            case(f"a link {title}, as text", VALID, manifest, entries, links="text")
+
+    of_file, cache = signed(HEADING, line("f")), link(b"f", b"../blob")
+    for title, verdict, manifest, entries in [
+        ("a copy of the file", VALID, of_file, [file(b"f")]),
+        ("a link to the file", VALID, of_file, [cache, file(b"../blob")]),
+        ("a link to other content", CHANGED, of_file, [cache, file(b"../blob", b"date")]),
+        ("a link to a set-id file", CHANGED, of_file, [cache, file(b"../blob", mode="4755")]),
+        ("a link to nothing", CHANGED, of_file, [cache]),
+        ("a listed link inside", VALID, good, tree),
+        (
+            "a listed link outside",
+            CHANGED,
+            signed(HEADING, "link ../blob f"),
+            [cache, file(b"../blob")],
+        ),
+    ]:
+        case(f"following links: {title}", verdict, manifest, entries, links="follow")
+    case("a link to the file, which is not followed", CHANGED, of_file, [cache, file(b"../blob")])
     return out

@@ -39,7 +39,9 @@ def with_people(count: int) -> tuple[Vectors, list[Key]]:
 def containers() -> Vectors:
     out, (alice, bob) = with_people(2)
     # This name leaves one byte in the last group of Base64, so that there is padding.
-    body = next(it for n in range(3) if len(signatures(it := alice.entry(name=b"a" * n))) % 3 == 1)
+    body = next(
+        it for n in range(3) if len(signatures(it := alice.entry(comment=b"a" * n))) % 3 == 1
+    )
     binary = signatures(out.share("entry", body))
     text = out.share("text", armour("SIGNATURE", binary))
     end = text.index(b"==")
@@ -181,7 +183,7 @@ def fields() -> Vectors:
         ("a scheme in upper case", MALFORMED, "scheme", b"SOLMAE-512"),
     ]:
         wrong_field: dict[str, Any] = {field: value}
-        case(title, verdict, alice.entry(**wrong_field))
+        case(title, verdict, alice.entry(**wrong_field), any_name=field == "name" or None)
     for purpose in "!", "~" * 64:
         case(
             f"a purpose of length {len(purpose)}",
@@ -245,11 +247,20 @@ def policy() -> Vectors:
     for purpose in "File", "fil", "files":
         case(f"the purpose file, where {purpose} is required", "WrongPurpose", a, purpose=purpose)
     case("one key's statements for two purposes", VALID, firmware, a)
-    case("the required name", VALID, a, name="app")
+    nameless = alice.entry(name=b"")
+    case("a file under its own name", VALID, a)
+    for name in "App", "ap", "apps":
+        case(f"the name app, on a file named {name}", "WrongName", a, own_name=name)
+    case("no name, on a file", "WrongName", nameless)
+    case("no name, on bytes", VALID, nameless, own_name=None)
+    case("a name, on bytes", "WrongName", a, own_name=None)
+    for title, own_name in ("a renamed file", "other"), ("bytes", None):
+        case(f"the required name, on {title}", VALID, a, own_name=own_name, name="app")
+        case(f"any name, on {title}", VALID, a, own_name=own_name, any_name=True)
     for name in "App", "ap", "apps", "":
         case(f"the name app, where '{name}' is required", "WrongName", a, name=name)
-    case("no name, where none is required", VALID, alice.entry(name=b""), name="")
-    case("no name, where one is required", "WrongName", alice.entry(name=b""), name="app")
+    case("no name, where none is required", VALID, nameless, name="")
+    case("no name, where one is required", "WrongName", nameless, name="app")
     case(
         "a name in another Unicode form",
         "WrongName",
@@ -377,6 +388,7 @@ def release(example: Path) -> Vectors:
     trust, content, signature = (
         (example / name).read_bytes() for name in ("app.trust", "app.txt", "app.txt.pqsig")
     )
-    out.file("two of three owners", VALID, trust, signature, content, result=7)
-    out.file("a changed file", "ContentChanged", trust, signature, content.replace(b"1.0", b"1.1"))
+    out.file("two of three owners", VALID, trust, signature, content, result=7, own_name="app.txt")
+    changed = content.replace(b"1.0", b"1.1")
+    out.file("a changed file", "ContentChanged", trust, signature, changed, own_name="app.txt")
     return out

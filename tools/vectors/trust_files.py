@@ -114,33 +114,53 @@ def releases() -> Vectors:
         ("active for", MALFORMED),
         ("active for git  file", MALFORMED),
     ]:
-        case(f"a key that is {rest}", verdict, with_bob(rest))
+        allowed = rest.startswith("retired") or None
+        case(f"a key that is {rest}", verdict, with_bob(rest), allow_retired=allowed)
+    retired = with_bob(f"retired {LAST_COUNTER}")
+    case("a retired key is needed, and not allowed", "KeyRetired", retired)
+    case("a retired key signs the counter 0", "KeyRetired", retired, a, bob.entry(counter=0))
+    raised = bob.entry(counter=99), a, carol.entry(counter=8)
+    case("a retired key is not needed, and not allowed", VALID, retired, *raised, result=7)
+    case(
+        "a retired key is not needed, but allowed",
+        VALID,
+        retired,
+        *raised,
+        result=8,
+        allow_retired=True,
+    )
+    case(
+        "a revoked key, where retired ones are allowed",
+        "KeyRevoked",
+        with_bob("revoked"),
+        allow_retired=True,
+    )
     case("32 purposes", VALID, with_bob(f"active for {many} file"))
     case("33 purposes", MALFORMED, with_bob(f"active for {many} git file"))
     case("a purpose of 64 characters", VALID, with_bob(f"active for {'p' * 64} file"))
     case("a purpose of 65 characters", MALFORMED, with_bob(f"active for {'p' * 65} file"))
 
     rotated = Trust([*listed, ("alice", dave, "retired 7")])
-    case("one owner's two keys", "TooFewSigners", rotated, a, d)
-    case("an owner's retired key, and another owner", VALID, rotated, d, b, result=7)
-    case(
-        "an owner's retired key, where the active one signed other content",
-        VALID,
-        rotated,
-        alice.entry(b"other"),
-        d,
-        b,
-        result=7,
-    )
-    low = alice.entry(counter=0)
-    case(
-        "an owner's active key cannot lower the agreed counter", VALID, rotated, low, d, b, result=7
-    )
-    for order, keys in (
-        ("first", [("bob", bob, "revoked"), *listed]),
-        ("last", [*listed, ("bob", bob, "revoked")]),
-    ):
-        case(f"a key listed twice, and revoked by the {order} line", "KeyRevoked", Trust(keys))
+    case("one owner's two keys", "TooFewSigners", rotated, a, d, allow_retired=True)
+    for title, entries in {
+        "an owner's retired key, and another owner": [],
+        "an owner's retired key, where the active one signed other content": [
+            alice.entry(b"other")
+        ],
+        "an owner's active key cannot lower the agreed counter": [alice.entry(counter=0)],
+    }.items():
+        case(title, VALID, rotated, *entries, d, b, result=7, allow_retired=True)
+    for title, keys in {
+        "a key listed twice, and revoked by the first line": [("bob", bob, "revoked"), *listed],
+        "a key listed twice, and revoked by the last line": [*listed, ("bob", bob, "revoked")],
+        "a key listed under two owners": [*listed, ("dave", carol, "active")],
+        "a post-quantum half listed twice": [*listed, ("dave", Key(carol.half), "revoked")],
+        "an Ed25519 half listed twice": [
+            *listed,
+            ("dave", Key(dave.half, carol.classical), "active"),
+        ],
+    }.items():
+        case(title, MALFORMED, Trust(keys))
     for rest, verdict in ("retired 0", MALFORMED), ("revoked", VALID):
         case(
             f"an unsound key that is {rest}",
@@ -266,9 +286,12 @@ def updates() -> Vectors:
     second = out.share("version 2", two.file(alice, carol))
     third = out.share("version 3", three.file(alice, carol, dave))
 
-    def case(title: str, version: int | None, held: Trust, *files: bytes) -> None:
-        verdict = VALID if version else REFUSED
+    def outcome(title: str, verdict: str, version: int, held: Trust, *files: bytes) -> None:
         out.add(title, verdict, "update", version, trust_file=held.file(), updates=list(files))
+
+    def case(title: str, version: int | None, held: Trust, *files: bytes) -> None:
+        """With no `version`, it is refused and the held version stays."""
+        outcome(title, VALID if version else REFUSED, version or int(held.version), held, *files)
 
     case("the next version", 2, one, second)
     case("two versions in the other order", 3, one, third, second)
@@ -277,7 +300,17 @@ def updates() -> Vectors:
     case("the version that is held, with other content", None, two, one.next().file(alice, carol))
     case("an older version alone", None, three, second)
     case("a gap", None, one, one.next(version=3).file(alice, carol))
-    case("a good step, and then a bad one", None, one, second, three.file(alice))
+    outcome("a good step, and then a bad one", REFUSED, 2, one, second, three.file(alice))
+    outcome("a good step, and then a damaged one", MALFORMED, 2, one, second, third + b"hello\n")
+    outcome(
+        "a good step, and then a gap",
+        REFUSED,
+        2,
+        one,
+        second,
+        three.next().file(alice, carol, dave),
+    )
+    outcome("a bad step, and then a good one", REFUSED, 1, one, two.file(alice), third)
     case("a copy with too few signatures before one with enough", 2, one, two.file(alice), second)
     twice = Trust([*one.keys, ("alice", dave, "active")])
     alone = twice.next(keys=one.keys[:1], threshold=1).file(alice, dave)
@@ -316,13 +349,6 @@ def updates() -> Vectors:
         ("an active key is dropped", 3, [a, revoked, c]),
         ("a revoked key is dropped", None, [a, c, d]),
         ("a revoked key is active again", None, [a, b, c, d]),
-        ("a revoked half comes back", None, [a, revoked, c, ("dave", Key(bob.half), "active")]),
-        (
-            "two keys share an Ed25519 half",
-            None,
-            [a, revoked, c, ("dave", Key(dave.half, alice.classical), "active")],
-        ),
-        ("a key is listed twice", None, [a, revoked, c, ("dave", alice, "retired 0")]),
         (
             "an owner has an active key and a retired one",
             3,
@@ -331,6 +357,12 @@ def updates() -> Vectors:
         ("an owner has two active keys", None, [a, revoked, c, ("alice", dave, "active")]),
     ]:
         case(title, version, two, two.next(keys=keys).file(alice, carol))
+    for title, added in {
+        "a revoked half comes back": ("dave", Key(bob.half), "active"),
+        "two keys share an Ed25519 half": ("dave", Key(dave.half, alice.classical), "active"),
+        "a key is listed twice": ("dave", alice, "retired 0"),
+    }.items():
+        outcome(title, MALFORMED, 2, two, two.next(keys=[a, revoked, c, added]).file(alice, carol))
     for title, changes in {
         "a change is left out": two.changes[:-1],
         "a change is made up": [*two.changes, "now threshold 2"],
@@ -338,7 +370,5 @@ def updates() -> Vectors:
     }.items():
         case(title, None, one, replace(two, changes=changes).file(alice, carol))
     file = one.next(keys=[a, b, c, ("dave", unsound(dave), "active")]).file(alice, carol)
-    out.add(
-        "a new key is unsound", MALFORMED, "update", None, trust_file=one.file(), updates=[file]
-    )
+    outcome("a new key is unsound", MALFORMED, 1, one, file)
     return out

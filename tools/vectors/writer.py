@@ -66,7 +66,9 @@ class Vectors:
     def add(
         self, title: str, verdict: str, kind: str, result: int | None, **fields: object
     ) -> None:
-        assert title not in self.cases and (result is None or verdict == VALID), title
+        assert title not in self.cases and (
+            result is None or verdict == VALID or kind == "update"
+        ), title
         stated = None if result is None else str(result)
         self.cases[title] = {
             "name": title,
@@ -109,6 +111,7 @@ class Vectors:
         inputs: dict[str, object],
         result: int | None = None,
         needs: str | None = None,
+        own_name: str | None = "app",
         **rules: Any,
     ) -> None:
         """`trusted` is a trust file, or a list of key files."""
@@ -120,6 +123,7 @@ class Vectors:
             kind,
             result,
             needs=needs and [needs],
+            own_name=own_name,
             policy={"at": NOW, **rules},
             **{"trust_file" if isinstance(trusted, bytes) else "keys": trusted},
             **inputs,

@@ -31,14 +31,17 @@ function load(name) {
   return { cases: slow ? [] : cases, bytes };
 }
 
+const versionOf = (text) => text?.match(/\nversion (\d+)/)[1];
+
 async function resultOf(vector, bytes) {
   if (vector.type === "update") {
-    return (await updateTrustFile(bytes(vector.trust_file), vector.updates.map(bytes))).match(/\nversion (\d+)/)[1];
+    return versionOf(await updateTrustFile(bytes(vector.trust_file), vector.updates.map(bytes)));
   }
-  const { at, min_counter = 0, max_age, ...rules } = vector.policy;
+  const { at, min_counter = 0, max_age, any_name: anyName, allow_retired: allowRetired, ...rules } = vector.policy;
   const keys = (vector.keys ?? [vector.trust_file]).map(bytes);
-  const options = { ...rules, keys, at: new Date(at * 1000), minCounter: BigInt(min_counter), maxAge: max_age };
-  return String((await verify(bytes(vector.signature), bytes(vector.content), options)).counter);
+  const numbers = { at: new Date(at * 1000), minCounter: BigInt(min_counter), maxAge: max_age };
+  const data = vector.own_name ? new File([bytes(vector.content)], vector.own_name) : bytes(vector.content);
+  return String((await verify(bytes(vector.signature), data, { ...rules, ...numbers, keys, anyName, allowRetired })).counter);
 }
 
 async function judge(vector, bytes) {
@@ -46,7 +49,7 @@ async function judge(vector, bytes) {
     return { verdict: "Valid", result: await resultOf(vector, bytes) };
   } catch (error) {
     if (!(error instanceof PetrelError)) throw error;
-    return { verdict: error.kind, message: error.message };
+    return { verdict: error.kind, message: error.message, result: versionOf(error.newest) };
   }
 }
 

@@ -2,7 +2,6 @@
 
 import cases
 import petrel_sig
-import pytest
 from petrel_sig import PublicKey, TrustFile
 
 
@@ -23,9 +22,14 @@ def result_of(case, folder):
         rules = {"keys": list(map(PublicKey.parse, case.each("keys"))), **case.policy}
     else:
         rules = {"keys": TrustFile.parse(case["trust_file"]), **case.policy}
+    if case.fields["type"] == "file" and case.own_name:
+        written(folder / f"{case.own_name}.pqsig", case["signature"])
+        return petrel_sig.verify_file(
+            written(folder / case.own_name, case["content"]), **rules
+        ).counter
     if case.fields["type"] == "file":
         return petrel_sig.verify_statement(case["signature"], case["content"], **rules).counter
-    top, manifest = case.write_directory(folder / "top"), written(folder / "list", case["manifest"])
+    top, manifest = case.write_directory(folder), written(folder / "list", case["manifest"])
     return petrel_sig.verify_directory(top, manifest, **rules).counter
 
 
@@ -33,7 +37,8 @@ def judge(case, folder):
     try:
         return "Valid", result_of(case, folder)
     except (petrel_sig.PetrelError, ValueError) as error:
-        return type(error).__name__, None
+        is_update = case.fields["type"] == "update"
+        return type(error).__name__, TrustFile.load(folder / "0").version if is_update else None
 
 
 def exception_of(verdict):
@@ -41,6 +46,5 @@ def exception_of(verdict):
     return verdict.replace("ReservedPrefix", "InvalidSignature")
 
 
-@pytest.mark.filterwarnings("ignore:.*signed under another name")
 def test_each_vector_gets_its_verdict():
-    cases.run(judge, {"utf-16"}, 880, spelling=exception_of)
+    cases.run(judge, {"utf-16"}, 930, spelling=exception_of)

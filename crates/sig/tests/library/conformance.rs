@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use petrel_sig::{
     Accepted, Error, Insecure, KeyRing, Policy, PublicKeyFile, Scheme, Signatures, SigningKey,
-    Status, TrustFile, TrustStore, VerifyingKey,
+    Status, TrustFile, TrustStore, Unattended, VerifyingKey,
 };
 use petrel_testkit::{Value, cases, hex_field, read_json, same_on_each_backend};
 
@@ -58,8 +58,19 @@ impl Shared {
         files.into_iter().try_fold(KeyRing::default(), join).map(TrustStore::from)
     }
 
-    /// The agreed counter or the new version, if the case has either.
-    fn judge(&self, case: &Value) -> Result<Option<u64>, Error> {
+    /// The verdict, and the agreed counter or the version that is then held, if the case has either.
+    fn judge(&self, case: &Value) -> (Result<(), Error>, Option<u64>) {
+        if case["type"] == "update" {
+            let held = TrustFile::parse(&self.bytes(&case["trust_file"])).unwrap();
+            let updates: Vec<_> = cases(case, "updates").iter().map(|it| self.bytes(it)).collect();
+            let (newest, verdict) = held.updated(&updates, Insecure::Refuse);
+            return (verdict.map_err(|(_, error)| error), Some(newest.version()));
+        }
+        self.verify(case).map_or_else(|error| (Err(error), None), |counter| (Ok(()), counter))
+    }
+
+    /// The agreed counter, if the case has one.
+    fn verify(&self, case: &Value) -> Result<Option<u64>, Error> {
         let field = |name: &str| self.bytes(&case[name]);
         let counter = |accepted: Accepted| Some(accepted.verified().agreed_counter());
         match text(&case["type"]) {
@@ -75,19 +86,20 @@ impl Shared {
             }
             "file" => {
                 let (trusted, policy) = (self.trusted(case)?, policy(&case["policy"]));
-                let signatures = Signatures::parse(&field("signature"))?;
-                trusted.verify_bytes(&field("content"), signatures, policy).map(counter)
+                let Some(name) = case["own_name"].as_str() else {
+                    let signatures = Signatures::parse(&field("signature"))?;
+                    return trusted
+                        .verify_bytes(&field("content"), signatures, policy)
+                        .map(counter);
+                };
+                let folder = tempfile::tempdir().unwrap();
+                let path = folder.path().join(name);
+                fs::write(&path, field("content")).unwrap();
+                fs::write(folder.path().join(format!("{name}.pqsig")), field("signature")).unwrap();
+                trusted.verify_file(&path, None, policy, &Unattended(None)).map(counter)
             }
             #[cfg(target_os = "linux")]
             "directory" => self.judge_directory(case).map(counter),
-            "update" => {
-                let held = TrustFile::parse(&field("trust_file"))?;
-                let updates = cases(case, "updates").iter();
-                let updates: Vec<_> = updates.map(|file| self.bytes(file)).collect();
-                let (newest, verdict) = held.updated(&updates, Insecure::Refuse);
-                verdict.map_err(|(_, error)| error)?;
-                Ok(Some(newest.version()))
-            }
             other => panic!("a case of the type {other}"),
         }
     }
@@ -99,11 +111,11 @@ impl Shared {
         use std::os::unix::ffi::OsStringExt;
         use std::os::unix::fs::{PermissionsExt, symlink};
 
-        use petrel_sig::Unattended;
-        use petrel_sig::manifest::Selection;
+        use petrel_sig::manifest::{Links, Selection};
 
         let folder = tempfile::tempdir().unwrap();
-        let [top, manifest] = ["top", "manifest"].map(|name| folder.path().join(name));
+        let [top, manifest] =
+            [text(&case["own_name"]), "manifest"].map(|name| folder.path().join(name));
         fs::create_dir(&top).unwrap();
         fs::write(&manifest, self.bytes(&case["manifest"])).unwrap();
         let name = |value| OsString::from_vec(self.bytes(value));
@@ -119,8 +131,21 @@ impl Shared {
                 fs::create_dir(path).unwrap();
             }
         }
-        let (all, policy) = (Selection::default(), policy(&case["policy"]));
-        self.trusted(case)?.verify_directory(&top, &all, &manifest, policy, &Unattended(None))
+        let rules = &case["policy"];
+        let all = Selection::new().links(match rules["links"].as_str() {
+            None => Links::Inside,
+            Some("follow") => Links::Follow,
+            Some("text") => Links::Text,
+            Some(other) => panic!("a rule on links named {other}"),
+        });
+        let all = rules["modes"].as_bool().into_iter().fold(all, Selection::modes);
+        self.trusted(case)?.verify_directory(
+            &top,
+            &all,
+            &manifest,
+            policy(rules),
+            &Unattended(None),
+        )
     }
 }
 
@@ -128,6 +153,10 @@ fn policy(rules: &Value) -> Policy<'_> {
     rules.as_object().unwrap().iter().fold(Policy::new(), |policy, (rule, value)| {
         let number = || value.as_u64().unwrap();
         match rule.as_str() {
+            "allow_retired" if value == true => policy.allow_retired(),
+            "any_name" if value == true => policy.any_name(),
+            // These two belong to a directory's selection.
+            "links" | "modes" => policy,
             "at" => policy.at(number()),
             "max_age" => policy.max_age(number()),
             "min_counter" => policy.min_counter(text(value).parse().unwrap()),
@@ -145,17 +174,12 @@ fn run_files(are_slow: bool, at_least: usize) {
         let shared = Shared::of(&file);
         let can_run = |case: &&Value| cfg!(target_os = "linux") || case["type"] != "directory";
         for case in cases(&file, "cases").iter().filter(can_run) {
-            let outcome = shared.judge(case);
-            let is_right = match &outcome {
-                Ok(number) => {
-                    let is_found = |stated| text(stated).parse().ok() == *number;
-                    case["verdict"] == "Valid" && case.get("result").is_none_or(is_found)
-                }
-                Err(error) => case["verdict"] == format!("{:?}", error.kind()),
-            };
-            if !is_right {
-                let found = outcome.map_err(|error| (error.kind(), error.to_string()));
-                wrong.push(format!("{}: {}: {found:?}", path.display(), case["name"]));
+            let (outcome, number) = shared.judge(case);
+            let verdict =
+                outcome.as_ref().map_or_else(|it| format!("{:?}", it.kind()), |()| "Valid".into());
+            let is_found = |stated| text(stated).parse().ok() == number;
+            if case["verdict"] != verdict || !case.get("result").is_none_or(is_found) {
+                wrong.push(format!("{}: {}: {outcome:?} {number:?}", path.display(), case["name"]));
             }
             count += 1;
         }
