@@ -14,7 +14,7 @@ const { publicKey, secretKey } = ml_dsa44.keygen();
 const theirs = messages.map((message) => ml_dsa44.sign(message, secretKey));
 
 const contenders = {
-  "petrel-sig, solmae-512+ed25519": (number) => verify(ours[number], messages[number], { keys }),
+  "petrel-sig, solmae-512+ed25519": (number) => verify(ours[number], messages[number], { keys, name: `${number}` }),
   "@noble/post-quantum, ML-DSA-44": (number) => ml_dsa44.verify(theirs[number], messages[number], publicKey),
 };
 const times = new Map(Object.keys(contenders).map((name) => [name, []]));

@@ -75,7 +75,8 @@ def languages(peer):
 
 
 def exchange(languages, key="a.pub"):
-    changed = flipped("file", -1)
+    Path("changed").mkdir()
+    changed = flipped("file", -1).rename("changed/file")
     for signer in languages:
         for raw in False, True:
             signature = f"{type(signer).__name__}.{'sig' if raw else 'pqsig'}"

@@ -27,8 +27,12 @@ def release(folder):
 def assert_all_refuse(c, file, status, exception, words):
     assert attempt(c, "check", "trust", file, "file.pqsig").returncode == STATUS[status]
     with pytest.raises(exception):
-        verify_file(file, "file.pqsig", keys=[TrustFile.parse(Path("trust").read_text())])
-    result = attempt(*command("verify", "-p", "trust", file, "-s", "file.pqsig"))
+        verify_file(
+            file, "file.pqsig", keys=[TrustFile.parse(Path("trust").read_text())], name="file"
+        )
+    result = attempt(
+        *command("verify", "-p", "trust", file, "-s", "file.pqsig", "--expect-name", "file")
+    )
     assert result.returncode == 1 and words in result.stderr
 
 
@@ -53,11 +57,11 @@ def test_two_of_three_pass_and_a_changed_file_does_not(c):
 
 def test_an_update_revokes_a_key(c):
     petrel(*["trust", "edit", "trust", "-o", "next", "--revoke", "b"])
-    petrel(*["trust", "sign", "next", "-k", "a.key"])
+    petrel("trust", "sign", "next", "-k", "a.key", "--yes")
     assert attempt(c, "update", "trust", "next").returncode == STATUS["BAD_UPDATE"]
     with pytest.raises(petrel_sig.BadUpdate):
         TrustFile.update("trust", ["next"])
-    petrel(*["trust", "sign", "next", "-k", "c.key"])
+    petrel("trust", "sign", "next", "-k", "c.key", "--yes")
     shutil.copy("trust", "copy")
     updated = TrustFile.update("copy", ["next"])
     assert (updated.project, updated.version, updated.threshold, updated.expires) == (

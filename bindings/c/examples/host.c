@@ -23,13 +23,14 @@ static petrel_status publish(const char *scheme, const char *file) {
 }
 
 static petrel_status check(const char *file, uint64_t *counter) {
-  petrel_verifying_key *key = NULL;
+  petrel_trust *trust = NULL;
   const petrel_policy policy = {.purpose = "release", .min_counter = 7};
 
-  petrel_status status = petrel_verifying_key_load("release.pub", NULL, 0, &key);
-  if (status == PETREL_OK) status = petrel_verify_file(&key, 1, file, NULL, &policy, counter);
+  // A trust file could stand in place of the public key.
+  petrel_status status = petrel_trust_load("release.pub", 0, &trust);
+  if (status == PETREL_OK) status = petrel_trust_check_file(trust, file, NULL, &policy, counter);
 
-  petrel_verifying_key_free(key);
+  petrel_trust_free(trust);
   return status;
 }
 

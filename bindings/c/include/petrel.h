@@ -34,6 +34,16 @@
 #endif
 
 #if defined(PETREL_HOSTED)
+// Takes each link to a regular file as that file, as `--links follow` does.
+#define PETREL_LINKS_FOLLOW 1
+#endif
+
+#if defined(PETREL_HOSTED)
+// Takes a link as the text of its target, wherever that leads, as `--links text` does.
+#define PETREL_LINKS_TEXT 2
+#endif
+
+#if defined(PETREL_HOSTED)
 // The length of a fingerprint.
 #define PETREL_FINGERPRINT_BYTES 32
 #endif
@@ -109,7 +119,8 @@ typedef bool (*petrel_next_piece)(void *context, const uint8_t **piece, size_t *
 // What a verifier requires of a statement. All zeros, like a null pointer to it, asks for one
 // trusted signer and the purpose "file".
 typedef struct petrel_policy {
-  // The name that was signed, or null for any.
+  // The name that must have been signed. Null means the file's or directory's own name, no name
+  // for bytes in memory, and any name for a device's slot.
   const char *name;
   // The purpose, or null for "file".
   const char *purpose;
@@ -128,7 +139,8 @@ typedef struct petrel_claims {
   const char *purpose;
   // Up to 4096 bytes of UTF-8 without control characters, or null.
   const char *comment;
-  // A number that rises with each release.
+  // A number that rises with each release, or 0 for none. With none, a key that signs the same
+  // file again keeps its earlier counter.
   uint64_t counter;
 } petrel_claims;
 #endif
@@ -206,6 +218,9 @@ typedef struct petrel_loader {
 
 // The update of the trust file is refused.
 #define PETREL_BAD_UPDATE 12
+
+// The statement would disagree with those that the signature file holds.
+#define PETREL_CONFLICT 13
 
 // An argument is null or outside its limits.
 #define PETREL_BAD_ARGUMENT 20
@@ -407,8 +422,7 @@ petrel_status petrel_sign(const struct petrel_signing_key *key,
 #endif
 
 #if defined(PETREL_HOSTED)
-// Checks the bytes of a signature file, text or binary, against the trusted `keys`, `policy` and
-// `content`. On success it stores the signers' lowest counter in `*counter`, unless that is null.
+// Calls `petrel_trust_check` under the trusted `keys`, with no further rule.
 petrel_status petrel_verify(struct petrel_verifying_key *const *keys,
                             size_t key_count,
                             const uint8_t *content,
@@ -421,8 +435,9 @@ petrel_status petrel_verify(struct petrel_verifying_key *const *keys,
 
 #if defined(PETREL_HOSTED)
 // Signs the file at `path`, as `petrel sign` does. A null `signature_path` means `path` and
-// ".pqsig". A signature file there is replaced with no warning, even if it has other signers'
-// statements. No other file is.
+// ".pqsig". Other keys' statements there about the same bytes are kept, and the status is
+// `PETREL_CONFLICT` if a claim that is left out would disagree with them. Nothing but a signature
+// file is ever replaced.
 petrel_status petrel_sign_file(const struct petrel_signing_key *key,
                                const char *path,
                                const struct petrel_claims *claims,
@@ -430,7 +445,15 @@ petrel_status petrel_sign_file(const struct petrel_signing_key *key,
 #endif
 
 #if defined(PETREL_HOSTED)
-// As `petrel_verify`, for the file at `path`. A null `signature_path` means `path` and ".pqsig".
+// Signs as `petrel_sign_file` does, but drops every earlier statement, as `petrel sign --replace` does.
+petrel_status petrel_sign_file_replacing(const struct petrel_signing_key *key,
+                                         const char *path,
+                                         const struct petrel_claims *claims,
+                                         const char *signature_path);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Calls `petrel_trust_check_file` under the trusted `keys`, with no further rule.
 petrel_status petrel_verify_file(struct petrel_verifying_key *const *keys,
                                  size_t key_count,
                                  const char *path,
@@ -517,6 +540,24 @@ petrel_status petrel_trust_parse(const uint8_t *file,
 #endif
 
 #if defined(PETREL_HOSTED)
+// Trusts these keys. It keeps no pointer to their handles.
+petrel_status petrel_trust_from_keys(struct petrel_verifying_key *const *keys,
+                                     size_t key_count,
+                                     struct petrel_trust **trust);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Accepts any signed name where the policy gives none, and so any file that the keys have signed.
+petrel_status petrel_trust_allow_any_name(struct petrel_trust *trust);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Counts a retired key up to its last counter, to check an old release. Whoever still holds that
+// key can then make new content pass.
+petrel_status petrel_trust_allow_retired(struct petrel_trust *trust);
+#endif
+
+#if defined(PETREL_HOSTED)
 // Requires a signing time at most `seconds` ago, and at most a day ahead.
 petrel_status petrel_trust_set_max_age(struct petrel_trust *trust, uint64_t seconds);
 #endif
@@ -537,7 +578,20 @@ petrel_status petrel_trust_add_exclude(struct petrel_trust *trust, const char *p
 #endif
 
 #if defined(PETREL_HOSTED)
-// Checks the bytes of a signature file against `content`, `policy` and the rules of `trust`.
+// Takes a directory's links as `PETREL_LINKS_FOLLOW` or `PETREL_LINKS_TEXT` says. Without this call,
+// a link that leads out of the directory is refused.
+petrel_status petrel_trust_set_links(struct petrel_trust *trust,
+                                     uint32_t links);
+#endif
+
+#if defined(PETREL_HOSTED)
+// With true, requires that a manifest records execute bits. With false, leaves them unchecked.
+// Without this call, those that it records are checked. A set-id bit is always refused.
+petrel_status petrel_trust_set_modes(struct petrel_trust *trust, bool modes);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Checks the bytes of a signature file, text or binary, against `content`, `policy` and `trust`.
 // On success it stores the agreed counter, to keep as the next minimum, unless `counter` is null.
 petrel_status petrel_trust_check(const struct petrel_trust *trust,
                                  const uint8_t *content,
@@ -573,6 +627,7 @@ void petrel_trust_free(struct petrel_trust *trust);
 
 #if defined(PETREL_HOSTED)
 // Applies the later versions at `update_paths` to the trust file at `path`, as `petrel trust update` does.
+// If one is faulty, the file still keeps the newest version that passed.
 petrel_status petrel_trust_update(const char *path,
                                   const char *const *update_paths,
                                   size_t update_count,

@@ -11,7 +11,8 @@ use crate::pointers::{BadArgument, string, text};
 /// trusted signer and the purpose "file".
 #[repr(C)]
 pub struct petrel_policy {
-    /// The name that was signed, or null for any.
+    /// The name that must have been signed. Null means the file's or directory's own name, no name
+    /// for bytes in memory, and any name for a device's slot.
     pub name: *const c_char,
     /// The purpose, or null for "file".
     pub purpose: *const c_char,

@@ -33,6 +33,8 @@ pub const PETREL_STALE: petrel_status = 10;
 pub const PETREL_TRUST_EXPIRED: petrel_status = 11;
 /// The update of the trust file is refused.
 pub const PETREL_BAD_UPDATE: petrel_status = 12;
+/// The statement would disagree with those that the signature file holds.
+pub const PETREL_CONFLICT: petrel_status = 13;
 /// An argument is null or outside its limits.
 pub const PETREL_BAD_ARGUMENT: petrel_status = 20;
 /// The buffer is too short.
@@ -77,6 +79,7 @@ pub extern "C" fn petrel_status_message(status: petrel_status) -> *const c_char 
         PETREL_STALE => c"it was signed too long ago, or is dated ahead",
         PETREL_TRUST_EXPIRED => c"the trust file has expired",
         PETREL_BAD_UPDATE => c"the update of the trust file is refused",
+        PETREL_CONFLICT => c"it would disagree with the other statements",
         PETREL_BAD_ARGUMENT => c"an argument is null or outside its limits",
         PETREL_SHORT_BUFFER => c"the buffer is too short",
         PETREL_UNKNOWN_SCHEME => c"the scheme is unknown",
@@ -99,11 +102,12 @@ pub extern "C" fn petrel_status_message(status: petrel_status) -> *const c_char 
 fn known(kind: ErrorKind) -> Option<petrel_status> {
     Some(match kind {
         ErrorKind::InvalidSignature => PETREL_INVALID_SIGNATURE,
-        ErrorKind::UnknownSigner => PETREL_UNKNOWN_SIGNER,
+        ErrorKind::UnknownSigner | ErrorKind::NotASigner => PETREL_UNKNOWN_SIGNER,
         ErrorKind::WrongPurpose => PETREL_WRONG_PURPOSE,
         ErrorKind::WrongName => PETREL_WRONG_NAME,
         ErrorKind::CounterTooLow => PETREL_COUNTER_TOO_LOW,
-        ErrorKind::ContentChanged | ErrorKind::Conflict => PETREL_CONTENT_CHANGED,
+        ErrorKind::ContentChanged => PETREL_CONTENT_CHANGED,
+        ErrorKind::Conflict => PETREL_CONFLICT,
         ErrorKind::TooFewSigners => PETREL_TOO_FEW_SIGNERS,
         ErrorKind::KeyRevoked => PETREL_KEY_REVOKED,
         ErrorKind::KeyRetired => PETREL_KEY_RETIRED,

@@ -64,7 +64,13 @@ static void null_pointers(void) {
   BAD(petrel_verify(&none, 1, DATA, DATA, NULL, NULL));
   BAD(petrel_sign_file(NULL, "unused", NULL, NULL));
   BAD(petrel_sign_file(key, NULL, NULL, NULL));
+  BAD(petrel_sign_file_replacing(key, NULL, NULL, NULL));
   BAD(petrel_verify_file(&public_key, 1, NULL, NULL, NULL, NULL));
+  BAD(petrel_trust_from_keys(&public_key, 1, NULL));
+  BAD(petrel_trust_allow_any_name(NULL));
+  BAD(petrel_trust_allow_retired(NULL));
+  BAD(petrel_trust_set_links(NULL, PETREL_LINKS_TEXT));
+  BAD(petrel_trust_set_modes(NULL, true));
   BAD(petrel_device_verify(NULL, NULL, NULL, DATA, NULL, NULL));
   BAD(petrel_device_verify_raw(NULL, DATA, DATA));
   BAD(petrel_device_verify_raw(&(petrel_device_key){0}, DATA, DATA));
@@ -112,19 +118,64 @@ static void policies(void) {
   OK(petrel_sign(key, DATA, &(petrel_claims){.name = "app", .counter = 7}, file, &size));
   petrel_verifying_key *keys[] = {stranger, public_key, public_key};
 #define HELD_TO(...) petrel_verify(keys, 3, DATA, file, size, &(petrel_policy){__VA_ARGS__}, &counter)
-  GIVES(PETREL_COUNTER_TOO_LOW, HELD_TO(.min_counter = 8));
+  GIVES(PETREL_COUNTER_TOO_LOW, HELD_TO(.name = "app", .min_counter = 8));
   GIVES(PETREL_WRONG_NAME, HELD_TO(.name = "other"));
+  GIVES(PETREL_WRONG_NAME, HELD_TO(.name = NULL));
   GIVES(PETREL_WRONG_PURPOSE, HELD_TO(.purpose = "firmware"));
-  GIVES(PETREL_TOO_FEW_SIGNERS, HELD_TO(.threshold = 2));
+  GIVES(PETREL_TOO_FEW_SIGNERS, HELD_TO(.name = "app", .threshold = 2));
   BAD(HELD_TO(.purpose = ""));
   REQUIRE(counter == 0);
   OK(HELD_TO(.name = "app", .min_counter = 7));
   REQUIRE(counter == 7);
   GIVES(PETREL_UNKNOWN_SIGNER, petrel_verify(keys, 1, DATA, file, size, NULL, NULL));
   GIVES(PETREL_UNKNOWN_SIGNER, petrel_verify(NULL, 0, DATA, file, size, NULL, NULL));
-  GIVES(PETREL_CONTENT_CHANGED, petrel_verify(keys, 3, OTHER, file, size, NULL, NULL));
+  GIVES(PETREL_CONTENT_CHANGED, petrel_verify(keys, 3, OTHER, file, size, &(petrel_policy){.name = "app"}, NULL));
   for (size_t cut = 0; cut < size; cut++)
     GIVES(PETREL_MALFORMED, petrel_verify(keys, 3, DATA, file, cut, NULL, NULL));
+
+  petrel_trust *trust;
+  OK(petrel_trust_from_keys(keys, 3, &trust));
+  BAD(petrel_trust_set_links(trust, 0));
+  OK(petrel_trust_allow_any_name(trust));
+  OK(petrel_trust_check(trust, DATA, file, size, NULL, NULL));
+  const petrel_policy other = {.name = "other"};
+  GIVES(PETREL_WRONG_NAME, petrel_trust_check(trust, DATA, file, size, &other, NULL));
+  petrel_trust_free(trust);
+}
+
+static void co_signers(void) {
+  petrel_signing_key *second;
+  petrel_verifying_key *keys[] = {public_key, NULL};
+  OK(petrel_signing_key_generate("ml-dsa-44", 0, &second));
+  OK(petrel_signing_key_public(second, &keys[1]));
+  FILE *file = fopen("app", "wb");
+  REQUIRE(file && fputs("data", file) >= 0 && !fclose(file));
+
+  const petrel_policy both = {.threshold = 2}, named = {.name = "app"};
+  uint64_t counter = 0;
+  OK(petrel_sign_file(key, "app", &(petrel_claims){.counter = 7}, NULL));
+  GIVES(PETREL_CONFLICT, petrel_sign_file(second, "app", &(petrel_claims){.comment = "b"}, NULL));
+  OK(petrel_sign_file(second, "app", &(petrel_claims){.counter = 1}, NULL));
+  OK(petrel_verify_file(keys, 2, "app", NULL, &both, &counter));
+  REQUIRE(counter == 1);
+
+  // Where one signer is enough, the other cannot hold the counter down.
+  OK(petrel_verify_file(keys, 2, "app", NULL, NULL, &counter));
+  REQUIRE(counter == 7);
+  static uint8_t signature[8192];
+  REQUIRE((file = fopen("app.pqsig", "rb")));
+  size_t size = fread(signature, 1, sizeof signature, file);
+  REQUIRE(!fclose(file));
+  counter = 0;
+  OK(petrel_verify(keys, 2, DATA, signature, size, &named, &counter));
+  REQUIRE(counter == 7);
+
+  OK(petrel_sign_file_replacing(second, "app", NULL, NULL));
+  GIVES(PETREL_UNKNOWN_SIGNER, petrel_verify_file(keys, 1, "app", NULL, NULL, NULL));
+  OK(petrel_verify_file(keys, 2, "app", NULL, NULL, &counter));
+  REQUIRE(counter == 0);
+  petrel_verifying_key_free(keys[1]);
+  petrel_signing_key_free(second);
 }
 
 static void require_same(const petrel_verifying_key *other) {
@@ -202,6 +253,7 @@ int main(void) {
   null_pointers();
   short_buffers();
   policies();
+  co_signers();
   raw_keys();
   refused_keys();
   threads_share_keys_but_not_errors();

@@ -1,5 +1,5 @@
 // Checks a release under a trust file, and exits with the status.
-//   trust check TRUST FILE SIGNATURE [MAX_AGE NOW]     prints the agreed counter
+//   trust check TRUST FILE SIGNATURE [MAX_AGE NOW]     requires the name "file", and prints the agreed counter
 //   trust directory TRUST DIR MANIFEST ONLY EXCLUDE
 //   trust update TRUST NEXT...
 
@@ -41,9 +41,10 @@ int main(int count, char **words) {
             assert(petrel_trust_set_max_age(i ? loaded : parsed, strtoull(words[5], NULL, 10)) == PETREL_OK);
             assert(petrel_trust_set_time(i ? loaded : parsed, strtoull(words[6], NULL, 10)) == PETREL_OK);
         }
-        status = petrel_trust_check_file(loaded, words[3], words[4], NULL, &counter);
+        const petrel_policy policy = {.name = "file"};
+        status = petrel_trust_check_file(loaded, words[3], words[4], &policy, &counter);
         size_t content_len = slurp(words[3], buffers[1]), signature_len = slurp(words[4], buffers[2]);
-        assert(petrel_trust_check(parsed, buffers[1], content_len, buffers[2], signature_len, NULL, &again) == status);
+        assert(petrel_trust_check(parsed, buffers[1], content_len, buffers[2], signature_len, &policy, &again) == status);
         assert(again == counter);
     }
     printf("%" PRIu64 "\n", counter);

@@ -11,6 +11,8 @@ const field = (name: string) => form.elements.namedItem(name) as HTMLInputElemen
 
 const NEXT_STEPS: Partial<Record<ErrorKind, string>> = {
   UnknownSigner: "Get the signer's key from a source that you trust, not from beside the file.",
+  WrongName: "It may be another release. Give the signed name under More rules only if that is the file you want.",
+  KeyRetired: "Get a newer signature. Count retired keys under More rules only to check an old release.",
   WrongPurpose: "Change the purpose under More rules only if that is the one you mean.",
   TrustExpired: "Get the project's newer trust file.",
   Malformed: "Check that each file is in the right box.",
@@ -50,13 +52,14 @@ async function check(): Promise<void> {
   Object.assign(progress, { max: file.size || 1, value: 0 });
   const { signers } = await verify(await signature.arrayBuffer(), file, {
     keys: await Promise.all([...field("keys").files!].map((key) => key.arrayBuffer())),
+    name: field("expected").value || undefined,
+    anyName: field("anyName").checked,
+    allowRetired: field("allowRetired").checked,
     purpose: field("purpose").value,
     threshold: field("threshold").valueAsNumber,
     onProgress: (bytes) => (progress.value = bytes),
   });
-  const isRenamed = signers.some((signer) => signer.name && signer.name !== file.name);
-  const warning = isRenamed ? [element("p", "It was signed under another name. Check that it is the file you want.")] : [];
-  show("valid", element("h2", "The signature is valid"), element("p", file.name), ...warning, ...signers.map(describe));
+  show("valid", element("h2", "The signature is valid"), element("p", file.name), ...signers.map(describe));
 }
 
 form.addEventListener("submit", async (event) => {
@@ -74,7 +77,9 @@ form.addEventListener("submit", async (event) => {
   button.focus();
 });
 
-form.addEventListener("input", () => show(""));
+// When a file is chosen or dropped at the path of the last one, Chromium fires no `input`, although
+// its content may have changed.
+for (const type of ["input", "cancel", "drop"]) form.addEventListener(type, () => show(""));
 
 // A file that misses its box would otherwise be opened in place of the page.
 for (const type of ["dragover", "drop"]) {

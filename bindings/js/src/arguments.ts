@@ -39,6 +39,12 @@ export function toNumber(value: unknown, role: string, least = 0n, most = LARGES
   return number;
 }
 
+/** The text "false" would otherwise count as true, and so loosen a rule. */
+export function toFlag(value: unknown, role: string): boolean {
+  if (value !== undefined && typeof value !== "boolean") throw new TypeError(`${role} must be true or false`);
+  return value === true;
+}
+
 function ignore(): void {}
 
 /** Takes charge of `data` if it is a stream, and gives the function that closes it. */

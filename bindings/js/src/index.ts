@@ -2,7 +2,7 @@
 
 import { loadWasm } from "#load";
 
-import { LARGEST_NUMBER, PIECE_BYTES, adopt, isBytes, piecesOf, toBytes, toFile, toNumber } from "./arguments.js";
+import { LARGEST_NUMBER, PIECE_BYTES, adopt, isBytes, piecesOf, toBytes, toFile, toFlag, toNumber } from "./arguments.js";
 import type { Bytes, Data } from "./arguments.js";
 import { Module } from "./module.js";
 import type { Handle } from "./module.js";
@@ -17,8 +17,12 @@ export type Keys = Bytes | PreparedKeys | readonly (Bytes | PreparedKeys)[];
 /** Whom to trust, and what to require. A trust file's own rules hold too. */
 export interface Options {
   keys: Keys;
-  /** The name that it must have been signed under. */
+  /** The name that it must have been signed under. The default is a `File`'s own name, and no name for other data. */
   name?: Bytes;
+  /** Accepts any signed name, and so any file that the keys have signed. */
+  anyName?: boolean;
+  /** Counts a retired key up to its last counter, to check an old release. */
+  allowRetired?: boolean;
   /** The default is `file`. */
   purpose?: string;
   minCounter?: number | bigint;
@@ -57,7 +61,7 @@ export interface PreparedKeys {
   readonly [Symbol.toStringTag]: "PreparedKeys";
 }
 
-const OPTIONS = ["keys", "name", "purpose", "minCounter", "threshold", "maxAge", "at", "onProgress"];
+const OPTIONS = ["keys", "name", "anyName", "allowRetired", "purpose", "minCounter", "threshold", "maxAge", "at", "onProgress"];
 const FIELDS_OF_A_SIGNER = 8;
 const DEFAULT_PURPOSE = toBytes("file", "purpose");
 
@@ -95,12 +99,15 @@ export async function prepareKeys(keys: Keys): Promise<PreparedKeys> {
 }
 
 /** Reads the rules at once, since the caller may change `options` later. Gives what makes their check. */
-function checkOf(signature: Bytes, options: Options): (module: Module) => Handle {
+function checkOf(signature: Bytes, data: Data, options: Options): (module: Module) => Handle {
   if (options?.keys === undefined) throw new TypeError("the options must have keys");
   // A misspelt rule would otherwise be no rule.
   const unknown = Object.keys(options).find((option) => !OPTIONS.includes(option));
   if (unknown !== undefined) throw new TypeError(`there is no option ${unknown}`);
-  const { name, purpose = DEFAULT_PURPOSE, minCounter = 0, threshold = 1, maxAge = LARGEST_NUMBER, at = new Date() } = options;
+  const [anyName, allowRetired] = [toFlag(options.anyName, "anyName"), toFlag(options.allowRetired, "allowRetired")];
+  if (anyName && options.name !== undefined) throw new TypeError("name and anyName exclude each other");
+  const { name = data instanceof File && !anyName ? data.name : undefined } = options;
+  const { purpose = DEFAULT_PURPOSE, minCounter = 0, threshold = 1, maxAge = LARGEST_NUMBER, at = new Date() } = options;
   if (!(at instanceof Date)) throw new TypeError("at must be a Date");
   const numbers = [
     toNumber(minCounter, "minCounter"),
@@ -110,7 +117,7 @@ function checkOf(signature: Bytes, options: Options): (module: Module) => Handle
   ] as const;
   const inputs = [toFile(signature, "the signature"), toBytes(purpose, "purpose")];
   if (name !== undefined) inputs.push(toFile(name, "name"));
-  return (module) => module.call(inputs, (wasm) => wasm.check_new(name !== undefined, ...numbers))[0];
+  return (module) => module.call(inputs, (wasm) => wasm.check_new(name !== undefined, anyName, allowRetired, ...numbers))[0];
 }
 
 function finish(module: Module, check: Handle, keys: Handle, lastPiece: Uint8Array): Verdict {
@@ -134,7 +141,7 @@ export async function verify(signature: Bytes, data: Data, options: Options): Pr
   let module: Module | undefined;
   let [keys, check]: Handle[] = [0, 0];
   try {
-    const [newCheck, all, { onProgress }] = [checkOf(signature, options), listOf(options.keys), options];
+    const [newCheck, all, { onProgress }] = [checkOf(signature, data, options), listOf(options.keys), options];
     module = await loaded();
     // A handle of this call's own keeps prepared keys alive while a stream is read.
     keys = newKeys(module, all);
@@ -158,7 +165,10 @@ export async function verify(signature: Bytes, data: Data, options: Options): Pr
   }
 }
 
-/** The text to hold in place of the trust file `held`, if each of `updates` follows from the one before. */
+/**
+ * The text to hold in place of the trust file `held`, if each of `updates` follows from the one before.
+ * If one does not, the `PetrelError` has the text of the `newest` version that did.
+ */
 export async function updateTrustFile(held: Bytes, updates: readonly Bytes[]): Promise<string> {
   if (isBytes(updates)) throw new TypeError("updates must be an array of trust files");
   const files = [held, ...updates].map((file) => toFile(file, "a trust file"));

@@ -26,6 +26,8 @@ export class PetrelError extends Error {
   constructor(
     readonly kind: ErrorKind,
     message: string,
+    /** From `updateTrustFile`: the text of the newest version that passed. Store it, since it may revoke a key. */
+    readonly newest?: string,
   ) {
     super(message);
   }
@@ -40,7 +42,15 @@ interface Exports {
   keys_new(count: number): Handle;
   keys_join(keys: Handle, other: Handle): void;
   keys_free(keys: Handle): void;
-  check_new(hasName: boolean, minCounter: bigint, threshold: number, maxAge: bigint, now: bigint): Handle;
+  check_new(
+    hasName: boolean,
+    anyName: boolean,
+    allowRetired: boolean,
+    minCounter: bigint,
+    threshold: number,
+    maxAge: bigint,
+    now: bigint,
+  ): Handle;
   check_begin(check: Handle, keys: Handle): void;
   check_update(check: Handle): void;
   check_finish(check: Handle, keys: Handle): void;
@@ -79,7 +89,7 @@ export class Module {
     const returned = run(this.exports);
     this.#inputs = [];
     if (this.#hasFailed) {
-      throw new PetrelError(this.#outputs[0] as ErrorKind, this.#outputs[1] as string);
+      throw new PetrelError(...(this.#outputs as [kind: ErrorKind, message: string, newest?: string]));
     }
     return [returned, this.#outputs];
   }

@@ -8,16 +8,17 @@ import { PetrelError, prepareKeys, updateTrustFile, verify } from "petrel-sig";
 
 import { path, petrel, read, write } from "./release.js";
 
-const [signature, data, trust] = ["app.pqsig", "app", "trust"].map(read);
+const [signature, content, trust] = ["app.pqsig", "app", "trust"].map(read);
+const data = new File([content], "app");
 const refused = (promise, kind) => assert.rejects(promise, (error) => error instanceof PetrelError && error.kind === kind);
 
 test("two of three under a trust file give their owners and the agreed counter", async () => {
-  const { counter, signers } = await verify(signature.toString(), "a release", { keys: [trust.toString()] });
+  const { counter, signers } = await verify(signature.toString(), "a release", { keys: [trust.toString()], name: "app" });
   assert.equal(counter, 7n);
   const facts = signers.map(({ owner, name, counter, comment }) => [owner, name, counter, comment]);
   assert.deepEqual(facts, [["alice", "app", 7n, "<img/src=x>"], ["bob", "app", 9n, ""]]);
   assert.equal(signers[0].fingerprint, JSON.parse(petrel("inspect --json alice.pub")).fingerprint);
-  await refused(verify(signature, read("changed"), { keys: trust }), "ContentChanged");
+  await refused(verify(signature, read("changed"), { keys: trust, name: "app" }), "ContentChanged");
 });
 
 test("each rule holds on both sides, and is named", async () => {
@@ -41,12 +42,21 @@ test("each rule holds on both sides, and is named", async () => {
   await refused(verify(signature.subarray(0, 200), data, { keys }), "Malformed");
 });
 
+test("a File has a name, and other data has none", async () => {
+  const keys = trust;
+  for (const other of [new File([content], "app-2"), content, "a release", new Blob([content])]) {
+    await assert.rejects(verify(signature, other, { keys }), { kind: "WrongName", message: /"app"/ });
+    await verify(signature, other, { keys, name: "app" });
+    await verify(signature, other, { keys, anyName: true });
+  }
+});
+
 test("a caller's mistake is named, and not taken for tampering", async () => {
   const keys = trust;
   await assert.rejects(verify(signature, data), /must have keys/);
   await assert.rejects(verify(signature, data, { keys, at: Date.now() }), /must be a Date/);
-  await assert.rejects(verify(signature, new Response(data), { keys }), /a Blob or a stream/);
-  await assert.rejects(verify(signature, createReadStream(path("app"), "utf8"), { keys }), /no encoding/);
+  await assert.rejects(verify(signature, new Response(content), { keys, name: "app" }), /a Blob or a stream/);
+  await assert.rejects(verify(signature, createReadStream(path("app"), "utf8"), { keys, name: "app" }), /no encoding/);
   await assert.rejects(updateTrustFile(trust, trust), /an array/);
 });
 
@@ -55,20 +65,26 @@ test("a wrong argument never loosens a rule", async () => {
   for (const rule of [...rules, { threshold: 0 }, { threshold: 2 ** 32 + 1 }, { at: new Date(NaN) }]) {
     await assert.rejects(verify(signature, data, { keys: trust, ...rule }), RangeError);
   }
+  for (const rule of [{ anyName: "false" }, { allowRetired: 1 }, { anyName: true, name: "other" }]) {
+    await assert.rejects(verify(signature, data, { keys: trust, ...rule }), TypeError);
+  }
   for (const options of [{}, { keys: trust, min_counter: 10 }, { keys: trust, name: 1 }, { keys: [{}] }]) {
     await assert.rejects(verify(signature, data, options), TypeError);
   }
-  await assert.rejects(verify(signature, [1, 2], { keys: trust }), TypeError);
+  await assert.rejects(verify(signature, [1, 2], { keys: trust, name: "app" }), TypeError);
 });
 
 test("an update revokes a key, and needs its signatures", async () => {
   petrel("trust edit trust -o next --revoke bob --expires 2200-01-01T00:00:00Z");
-  petrel("trust sign next -k alice.key");
+  petrel("trust sign next -k alice.key --yes");
   await refused(updateTrustFile(trust, [read("next")]), "BadUpdate");
-  petrel("trust sign next -k carol.key");
+  petrel("trust sign next -k carol.key --yes");
   const keys = await updateTrustFile(trust, [read("next")]);
   await refused(verify(signature, data, { keys }), "KeyRevoked");
   await refused(verify(signature, data, { keys, at: new Date("2200-01-01") }), "TrustExpired");
+
+  petrel("trust edit next -o unsigned --threshold 1");
+  await assert.rejects(updateTrustFile(trust, [read("unsigned"), read("next")]), { kind: "BadUpdate", newest: keys });
 });
 
 test("each scheme verifies, unless it is insecure", async () => {
@@ -79,7 +95,7 @@ test("each scheme verifies, unless it is insecure", async () => {
   for (const { name, status, stateful } of schemes) {
     const stored = (suffix) => readFileSync(`${frozen}/${name}.${suffix}`);
     const made = `key public ${frozen}/${name}.key -o - --passphrase-file pass --allow-insecure`;
-    const verdict = verify(stored("pqsig"), message, { keys: stateful ? stored("pub") : petrel(made) });
+    const verdict = verify(stored("pqsig"), message, { anyName: true, keys: stateful ? stored("pub") : petrel(made) });
     if (status === "insecure") await refused(verdict, "Insecure");
     else assert.equal((await verdict).signers[0].scheme, name);
   }
@@ -94,29 +110,29 @@ test("a gibibyte streams through little memory", async () => {
   const before = process.memoryUsage.rss();
   const onProgress = (bytes) => ([heard, mostMemory] = [bytes, Math.max(mostMemory, process.memoryUsage.rss())]);
   const stream = createReadStream(path("large"), { highWaterMark: 1 << 20 });
-  await verify(read("large.pqsig"), stream, { keys: read("alice.pub"), onProgress });
+  await verify(read("large.pqsig"), stream, { keys: read("alice.pub"), name: "large", onProgress });
   assert.ok(heard === 2 ** 30 && mostMemory - before < 2 ** 27, `${mostMemory - before} bytes more`);
 });
 
 test("streams may interleave, and an endless one is cut off", async () => {
   async function* endless() {
-    for (;;) yield data;
+    for (;;) yield content;
   }
   const blob = await openAsBlob(path("app"));
   const sources = [blob, blob.stream(), createReadStream(path("app"), { highWaterMark: 2 })];
   await Promise.all([
-    ...sources.map((source) => verify(signature, source, { keys: trust })),
-    refused(verify(signature, endless(), { keys: trust }), "ContentChanged"),
+    ...sources.map((source) => verify(signature, source, { keys: trust, name: "app" })),
+    refused(verify(signature, endless(), { keys: trust, name: "app" }), "ContentChanged"),
   ]);
 });
 
 test("a stream's own error is passed on, and a stream that is not read is closed", async () => {
-  await assert.rejects(verify(signature, createReadStream(path("missing")), { keys: trust }), { code: "ENOENT" });
+  await assert.rejects(verify(signature, createReadStream(path("missing")), { keys: trust, name: "app" }), { code: "ENOENT" });
   const unread = createReadStream(path("app"));
-  await refused(verify(signature, unread, { keys: trust, minCounter: 99 }), "CounterTooLow");
+  await refused(verify(signature, unread, { keys: trust, name: "app", minCounter: 99 }), "CounterTooLow");
   assert.ok(unread.destroyed);
-  const [branch] = new ReadableStream({ pull: (stream) => stream.enqueue(data) }).tee();
-  await refused(verify(signature, branch, { keys: trust }), "ContentChanged");
+  const [branch] = new ReadableStream({ pull: (stream) => stream.enqueue(content) }).tee();
+  await refused(verify(signature, branch, { keys: trust, name: "app" }), "ContentChanged");
 });
 
 test("the rules are those at the time of the call", async () => {

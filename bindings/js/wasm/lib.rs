@@ -45,10 +45,13 @@ impl Check {
     }
 }
 
-/// Takes the signature file, the purpose and, if it `has_name`, the name. An age of `u64::MAX` is none.
+/// Takes the signature file, the purpose and, if it `has_name`, the name to require. An age of
+/// `u64::MAX` is none.
 #[unsafe(no_mangle)]
 extern "C" fn check_new(
     has_name: bool,
+    any_name: bool,
+    allow_retired: bool,
     min_counter: u64,
     threshold: NonZeroUsize,
     max_age: u64,
@@ -60,6 +63,8 @@ extern "C" fn check_new(
     let (purpose, name) =
         (String::from_utf8_lossy(&host::take()).into(), has_name.then(host::take));
     let policy = Policy::new().min_counter(min_counter).threshold(threshold).at(now);
+    let policy = if any_name { policy.any_name() } else { policy };
+    let policy = if allow_retired { policy.allow_retired() } else { policy };
     let policy = if max_age == u64::MAX { policy } else { policy.max_age(max_age) };
     Some(Box::new(Check { signatures, purpose, name, policy, hasher: None }))
 }
@@ -107,13 +112,13 @@ extern "C" fn check_finish(check: &mut Check, keys: &KeyRing) {
 #[unsafe(no_mangle)]
 extern "C" fn check_free(_: Box<Check>) {}
 
-/// Takes a trust file and `count` updates, and gives the text of the newest.
+/// Takes a trust file and `count` updates, and gives the text of the newest version that passed. If
+/// an update is at fault, that text follows the error.
 #[unsafe(no_mangle)]
 extern "C" fn trust_update(count: usize) {
-    let files = (0..=count).map(|_| TrustFile::parse(&host::take())).collect::<Result<Vec<_>, _>>();
-    let newest = files.and_then(|files| {
-        let newest = files[0].updated(&files[1..], Insecure::Refuse);
-        newest.map(TrustFile::to_text).map_err(|(_, error)| error)
-    });
-    host::or_throw(newest).into_iter().for_each(host::give);
+    let Some(held) = host::or_throw(TrustFile::parse(&host::take())) else { return };
+    let updates: Vec<_> = (0..count).map(|_| host::take()).collect();
+    let (newest, verdict) = held.updated(&updates, Insecure::Refuse);
+    host::or_throw(verdict.map_err(|(_, error)| error));
+    host::give(newest.to_text());
 }

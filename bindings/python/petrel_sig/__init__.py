@@ -11,6 +11,7 @@ from . import _native
 from ._exceptions import (
     BadState,
     BadUpdate,
+    Conflict,
     ContentChanged,
     CounterTooLow,
     InsecureScheme,
@@ -45,13 +46,14 @@ from ._native import (
     verify_file,
     verify_statement,
 )
-from ._records import Scheme, Statement, Verified
+from ._records import Scheme, Statement, Verdicts, Verified
 
 __version__: str = _native.VERSION
 
 __all__ = [
     "BadState",
     "BadUpdate",
+    "Conflict",
     "ContentChanged",
     "CounterTooLow",
     "InsecureScheme",
@@ -75,6 +77,7 @@ __all__ = [
     "UnknownScheme",
     "UnknownSigner",
     "Unsupported",
+    "Verdicts",
     "Verified",
     "VerifyingKey",
     "WrongName",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 
 class PetrelWarning(UserWarning):
-    """What the command would warn of, such as replacing another signer's statement."""
+    """What the command would warn of, such as choosing another counter than the other signers."""
 
 
 class PetrelError(Exception):
@@ -45,7 +45,7 @@ class ContentChanged(InvalidSignature):
     length: int | None = None
     """The signed length of a file."""
     differences: Sequence[tuple[str, bytes]] = ()
-    """For a directory: "changed", "missing", "extra" or "unlisted", and the path."""
+    """For a directory: "changed", "missing", "extra", "unlisted" or "uncovered", and the path."""
 
 
 class TooFewSigners(InvalidSignature):
@@ -61,7 +61,7 @@ class KeyRevoked(InvalidSignature):
 
 
 class KeyRetired(InvalidSignature):
-    """A key that signed it is retired, and its counter is past that key's last."""
+    """A key that signed it is retired, and allow_retired was not given or its counter is too high."""
 
     counter: int
 
@@ -80,6 +80,10 @@ class TrustExpired(InvalidSignature):
 
 class BadUpdate(InvalidSignature):
     """A trust file may not take the place of the one that is held."""
+
+
+class Conflict(PetrelError):
+    """A new statement is about other bytes than those that it would join, or disagrees with them."""
 
 
 class Malformed(PetrelError, ValueError):

@@ -1,11 +1,11 @@
 from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import NoReturn, final
+from typing import Literal, NoReturn, final
 
 from _typeshed import SupportsRead
 from typing_extensions import Buffer, TypeAlias, disjoint_base
 
-from ._records import Scheme, Verified
+from ._records import Scheme, Verdicts, Verified
 
 __all__ = [
     "VERSION",
@@ -25,6 +25,7 @@ __all__ = [
 _Path: TypeAlias = str | PathLike[str]
 _Text: TypeAlias = str | Buffer
 _Data: TypeAlias = Buffer | SupportsRead[bytes]
+_Links: TypeAlias = Literal["follow", "text"]
 _Keys: TypeAlias = TrustFile | Iterable[VerifyingKey | TrustFile]
 
 VERSION: str
@@ -65,9 +66,9 @@ class SigningKey:
         data: _Data,
         *,
         name: _Text | None = None,
-        purpose: str = "file",
+        purpose: str | None = None,
         comment: str = "",
-        counter: int = 0,
+        counter: int | None = None,
         binary: bool = False,
         digest: str | None = None,
     ) -> bytes: ...
@@ -77,11 +78,12 @@ class SigningKey:
         signature_path: _Path | None = None,
         *,
         name: _Text | None = None,
-        purpose: str = "file",
+        purpose: str | None = None,
         comment: str = "",
-        counter: int = 0,
+        counter: int | None = None,
         digest: str | None = None,
         append: bool = False,
+        replace: bool = False,
     ) -> None: ...
     def sign_directory(
         self,
@@ -89,13 +91,15 @@ class SigningKey:
         manifest: _Path,
         *,
         name: _Text | None = None,
-        purpose: str = "file",
+        purpose: str | None = None,
         comment: str = "",
-        counter: int = 0,
+        counter: int | None = None,
         digest: str | None = None,
         append: bool = False,
+        replace: bool = False,
         exclude: Sequence[str] | None = None,
-        modes: bool = False,
+        links: _Links | None = None,
+        modes: bool | None = None,
     ) -> None: ...
     def __reduce__(self) -> NoReturn: ...
 
@@ -106,7 +110,7 @@ class VerifyingKey:
     @property
     def fingerprint(self) -> str: ...
     def verify(self, signature: Buffer, data: Buffer) -> None: ...
-    def verify_batch(self, items: Iterable[tuple[Buffer, Buffer]]) -> list[bool]: ...
+    def verify_batch(self, items: Iterable[tuple[Buffer, Buffer]]) -> Verdicts: ...
 
 @final
 class PublicKey(VerifyingKey):
@@ -161,8 +165,11 @@ def verify_statement(
     *,
     keys: _Keys,
     name: _Text | None = None,
-    purpose: str = "file",
+    any_name: bool = False,
+    allow_retired: bool = False,
+    purpose: str | None = None,
     min_counter: int = 0,
+    counter_file: _Path | None = None,
     threshold: int = 1,
     max_age: int | None = None,
     at: int | None = None,
@@ -173,8 +180,11 @@ def verify_file(
     *,
     keys: _Keys,
     name: _Text | None = None,
-    purpose: str = "file",
+    any_name: bool = False,
+    allow_retired: bool = False,
+    purpose: str | None = None,
     min_counter: int = 0,
+    counter_file: _Path | None = None,
     threshold: int = 1,
     max_age: int | None = None,
     at: int | None = None,
@@ -185,11 +195,16 @@ def verify_directory(
     *,
     keys: _Keys,
     name: _Text | None = None,
-    purpose: str = "file",
+    any_name: bool = False,
+    allow_retired: bool = False,
+    purpose: str | None = None,
     min_counter: int = 0,
+    counter_file: _Path | None = None,
     threshold: int = 1,
     max_age: int | None = None,
     at: int | None = None,
     only: Sequence[_Path] | None = None,
     exclude: Sequence[str] | None = None,
+    links: _Links | None = None,
+    modes: bool | None = None,
 ) -> Verified: ...

@@ -41,3 +41,10 @@ class Verified(list[Statement]):
 
     counter: int
     """The agreed counter, to keep as the next min_counter: for a threshold of K, the K-th highest."""
+
+
+class Verdicts(list[bool]):
+    """One verdict for each item of a batch. The list is true if it has some, and all are true."""
+
+    def __bool__(self) -> bool:
+        return len(self) > 0 and all(self)

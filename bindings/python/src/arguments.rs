@@ -2,12 +2,14 @@
 
 use std::io::{self, Read};
 
-use petrel_sig::manifest::Selection;
-use petrel_sig::{Digest, Error, Insecure};
-use pyo3::exceptions::PyValueError;
+use petrel_sig::manifest::{Links, Selection};
+use petrel_sig::{Digest, Insecure};
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyMemoryView, PyString};
+
+use crate::errors::raised;
 
 /// A bytes-like object. Only `bytes` is read in place: another thread could change the others
 /// once the GIL is released.
@@ -72,12 +74,15 @@ impl<'py> FromPyObject<'_, 'py> for Data {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        object.extract().map(Self::Bytes).or_else(|error| {
-            object
-                .getattr("read")
-                .map(|read| Self::Stream(Stream(read.unbind())))
-                .map_err(|_| error)
-        })
+        // Only the object's type decides. A memory map has `read` too, but that starts at its
+        // cursor, so a failure to copy the map must not make it a stream.
+        match PyMemoryView::from(&object) {
+            Ok(_) => object.extract().map(Self::Bytes),
+            Err(error) if error.is_instance_of::<PyTypeError>(object.py()) => {
+                Ok(Self::Stream(Stream(object.getattr_opt("read")?.ok_or(error)?.unbind())))
+            }
+            Err(error) => Err(error),
+        }
     }
 }
 
@@ -103,6 +108,19 @@ pub(crate) fn digest_named(name: Option<&str>) -> PyResult<Option<Digest>> {
     name.map(|name| named(name).ok_or_else(unknown)).transpose()
 }
 
-pub(crate) fn selection(exclude: Option<Vec<String>>) -> Result<Selection, Error> {
-    exclude.iter().flatten().map(String::as_str).try_fold(Selection::new(), Selection::exclude)
+pub(crate) fn selection(
+    py: Python<'_>,
+    exclude: Option<Vec<String>>,
+    links: Option<&str>,
+    modes: Option<bool>,
+) -> PyResult<Selection> {
+    let mut patterns = exclude.iter().flatten().map(String::as_str);
+    let selection = raised(py, patterns.try_fold(Selection::new(), Selection::exclude))?;
+    let selection = match links {
+        None => selection,
+        Some("follow") => selection.links(Links::Follow),
+        Some("text") => selection.links(Links::Text),
+        Some(_) => return Err(PyValueError::new_err("links is follow, text or None")),
+    };
+    Ok(modes.into_iter().fold(selection, Selection::modes))
 }

@@ -1,6 +1,6 @@
 //! Failures as exceptions, whose classes are in petrel_sig/_exceptions.py.
 
-use petrel_sig::{Error, ErrorKind, Rejection};
+use petrel_sig::{Error, ErrorKind, Refusal, Rejection};
 use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
 
@@ -18,11 +18,12 @@ const fn class_of(kind: ErrorKind) -> Option<(&'static str, &'static str)> {
         ErrorKind::Stale => (OURS, "Stale"),
         ErrorKind::TrustExpired => (OURS, "TrustExpired"),
         ErrorKind::BadUpdate => (OURS, "BadUpdate"),
-        ErrorKind::UnknownSigner => (OURS, "UnknownSigner"),
+        ErrorKind::UnknownSigner | ErrorKind::NotASigner => (OURS, "UnknownSigner"),
         ErrorKind::WrongPurpose => (OURS, "WrongPurpose"),
         ErrorKind::WrongName => (OURS, "WrongName"),
         ErrorKind::CounterTooLow => (OURS, "CounterTooLow"),
-        ErrorKind::ContentChanged | ErrorKind::Conflict => (OURS, "ContentChanged"),
+        ErrorKind::ContentChanged => (OURS, "ContentChanged"),
+        ErrorKind::Conflict => (OURS, "Conflict"),
         ErrorKind::TooFewSigners => (OURS, "TooFewSigners"),
         ErrorKind::Malformed => (OURS, "Malformed"),
         ErrorKind::UnknownScheme => (OURS, "UnknownScheme"),
@@ -42,7 +43,12 @@ pub(crate) fn released<T: Send>(
     py: Python<'_>,
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    py.detach(work).or_else(|error| Err(exception(py, error.kind(), &error)?))
+    raised(py, py.detach(work))
+}
+
+/// `result` with its error as an exception.
+pub(crate) fn raised<T>(py: Python<'_>, result: Result<T, Error>) -> PyResult<T> {
+    result.or_else(|error| Err(exception(py, error.kind(), &error)?))
 }
 
 /// `error` as an exception of this `kind`.
@@ -69,6 +75,10 @@ fn set_figures(exception: &Bound<'_, PyAny>, error: &Error) -> PyResult<()> {
     match error {
         Error::At(_, inner) => set_figures(exception, inner),
         Error::TrustExpired(time) => exception.setattr("expired", time),
+        Error::Refused(Refusal::NoCounter) => exception.setattr("counter", 0),
+        Error::Refused(Refusal::CounterOvertaken { agreed, .. }) => {
+            exception.setattr("counter", agreed)
+        }
         Error::Differs(all) => {
             let pairs: Vec<_> = all.iter().map(|it| (it.change.name(), &it.path[..])).collect();
             exception.setattr("differences", pairs)

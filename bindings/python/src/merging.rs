@@ -7,17 +7,17 @@ use petrel_sig::{Refusal, Signatures};
 use pyo3::prelude::*;
 
 use crate::arguments::Text;
+use crate::errors::released;
 use crate::warnings::observed;
 
 /// One signature file of all the statements in these, in the form of the first.
 #[pyfunction]
 pub(crate) fn merge_signatures(py: Python<'_>, signatures: Vec<Text>) -> PyResult<Vec<u8>> {
-    observed(py, |observer| {
+    released(py, || {
         let (first, others) = signatures.split_first().ok_or(Refusal::TooManyFiles)?;
         let mut all = Signatures::parse(first)?;
-        for (index, other) in (1..).zip(others) {
-            let merged = all.merge(&Signatures::parse(other)?)?;
-            merged.report(format!("signatures[{index}]").as_ref(), observer);
+        for other in others {
+            all.merge(&Signatures::parse(other)?)?;
         }
         Ok(all.to_bytes())
     })

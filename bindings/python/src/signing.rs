@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use petrel_sig::files::{Output, OutputKind, Overwrite, Plan};
-use petrel_sig::{Scheme, SecretKeyFile, SignOptions, Signer, Unattended};
+use petrel_sig::{Error, Scheme, SecretKeyFile, SignOptions, Signer, Unattended};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -16,15 +17,27 @@ use crate::warnings::observed;
 #[pyclass(frozen, module = "petrel_sig")]
 pub(crate) struct SigningKey(Signer);
 
+/// A claim that is `None` stays unset, since the library treats a default and a choice differently.
 fn options<'a>(
     name: Option<&'a [u8]>,
-    purpose: &'a str,
+    purpose: Option<&'a str>,
     comment: &'a str,
-    counter: u64,
+    counter: Option<u64>,
     digest: Option<&str>,
 ) -> PyResult<SignOptions<'a>> {
-    let options = SignOptions::new().name(name).purpose(purpose).comment(comment);
-    Ok(options.counter(counter).digest(digest_named(digest)?))
+    let options = SignOptions::new().name(name).comment(comment).digest(digest_named(digest)?);
+    let options = purpose.map_or(options, |purpose| options.purpose(purpose));
+    Ok(counter.map_or(options, |counter| options.counter(counter)))
+}
+
+/// What becomes of the statements that an output holds.
+fn joining(append: bool, replace: bool) -> PyResult<fn(Output) -> Result<Output, Error>> {
+    match (append, replace) {
+        (true, true) => Err(PyValueError::new_err("append and replace exclude each other")),
+        (true, false) => Ok(Output::appending),
+        (false, true) => Ok(|output| Ok(output.replacing())),
+        (false, false) => Ok(Ok),
+    }
 }
 
 #[pymethods]
@@ -145,16 +158,16 @@ impl SigningKey {
     }
 
     /// Signs a statement about bytes or a binary stream, and returns the bytes of a signature file.
-    #[pyo3(signature = (data, *, name=None, purpose="file", comment="", counter=0, binary=false, digest=None))]
+    #[pyo3(signature = (data, *, name=None, purpose=None, comment="", counter=None, binary=false, digest=None))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
     fn sign_statement(
         &self,
         py: Python<'_>,
         data: Data,
         name: Option<Text>,
-        purpose: &str,
+        purpose: Option<&str>,
         comment: &str,
-        counter: u64,
+        counter: Option<u64>,
         binary: bool,
         digest: Option<&str>,
     ) -> PyResult<Vec<u8>> {
@@ -167,8 +180,9 @@ impl SigningKey {
     }
 
     /// Signs a file of any size, as `petrel sign` does: by default under its own name, and into
-    /// its path and ".pqsig". Nothing but a signature file is replaced. `append` co-signs.
-    #[pyo3(signature = (path, signature_path=None, *, name=None, purpose="file", comment="", counter=0, digest=None, append=false))]
+    /// its path and ".pqsig". Other keys' statements about the same bytes are kept, unless `replace`
+    /// is true. `append` refuses a file that is not the one they are about.
+    #[pyo3(signature = (path, signature_path=None, *, name=None, purpose=None, comment="", counter=None, digest=None, append=false, replace=false))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
     fn sign_file(
         &self,
@@ -176,23 +190,25 @@ impl SigningKey {
         path: PathBuf,
         signature_path: Option<PathBuf>,
         name: Option<Text>,
-        purpose: &str,
+        purpose: Option<&str>,
         comment: &str,
-        counter: u64,
+        counter: Option<u64>,
         digest: Option<&str>,
         append: bool,
+        replace: bool,
     ) -> PyResult<()> {
         let options = options(name.as_deref(), purpose, comment, counter, digest)?;
+        let joining = joining(append, replace)?;
         observed(py, |observer| {
             let output = Output::signature_of(&path, signature_path.as_deref())?;
-            let output = if append { output.appending()? } else { output };
+            let output = joining(output)?;
             self.0.sign_file(&path, &output, &options, observer)
         })
     }
 
     /// Lists a directory and signs the list, as `petrel manifest sign` does. Nothing but a manifest
     /// is replaced.
-    #[pyo3(signature = (directory, manifest, *, name=None, purpose="file", comment="", counter=0, digest=None, append=false, exclude=None, modes=false))]
+    #[pyo3(signature = (directory, manifest, *, name=None, purpose=None, comment="", counter=None, digest=None, append=false, replace=false, exclude=None, links=None, modes=None))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
     fn sign_directory(
         &self,
@@ -200,20 +216,23 @@ impl SigningKey {
         directory: PathBuf,
         manifest: PathBuf,
         name: Option<Text>,
-        purpose: &str,
+        purpose: Option<&str>,
         comment: &str,
-        counter: u64,
+        counter: Option<u64>,
         digest: Option<&str>,
         append: bool,
+        replace: bool,
         exclude: Option<Vec<String>>,
-        modes: bool,
+        links: Option<&str>,
+        modes: Option<bool>,
     ) -> PyResult<()> {
         let options = options(name.as_deref(), purpose, comment, counter, digest)?;
+        let joining = joining(append, replace)?;
+        let selection = selection(py, exclude, links, modes)?;
         observed(py, |observer| {
-            let selection = selection(exclude)?.modes(modes);
             let output =
                 Plan::reading([])?.file(&manifest, OutputKind::Manifest, Overwrite::Intact)?;
-            let output = if append { output.appending()? } else { output };
+            let output = joining(output)?;
             self.0
                 .sign_directory(&directory, &output, &options.selection(&selection), observer)
                 .map(drop)

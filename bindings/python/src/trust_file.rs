@@ -42,7 +42,8 @@ impl TrustFile {
     }
 
     /// Applies the later versions at these paths to the file at path, as `petrel trust update`
-    /// does, and returns it as it then is.
+    /// does, and returns it as it then is. If one is faulty this raises, and the file still keeps
+    /// the newest version that passed.
     #[staticmethod]
     #[pyo3(signature = (path, updates, *, allow_insecure=false))]
     fn update(

@@ -39,8 +39,13 @@ impl VerifyingKey {
         verdict.or_else(|error| Err(exception(py, ErrorKind::InvalidSignature, &error)?))
     }
 
-    /// For each (signature, data), whether `verify` accepts it. The GIL is released meanwhile.
-    fn verify_batch(&self, py: Python<'_>, items: &Bound<'_, PyAny>) -> PyResult<Vec<bool>> {
+    /// For each (signature, data), whether `verify` accepts it. The list is true only if every
+    /// verdict is. The GIL is released meanwhile.
+    fn verify_batch<'py>(
+        &self,
+        py: Python<'py>,
+        items: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let mut items = items.try_iter()?;
         let (mut pairs, mut verdicts) = (Vec::<(Bytes, Bytes)>::new(), Vec::new());
         loop {
@@ -52,7 +57,7 @@ impl VerifyingKey {
                 verdicts.extend(self.0.verify_raw_batch(&slices).iter().map(Result::is_ok));
             });
             if pairs.len() < BATCH_ITEMS {
-                return Ok(verdicts);
+                return py.import("petrel_sig._records")?.call_method1("Verdicts", (verdicts,));
             }
             pairs.clear();
             py.check_signals()?;

@@ -1,6 +1,7 @@
 """Batches: their verdicts, the GIL, and the example on a Dask cluster."""
 
 import base64
+import pickle
 import random
 import subprocess
 import sys
@@ -21,6 +22,15 @@ def test_each_item_has_its_own_verdict(scheme):
     one, two = key.sign(b"one"), key.sign(b"two")
     items = [(one, b"one"), (one, b"two"), (b"", b"one"), (bytearray(two), memoryview(b"two"))]
     assert key.public_key().verify_batch(items * 100) == [True, False, False, True] * 100
+
+
+def test_a_batch_is_true_only_if_every_verdict_is(key, public):
+    good, bad = ((key.sign(b"data"), data) for data in (b"data", b"changed"))
+    assert public.verify_batch([good, good])
+    for items in [bad], [good, bad], [bad, good], []:
+        verdicts = public.verify_batch(items)
+        assert isinstance(verdicts, list) and not verdicts
+        assert not pickle.loads(pickle.dumps(verdicts))
 
 
 @pytest.mark.parametrize("count", [0, 1, STRIDE - 1, STRIDE, STRIDE + 1, 2 * STRIDE + 1])

@@ -2,6 +2,8 @@
 
 import io
 import pickle
+import subprocess
+import sys
 import warnings
 from importlib import metadata
 from pathlib import Path
@@ -22,20 +24,32 @@ def refusal(exception, call, *arguments, **rules):
     return pickle.loads(pickle.dumps(raised.value))
 
 
-def test_two_keys_co_sign_and_replacing_one_warns(key, public, second):
+def test_a_co_signer_stays_until_it_is_replaced(key, public, second):
     keys = [public, second.public_key()]
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         key.sign_file("file", counter=3)
         second.sign_file("file", counter=3, append=True, digest="sha256")
     assert verify_file("file", keys=keys, threshold=2).counter == 3
-    with pytest.warns(petrel_sig.PetrelWarning, match="another key"):
-        key.sign_file("file")
+    key.sign_file("file")
+    assert verify_file("file", keys=keys, threshold=2).counter == 3
+    with pytest.raises(ValueError, match="exclude each other"):
+        key.sign_file("file", append=True, replace=True)
+    key.sign_file("file", replace=True)
     assert (
         refusal(petrel_sig.TooFewSigners, verify_file, "file", keys=keys, threshold=2).signers == 1
     )
     with pytest.raises(ValueError, match="digest"):
         key.sign_file("file", digest="md5")
+
+
+def test_a_default_that_disagrees_is_refused_and_a_choice_warns(key, second):
+    key.sign_file("file", purpose="firmware", counter=3)
+    for claims in {"counter": 3}, {"purpose": "firmware"}:
+        with pytest.raises(petrel_sig.Conflict, match="the purpose firmware and the counter 3"):
+            second.sign_file("file", **claims)
+    with pytest.warns(petrel_sig.PetrelWarning, match="disagree"):
+        second.sign_file("file", purpose="firmware", counter=0)
 
 
 def test_signatures_made_apart_are_merged(key, public, second):
@@ -44,10 +58,14 @@ def test_signatures_made_apart_are_merged(key, public, second):
     merged = petrel_sig.merge_signatures(apart)
     counters = [verify_statement(merged, b"data", keys=keys, threshold=k).counter for k in (1, 2)]
     assert counters == [9, 5]
-    with pytest.raises(petrel_sig.ContentChanged):
+    with pytest.raises(petrel_sig.Conflict):
         petrel_sig.merge_signatures([merged, key.sign_statement(b"date")])
-    with pytest.warns(petrel_sig.PetrelWarning, match=r"signatures\[1\]"):
-        petrel_sig.merge_signatures([merged, key.sign_statement(b"data", counter=6)])
+    with pytest.raises(petrel_sig.Conflict):
+        petrel_sig.merge_signatures(
+            [merged, key.sign_statement(b"date", counter=5, digest="sha512")]
+        )
+    raised = petrel_sig.merge_signatures([merged, key.sign_statement(b"data", counter=6)])
+    assert verify_statement(raised, b"data", keys=keys, threshold=2).counter == 6
     key.sign_file("file")
     second.sign_file("file", "other.pqsig")
     petrel_sig.merge_files(["other.pqsig"], "file.pqsig")
@@ -102,15 +120,16 @@ def test_a_stream_is_read_no_further_than_was_signed(key, public):
 
 def test_exceptions_carry_what_was_signed(key, public):
     signature = key.sign_statement(b"data", name="app", counter=7)
-    (signed,) = verify_statement(signature, b"data", keys=[public], max_age=3600)
-    verify_statement(signature, b"data", keys=[public], max_age=60, at=signed.time + 60)
+    good = {"keys": [public], "name": "app"}
+    (signed,) = verify_statement(signature, b"data", **good, max_age=3600)
+    verify_statement(signature, b"data", **good, max_age=60, at=signed.time + 60)
     for exception, rules, attribute in [
         (petrel_sig.WrongName, {"name": "other"}, "name"),
         (petrel_sig.WrongPurpose, {"purpose": "git"}, "purpose"),
         (petrel_sig.CounterTooLow, {"min_counter": 8}, "counter"),
         (petrel_sig.Stale, {"max_age": 60, "at": signed.time + 61}, "time"),
     ]:
-        error = refusal(exception, verify_statement, signature, b"data", keys=[public], **rules)
+        error = refusal(exception, verify_statement, signature, b"data", **{**good, **rules})
         assert getattr(error, attribute) == getattr(signed, attribute)
 
 
@@ -118,8 +137,98 @@ def test_the_version_is_the_wheels():
     assert petrel_sig.__version__ == metadata.version("petrel-sig")
 
 
-def test_a_file_under_another_name_warns(key, public):
+def test_a_file_under_another_name_passes_only_on_request(key, public):
     key.sign_file("file")
     Path("file").rename("renamed")
-    with pytest.warns(petrel_sig.PetrelWarning, match="name"):
-        verify_file("renamed", "file.pqsig", keys=[public])
+    arguments = verify_file, "renamed", "file.pqsig"
+    assert refusal(petrel_sig.WrongName, *arguments, keys=[public]).name == b"file"
+    for rule in {"name": "file"}, {"any_name": True}:
+        assert verify_file("renamed", "file.pqsig", keys=[public], **rule)
+    refusal(ValueError, *arguments, keys=[public], name="other", any_name=True)
+    refusal(TypeError, *arguments, keys=[public], any_name="false")
+
+
+def test_a_cache_of_links_and_its_copy_verify_alike(key, public):
+    Path("dist").mkdir()
+    Path("dist/weights").symlink_to("../file")
+    key.sign_directory("dist", "list", links="follow", modes=False)
+    assert Path("list").read_text().startswith("petrel-manifest 1 ")
+    rules = {"keys": [public], "links": "follow"}
+    assert verify_directory("dist", "list", **rules)
+    refusal(ValueError, verify_directory, "dist", "list", **rules, modes=True)
+    refusal(ValueError, verify_directory, "dist", "list", keys=[public], links="yes")
+    Path("file").write_bytes(b"date")
+    error = refusal(petrel_sig.ContentChanged, verify_directory, "dist", "list", **rules)
+    assert error.differences == [("changed", b"weights")]
+    Path("dist/weights").unlink()
+    Path("dist/weights").write_bytes(b"data")
+    assert verify_directory("dist", "list", keys=[public])
+
+
+def test_only_a_link_checks_its_target_too(key, public):
+    Path("dist").mkdir()
+    Path("dist/app-1").write_text("one")
+    Path("dist/latest").symlink_to("app-1")
+    key.sign_directory("dist", "list")
+    Path("dist/app-1").write_text("two")
+    rules = {"keys": [public], "only": ["latest"]}
+    error = refusal(petrel_sig.ContentChanged, verify_directory, "dist", "list", **rules)
+    assert error.differences == [("changed", b"app-1")]
+
+
+@pytest.mark.parametrize("subject", ["bytes", "file", "directory"])
+def test_a_counter_file_rises_and_refuses_what_is_older(key, public, subject):
+    rules = {"keys": [public], "counter_file": "seen"}
+    Path("dist").mkdir()
+
+    def release(counter, **more):
+        if subject == "bytes":
+            signature = key.sign_statement(b"data", counter=counter)
+            return verify_statement(signature, b"data", **rules, **more)
+        if subject == "file":
+            key.sign_file("file", counter=counter)
+            return verify_file("file", **rules, **more)
+        key.sign_directory("dist", "list", counter=counter)
+        return verify_directory("dist", "list", **rules, **more)
+
+    assert refusal(petrel_sig.CounterTooLow, release, 0).counter == 0
+    assert not Path("seen").exists()
+    assert [release(counter).counter for counter in (5, 5, 6)] == [5, 5, 6]
+    refusal(petrel_sig.CounterTooLow, release, 5)
+    refusal(petrel_sig.CounterTooLow, release, 7, min_counter=8)
+    assert Path("seen").read_text() == "6\n"
+
+
+def test_a_slow_verifier_is_overtaken_by_a_higher_counter(key, public):
+    class Slow(io.BytesIO):
+        def read(self, size):
+            Path("seen").write_text("10\n")
+            return super().read(size)
+
+    arguments = verify_statement, key.sign_statement(b"data", counter=6), Slow(b"data")
+    error = refusal(petrel_sig.CounterTooLow, *arguments, keys=[public], counter_file="seen")
+    assert (error.counter, Path("seen").read_text()) == (6, "10\n")
+
+
+# The address space has room for the map, but not for a copy of it. Its cursor is at its end, where
+# a stream would give the empty string.
+MAP_THAT_CANNOT_BE_COPIED = """
+import mmap, resource, petrel_sig
+key = petrel_sig.SigningKey.generate()
+signature, keys = key.sign_statement(b""), [key.public_key()]
+mapped = mmap.mmap(-1, 2**30)
+mapped.seek(0, 2)
+used = int(open("/proc/self/statm").read().split()[0]) * mmap.PAGESIZE
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**29, used + 2**29))
+for call in key.sign_statement, lambda data: petrel_sig.verify_statement(signature, data, keys=keys):
+    try:
+        call(mapped)
+    except MemoryError:
+        print("refused")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads and limits the address space")
+def test_a_map_that_cannot_be_copied_does_not_become_a_stream():
+    arguments = [sys.executable, "-c", MAP_THAT_CANNOT_BE_COPIED]
+    assert subprocess.check_output(arguments, text=True, timeout=300).split() == ["refused"] * 2

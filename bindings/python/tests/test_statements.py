@@ -28,6 +28,7 @@ def test_a_statement_gives_back_its_claims(public, signature):
     [
         ({"data": b"date"}, petrel_sig.ContentChanged),
         ({"name": "ap"}, petrel_sig.WrongName),
+        ({"name": None}, petrel_sig.WrongName),
         ({"purpose": "file"}, petrel_sig.WrongPurpose),
         ({"min_counter": 8}, petrel_sig.CounterTooLow),
         ({"threshold": 2}, petrel_sig.TooFewSigners),

@@ -31,7 +31,7 @@ pub(crate) struct Error(pub(super) petrel_status, pub(super) String);
 
 impl Error {
     pub(crate) fn bare(status: petrel_status) -> Self {
-        // SAFETY: every status has a static, terminated message.
+        // SAFETY: `petrel_status_message` returns a static, terminated string for every status.
         let message = unsafe { CStr::from_ptr(petrel_status_message(status)) };
         Self(status, message.to_string_lossy().into())
     }
@@ -75,10 +75,10 @@ pub(super) unsafe fn construct<T>(
     make: impl FnOnce() -> Result<T, Error>,
 ) -> petrel_status {
     guard(|| {
-        // SAFETY: it is null or writable.
+        // SAFETY: the caller promises that `handle` is null or writable.
         unsafe { store(handle, ptr::null_mut()) }?;
         let made = Box::new(make()?);
-        // SAFETY: as above.
+        // SAFETY: the caller promises that `handle` stays writable until this call returns.
         Ok(unsafe { store(handle, Box::into_raw(made)) }?)
     })
 }
@@ -87,7 +87,8 @@ pub(super) unsafe fn construct<T>(
 pub(super) unsafe fn destroy<T>(handle: *mut T) {
     if !handle.is_null() {
         guard(|| {
-            // SAFETY: it came from `Box::into_raw`, and is ours alone.
+            // SAFETY: `handle` is not null, so the caller promises that `construct` made it with
+            // `Box::into_raw`, and that nothing else uses it.
             drop(unsafe { Box::from_raw(handle) });
             Ok(())
         });
@@ -99,7 +100,7 @@ pub(super) unsafe fn store<T>(place: *mut T, value: T) -> Result<(), BadArgument
     if place.is_null() {
         return Err(NULL);
     }
-    // SAFETY: it is not null, so it is writable.
+    // SAFETY: `place` is not null, so the caller promises that it is writable.
     unsafe { place.write(value) };
     Ok(())
 }
@@ -112,7 +113,7 @@ pub(super) unsafe fn fill<B: AsRef<[u8]>>(
     most: usize,
     make: impl FnOnce() -> Result<B, Error>,
 ) -> Result<(), Error> {
-    // SAFETY: it is null or valid.
+    // SAFETY: the caller promises that `length` is null, or readable and writable.
     let length = unsafe { length.as_mut() }.ok_or(NULL)?;
     if buffer.is_null() && *length != 0 {
         return Err(NULL.into());
@@ -125,7 +126,8 @@ pub(super) unsafe fn fill<B: AsRef<[u8]>>(
     let made = make()?;
     let bytes = made.as_ref();
     assert!((1..=most).contains(&bytes.len()));
-    // SAFETY: the buffer has at least `most` bytes, so is not null, and C has no pointer to `bytes`.
+    // SAFETY: the caller promises that `buffer` is writable for `*length` bytes, which is at least
+    // `bytes.len()` and so is not 0. Outputs overlap no input, so `buffer` does not overlap `bytes`.
     unsafe { buffer.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
     *length = bytes.len();
     Ok(())
@@ -141,7 +143,7 @@ pub(super) fn insecure(flags: u32) -> Result<Insecure, BadArgument> {
 
 /// `name` must be null or a terminated string.
 pub(super) unsafe fn scheme(name: *const c_char) -> Result<Scheme, Error> {
-    // SAFETY: it is.
+    // SAFETY: the caller promises that `name` is null or a terminated string.
     Ok(unsafe { text(name) }?.ok_or(NULL)?.parse()?)
 }
 
@@ -149,7 +151,7 @@ pub(super) unsafe fn scheme(name: *const c_char) -> Result<Scheme, Error> {
 pub(super) unsafe fn optional_path<'a>(
     name: *const c_char,
 ) -> Result<Option<&'a Path>, BadArgument> {
-    // SAFETY: it is.
+    // SAFETY: the caller promises that `name` is null, or a terminated string for `'a`.
     let bytes = unsafe { string(name) };
     #[cfg(unix)]
     let name = bytes.map(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes);
@@ -158,9 +160,9 @@ pub(super) unsafe fn optional_path<'a>(
     Ok(name.map(Path::new))
 }
 
-/// As [`optional_path`].
+/// `name` must be null, which is refused, or a terminated string for `'a`.
 pub(super) unsafe fn path<'a>(name: *const c_char) -> Result<&'a Path, BadArgument> {
-    // SAFETY: the same contract.
+    // SAFETY: the caller promises that `name` is null, or a terminated string for `'a`.
     unsafe { optional_path(name) }?.ok_or(NULL)
 }
 
@@ -171,7 +173,8 @@ mod tests {
     #[test]
     fn a_panic_becomes_a_status_and_a_null_handle() {
         let mut handle = ptr::dangling_mut::<u8>();
-        // SAFETY: `handle` is writable, and the message lasts until the next failure.
+        // SAFETY: `handle` is a local variable, and `petrel_last_error` returns a terminated string
+        // that lasts until the next failure.
         let (status, message) = unsafe {
             (construct(&mut handle, || panic!("planted")), CStr::from_ptr(petrel_last_error()))
         };

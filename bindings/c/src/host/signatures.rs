@@ -2,14 +2,15 @@
 
 use std::ffi::c_char;
 
-use petrel_sig::files::{Input, Output};
-use petrel_sig::{SignOptions, Signatures, TrustStore, Unattended};
+use petrel_sig::files::Output;
+use petrel_sig::{SignOptions, Unattended};
 
 use super::boundary::{self, Error, fill, guard, optional_path};
 use super::signing_key::petrel_signing_key;
+use super::trust::{petrel_trust_check, petrel_trust_check_file, with_trust_in};
 use super::verifying_key::petrel_verifying_key;
 use crate::pointers::{BadArgument, array, required, string, text};
-use crate::policy::{self, petrel_policy, report};
+use crate::policy::petrel_policy;
 use crate::status::{PETREL_INVALID_SIGNATURE, petrel_status};
 
 /// More than a signature file of one statement adds to its signature, name and comment.
@@ -24,7 +25,8 @@ pub struct petrel_claims {
     pub purpose: *const c_char,
     /// Up to 4096 bytes of UTF-8 without control characters, or null.
     pub comment: *const c_char,
-    /// A number that rises with each release.
+    /// A number that rises with each release, or 0 for none. With none, a key that signs the same
+    /// file again keeps its earlier counter.
     pub counter: u64,
 }
 
@@ -33,24 +35,17 @@ pub struct petrel_claims {
 unsafe fn options<'a>(
     claims: *const petrel_claims,
 ) -> Result<(SignOptions<'a>, usize), BadArgument> {
-    // SAFETY: it is null or valid.
+    // SAFETY: the caller promises that `claims` is null, or readable for `'a`.
     let Some(claims) = (unsafe { claims.as_ref() }) else { return Ok((SignOptions::new(), 0)) };
-    // SAFETY: so are its strings.
+    // SAFETY: the caller promises that `name`, `purpose` and `comment` are each null, or a
+    // terminated string for `'a`.
     let (name, purpose, comment) =
         unsafe { (string(claims.name), text(claims.purpose)?, text(claims.comment)?) };
     let comment = comment.unwrap_or_default();
-    let options = SignOptions::new().name(name).comment(comment).counter(claims.counter);
+    let options = SignOptions::new().name(name).comment(comment);
+    let options = if claims.counter == 0 { options } else { options.counter(claims.counter) };
     let options = purpose.map_or(options, |purpose| options.purpose(purpose));
     Ok((options, name.map_or(0, <[u8]>::len) + comment.len()))
-}
-
-/// The array and each handle in it must be null or valid.
-unsafe fn trusted(
-    keys: *const *mut petrel_verifying_key,
-    count: usize,
-) -> Result<TrustStore, BadArgument> {
-    // SAFETY: they are.
-    unsafe { array(keys, count)?.iter().map(|&key| Ok(required(key)?.0.key().clone())).collect() }
 }
 
 /// Gives the scheme's bare signature on `message` itself, as `petrel sign --raw` does.
@@ -62,7 +57,9 @@ pub unsafe extern "C" fn petrel_sign_raw(
     signature: *mut u8,
     signature_len: *mut usize,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle, `message` has `message_len` readable
+    // bytes, `signature` has `*signature_len` writable bytes, and `signature_len` is readable and
+    // writable. Any may be null instead.
     guard(|| unsafe {
         let (key, message) = (&required(key)?.0, array(message, message_len)?);
         let most = key.scheme().signature_bytes();
@@ -79,7 +76,8 @@ pub unsafe extern "C" fn petrel_verify_raw(
     signature: *const u8,
     signature_len: usize,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle, `message` has `message_len` readable
+    // bytes, and `signature` has `signature_len` readable bytes. Any may be null instead.
     guard(|| unsafe {
         let (message, signature) = (array(message, message_len)?, array(signature, signature_len)?);
         // A message with the reserved prefix counts as unsigned: its sender chose it, not the caller.
@@ -98,7 +96,9 @@ pub unsafe extern "C" fn petrel_sign(
     signature: *mut u8,
     signature_len: *mut usize,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle, `content` has `content_len` readable
+    // bytes, `claims` is readable with its strings, `signature` has `*signature_len` writable
+    // bytes, and `signature_len` is readable and writable. Any may be null instead.
     guard(|| unsafe {
         let (key, content) = (&required(key)?.0, array(content, content_len)?);
         let (options, text_bytes) = options(claims)?;
@@ -108,8 +108,7 @@ pub unsafe extern "C" fn petrel_sign(
     })
 }
 
-/// Checks the bytes of a signature file, text or binary, against the trusted `keys`, `policy` and
-/// `content`. On success it stores the signers' lowest counter in `*counter`, unless that is null.
+/// Calls `petrel_trust_check` under the trusted `keys`, with no further rule.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_verify(
     keys: *const *mut petrel_verifying_key,
@@ -121,19 +120,28 @@ pub unsafe extern "C" fn petrel_verify(
     policy: *const petrel_policy,
     counter: *mut u64,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
-    guard(|| unsafe {
-        let (keys, policy) = (trusted(keys, key_count)?, policy::read(policy)?);
-        let (content, signature) = (array(content, content_len)?, array(signature, signature_len)?);
-        let signatures = Signatures::parse(signature).map_err(petrel_sig::Error::from)?;
-        report(keys.verify_bytes(content, signatures, policy)?.verified().counter(), counter);
-        Ok(())
-    })
+    // SAFETY: the caller promises that `keys` holds `key_count` live handles, `content` has
+    // `content_len` readable bytes, `signature` has `signature_len` readable bytes, `policy` is
+    // readable with its strings, and `counter` is writable. Any may be null instead.
+    unsafe {
+        with_trust_in(keys, key_count, |trust| {
+            petrel_trust_check(
+                trust,
+                content,
+                content_len,
+                signature,
+                signature_len,
+                policy,
+                counter,
+            )
+        })
+    }
 }
 
 /// Signs the file at `path`, as `petrel sign` does. A null `signature_path` means `path` and
-/// ".pqsig". A signature file there is replaced with no warning, even if it has other signers'
-/// statements. No other file is.
+/// ".pqsig". Other keys' statements there about the same bytes are kept, and the status is
+/// `PETREL_CONFLICT` if a claim that is left out would disagree with them. Nothing but a signature
+/// file is ever replaced.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_sign_file(
     key: *const petrel_signing_key,
@@ -141,16 +149,43 @@ pub unsafe extern "C" fn petrel_sign_file(
     claims: *const petrel_claims,
     signature_path: *const c_char,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle, `path` and `signature_path` are
+    // terminated strings, and `claims` is readable with its strings. Any may be null instead.
+    unsafe { sign_file(key, path, claims, signature_path, |output| output) }
+}
+
+/// Signs as `petrel_sign_file` does, but drops every earlier statement, as `petrel sign --replace` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_sign_file_replacing(
+    key: *const petrel_signing_key,
+    path: *const c_char,
+    claims: *const petrel_claims,
+    signature_path: *const c_char,
+) -> petrel_status {
+    // SAFETY: the caller promises that `key` is a live handle, `path` and `signature_path` are
+    // terminated strings, and `claims` is readable with its strings. Any may be null instead.
+    unsafe { sign_file(key, path, claims, signature_path, Output::replacing) }
+}
+
+/// Signs into the output that `joining` makes. The pointers must be as `petrel_sign_file` has them.
+unsafe fn sign_file(
+    key: *const petrel_signing_key,
+    path: *const c_char,
+    claims: *const petrel_claims,
+    signature_path: *const c_char,
+    joining: fn(Output) -> Output,
+) -> petrel_status {
+    // SAFETY: the caller promises that `key` is a live handle, `path` and `signature_path` are
+    // terminated strings, and `claims` is readable with its strings. Any may be null instead.
     guard(|| unsafe {
         let (key, path, (options, _)) =
             (&required(key)?.0, boundary::path(path)?, options(claims)?);
-        let output = Output::signature_of(path, optional_path(signature_path)?)?;
+        let output = joining(Output::signature_of(path, optional_path(signature_path)?)?);
         Ok(key.sign_file(path, &output, &options, &Unattended(None))?)
     })
 }
 
-/// As `petrel_verify`, for the file at `path`. A null `signature_path` means `path` and ".pqsig".
+/// Calls `petrel_trust_check_file` under the trusted `keys`, with no further rule.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_verify_file(
     keys: *const *mut petrel_verifying_key,
@@ -160,13 +195,12 @@ pub unsafe extern "C" fn petrel_verify_file(
     policy: *const petrel_policy,
     counter: *mut u64,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
-    guard(|| unsafe {
-        let (keys, policy) = (trusted(keys, key_count)?, policy::read(policy)?);
-        let (path, signature) =
-            (boundary::path(path)?, optional_path(signature_path)?.map(Input::from));
-        let accepted = keys.verify_file(path, signature.as_ref(), policy, &Unattended(None))?;
-        report(accepted.verified().counter(), counter);
-        Ok(())
-    })
+    // SAFETY: the caller promises that `keys` holds `key_count` live handles, `path` and
+    // `signature_path` are terminated strings, `policy` is readable with its strings, and `counter`
+    // is writable. Any may be null instead.
+    unsafe {
+        with_trust_in(keys, key_count, |trust| {
+            petrel_trust_check_file(trust, path, signature_path, policy, counter)
+        })
+    }
 }

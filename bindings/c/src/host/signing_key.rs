@@ -19,7 +19,8 @@ pub unsafe extern "C" fn petrel_signing_key_generate(
     flags: u32,
     key: *mut *mut petrel_signing_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `scheme` is a terminated string and `key` is writable.
+    // Either may be null instead.
     unsafe {
         construct(key, || {
             let key = SigningKey::generate(boundary::scheme(scheme)?, insecure(flags)?)?;
@@ -37,7 +38,8 @@ pub unsafe extern "C" fn petrel_signing_key_create(
     flags: u32,
     key: *mut *mut petrel_signing_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `scheme`, `path`, and `passphrase` are terminated strings
+    // and `key` is writable. Any may be null instead.
     unsafe {
         construct(key, || {
             let (scheme, path) = (boundary::scheme(scheme)?, boundary::path(path)?);
@@ -55,7 +57,8 @@ pub unsafe extern "C" fn petrel_signing_key_load(
     flags: u32,
     key: *mut *mut petrel_signing_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `path` and `passphrase` are terminated strings and `key` is
+    // writable. Any may be null instead.
     unsafe {
         construct(key, || {
             let observer = &Unattended(string(passphrase));
@@ -72,7 +75,8 @@ pub unsafe extern "C" fn petrel_signing_key_save(
     path: *const c_char,
     passphrase: *const c_char,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle and `path` and `passphrase` are
+    // terminated strings. Any may be null instead.
     guard(|| unsafe {
         let file = required(key)?.0.stateless()?.to_file(string(passphrase))?;
         Ok(file.save(boundary::path(path)?)?)
@@ -88,7 +92,8 @@ pub unsafe extern "C" fn petrel_signing_key_from_raw(
     flags: u32,
     key: *mut *mut petrel_signing_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `scheme` is a terminated string, `raw` has `raw_len`
+    // readable bytes, and `key` is writable. Any may be null instead.
     unsafe {
         construct(key, || {
             let (scheme, raw) = (boundary::scheme(scheme)?, array(raw, raw_len)?);
@@ -104,7 +109,8 @@ pub unsafe extern "C" fn petrel_signing_key_to_raw(
     raw: *mut u8,
     raw_len: *mut usize,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle, `raw` has `*raw_len` writable bytes,
+    // and `raw_len` is readable and writable. Any may be null instead.
     guard(|| unsafe {
         let bytes = required(key)?.0.stateless()?.to_raw();
         fill(raw, raw_len, bytes.len(), || Ok(bytes))
@@ -117,7 +123,8 @@ pub unsafe extern "C" fn petrel_signing_key_public(
     key: *const petrel_signing_key,
     public_key: *mut *mut petrel_verifying_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle and `public_key` is writable. Either
+    // may be null instead.
     unsafe {
         construct(public_key, || {
             let public = required(key)?.0.public_key()?.clone();
@@ -133,13 +140,14 @@ pub unsafe extern "C" fn petrel_signing_key_signatures_left(
     key: *const petrel_signing_key,
     count: *mut u64,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle and `count` is writable. Either may
+    // be null instead.
     guard(|| unsafe { Ok(store(count, required(key)?.0.signatures_left()?.unwrap_or(u64::MAX))?) })
 }
 
 /// Wipes and frees a key, unless it is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_signing_key_free(key: *mut petrel_signing_key) {
-    // SAFETY: the header has a handle freed once, after its last use.
+    // SAFETY: the caller promises that `key` is null, or a live handle that it never uses again.
     unsafe { destroy(key) }
 }

@@ -23,7 +23,8 @@ pub unsafe extern "C" fn petrel_verifying_key_load(
     flags: u32,
     key: *mut *mut petrel_verifying_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `path` and `passphrase` are terminated strings and `key` is
+    // writable. Any may be null instead.
     unsafe {
         construct(key, || {
             let (path, observer) = (boundary::path(path)?, &Unattended(string(passphrase)));
@@ -41,7 +42,8 @@ pub unsafe extern "C" fn petrel_verifying_key_parse(
     flags: u32,
     key: *mut *mut petrel_verifying_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `file` has `file_len` readable bytes, `passphrase` is a
+    // terminated string, and `key` is writable. Any may be null instead.
     unsafe {
         construct(key, || {
             let (file, observer) = (array(file, file_len)?, &Unattended(string(passphrase)));
@@ -56,7 +58,8 @@ pub unsafe extern "C" fn petrel_verifying_key_save(
     key: *const petrel_verifying_key,
     path: *const c_char,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle and `path` is a terminated string.
+    // Either may be null instead.
     guard(|| unsafe { Ok(required(key)?.0.public_key()?.save(boundary::path(path)?)?) })
 }
 
@@ -69,7 +72,8 @@ pub unsafe extern "C" fn petrel_verifying_key_from_raw(
     flags: u32,
     key: *mut *mut petrel_verifying_key,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `scheme` is a terminated string, `raw` has `raw_len`
+    // readable bytes, and `key` is writable. Any may be null instead.
     unsafe {
         construct(key, || {
             let file = PublicKeyFile::from_raw(boundary::scheme(scheme)?, array(raw, raw_len)?)?;
@@ -85,7 +89,8 @@ pub unsafe extern "C" fn petrel_verifying_key_to_raw(
     raw: *mut u8,
     raw_len: *mut usize,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle, `raw` has `*raw_len` writable bytes,
+    // and `raw_len` is readable and writable. Any may be null instead.
     guard(|| unsafe {
         let bytes = required(key)?.0.public_key()?.as_raw();
         fill(raw, raw_len, bytes.len(), || Ok(bytes))
@@ -97,7 +102,7 @@ pub unsafe extern "C" fn petrel_verifying_key_to_raw(
 pub unsafe extern "C" fn petrel_verifying_key_scheme(
     key: *const petrel_verifying_key,
 ) -> *const c_char {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle, unless it is null.
     unsafe { key.as_ref() }.map_or(ptr::null(), |key| super::schemes::name_of(key.0.key().scheme()))
 }
 
@@ -108,13 +113,14 @@ pub unsafe extern "C" fn petrel_verifying_key_fingerprint(
     fingerprint: *mut u8,
 ) -> petrel_status {
     let place = fingerprint.cast::<[u8; PETREL_FINGERPRINT_BYTES]>();
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `key` is a live handle and `fingerprint` has room for
+    // `PETREL_FINGERPRINT_BYTES` bytes. Either may be null instead.
     guard(|| unsafe { Ok(store(place, *required(key)?.0.key().fingerprint().as_bytes())?) })
 }
 
 /// Frees a key, unless it is null. A precomputed one is wiped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_verifying_key_free(key: *mut petrel_verifying_key) {
-    // SAFETY: the header has a handle freed once, after its last use.
+    // SAFETY: the caller promises that `key` is null, or a live handle that it never uses again.
     unsafe { destroy(key) }
 }
