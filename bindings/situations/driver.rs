@@ -17,7 +17,7 @@ fn call(verb: &str, paths: &[&Path]) -> Result<Option<u64>, Error> {
     let accepted = match verb {
         "verify-file" => trust()?.verify_file(paths[1], None, policy, observer)?,
         "verify-bytes" => {
-            let signatures = Signatures::open(&paths[1].with_added_extension("pqsig"), observer)?;
+            let signatures = Signatures::open(paths[1].with_added_extension("pqsig"), observer)?;
             trust()?.verify_bytes(&fs::read(paths[1]).expect("the file"), signatures, policy)?
         }
         "verify-directory" => {
