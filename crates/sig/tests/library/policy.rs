@@ -6,8 +6,7 @@ use crate::common::{frozen_key, with_checksum};
 use petrel_sig::device::{SOLMAE_512, StoredKey};
 use petrel_sig::{
     Claims, Content, Digest, ErrorKind, FlashKey, Insecure, KeyLimits, KeyStatus, Observer, Policy,
-    Rejection, SchemeError, SignatureFile, SignedStatement, SigningKey, Task, TrustStore,
-    TrustedKey,
+    Rejection, SignatureFile, SignedStatement, SigningKey, Task, TrustStore, TrustedKey,
 };
 use sha2::{Digest as _, Sha256};
 
