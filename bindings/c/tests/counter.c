@@ -43,6 +43,9 @@ int main(void) {
                                       write_word,   erase_page, &chip};
   uint64_t old = 0, value = 1;
   int cuts = 0;
+  // The factory raises it first, since two cuts in the first raise look like a lost record.
+  chip.power = 99;
+  assert(petrel_counter_raise(&flash, 0) == PETREL_OK);
   for (uint64_t wanted = 1; wanted <= 70; wanted++) {
     chip.power = wanted % 7;
     petrel_status status = petrel_counter_raise(&flash, wanted);

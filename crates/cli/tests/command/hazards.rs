@@ -36,7 +36,7 @@ const WRITERS: &[Writer] = &[
     row("keygen --no-passphrase -o @", ".pub", "", true),
     row("keygen --no-passphrase --scheme xmss-sha2-10-256 -o @", ".key", "", true),
     row("sign -k a.key file -o @", "", "a.key", true),
-    row("sign -k x.key file -o @ --append", "", "file", true),
+    row("sign -k x.key file -o @ --append --counter 1", "", "file", true),
     row("sign -k x.key file -o @ --raw", "", "file", true),
     row("sign -k x.key --request --yes dir.pqreq -o @", "", "dir.pqreq", true),
     row("request file -o @", "", "file", true),
