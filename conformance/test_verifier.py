@@ -1,4 +1,4 @@
-"""Holds the plain verifier to the vectors, and docs/verifying.md to its example."""
+"""Holds the plain verifier to the vectors, and docs/spec/verifying.md to its example."""
 
 from __future__ import annotations
 
@@ -53,7 +53,8 @@ class Conformance(unittest.TestCase):
         self.assertEqual(verify_file([key_file], Policy(at=0), file, content, "hello.txt"), 7)
         (key,), (statement,) = keys.read_keys(key_file), read_statements(file)
         signed, signature = key.signed_bytes(statement.message), statement.signature[64:]
-        page = (HERE.parent / "docs/verifying.md").read_text().partition("## A worked example")[2]
+        text = (HERE.parent / "docs/spec/verifying.md").read_text()
+        page = text.partition("## A worked example")[2]
 
         def spelled(pattern: str) -> bytes:
             return bytes.fromhex("".join(re.findall(pattern, page, re.MULTILINE)))

@@ -1,4 +1,4 @@
-"""The container and its text form, from docs/formats.md."""
+"""The container and its text form, from docs/spec/formats.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Ed25519 with the rules of docs/hybrid.md, in projective coordinates."""
+"""Ed25519 with the rules of docs/spec/verifying.md, in projective coordinates."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which statements count, and whether they are enough: steps 3 to 5 of docs/verifying.md."""
+"""Which statements count, and whether they are enough: steps 3 to 5 of docs/spec/verifying.md."""
 
 from __future__ import annotations
 

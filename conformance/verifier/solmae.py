@@ -1,4 +1,4 @@
-"""SOLMAE-512's verification, from docs/solmae.md."""
+"""SOLMAE-512's verification, from docs/schemes/solmae.md."""
 
 from __future__ import annotations
 

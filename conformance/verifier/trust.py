@@ -1,4 +1,4 @@
-"""Trust files, from docs/formats.md, and their updates, from docs/releases.md."""
+"""Trust files, from docs/spec/formats.md, and their updates, from docs/spec/verifying.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Writes keys, statements and their files as docs/formats.md gives them, with any field wrong."""
+"""Writes the keys, statements and files of docs/spec/formats.md, with any field wrong."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
-"""The rules of docs/hybrid.md, and how the two halves are bound. SOLMAE's half is valid throughout
-unless a case is about it."""
+"""Ed25519's rules in docs/spec/verifying.md, and how the two halves are bound. SOLMAE's half is
+valid throughout unless a case is about it."""
 
 from __future__ import annotations
 

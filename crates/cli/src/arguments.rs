@@ -5,7 +5,8 @@ use std::ffi::OsString;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
-use petrel_sig::{Error, Refusal, text};
+use petrel_sig::Error;
+use petrel_sig::frontend::{Cause, text};
 
 use crate::commands::{
     compare, completions, git, image, inspect, key, keygen, man, manifest, merge, request, schemes,
@@ -130,7 +131,7 @@ pub(crate) fn parse() -> Outcome<Arguments> {
         }
         ErrorKind::DisplayVersion | ErrorKind::DisplayHelp => error.exit(),
         _ if words.iter().any(|word| text::holds_key(word.as_encoded_bytes())) => {
-            Err(Failure { code: Code::Usage, ..Error::from(Refusal::KeyAsPath).into() })
+            Err(Failure { code: Code::Usage, ..Error::from(Cause::KeyAsPath).into() })
         }
         _ => {
             // Clap's message quotes the arguments, so it is produced again from their escaped

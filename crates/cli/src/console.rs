@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
 use petrel_base::random::{SysRng, fresh_seed};
-use petrel_sig::{Error, text};
+use petrel_sig::Error;
+use petrel_sig::frontend::text;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,10 +1,11 @@
 //! What `inspect`, `request` and `schemes` print. The field names are those of `--json`, and are a
 //! stable interface.
 
-use petrel_sig::text::escaped;
+use petrel_sig::device::BodyLayout;
+use petrel_sig::frontend::text::escaped;
+use petrel_sig::frontend::{AnyFile, FileKind, FlashKey, ListedKey};
 use petrel_sig::{
-    BodyLayout, Digest, FileKind, Fingerprint, FlashKey, KeyStatus, ListedKey, Request, Scheme,
-    SecretKeyFile, SignatureFile, Statement, TrustFile,
+    Digest, Fingerprint, KeyStatus, LockedKey, Request, Scheme, SignatureFile, Statement, TrustFile,
 };
 use serde::Serialize;
 
@@ -56,6 +57,26 @@ pub(crate) enum FileFacts {
     Trust(TrustFacts),
 }
 
+impl FileFacts {
+    pub(crate) fn new(file: &AnyFile) -> Self {
+        match file {
+            AnyFile::PublicKey(key) => {
+                Self::Key(KeyFacts::new(FileKind::PublicKey, key.scheme(), key.fingerprint()))
+            }
+            AnyFile::SecretKey(key) => Self::Key(KeyFacts::of_secret(key)),
+            AnyFile::FlashKey(key) => Self::Key(KeyFacts::of_flash(key)),
+            AnyFile::Signatures(signed) => {
+                Self::Signatures(SignatureFacts::new(signed.file(), None))
+            }
+            AnyFile::Manifest(signed, entries) => {
+                Self::Signatures(SignatureFacts::new(signed.file(), Some(*entries)))
+            }
+            AnyFile::Request(request) => Self::Request(RequestFacts::new(request)),
+            AnyFile::TrustFile(file) => Self::Trust(TrustFacts::new(file)),
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub(crate) struct KeyFacts {
     kind: String,
@@ -101,7 +122,7 @@ impl KeyFacts {
         }
     }
 
-    pub(crate) fn of_secret(key: &SecretKeyFile) -> Self {
+    pub(crate) fn of_secret(key: &LockedKey) -> Self {
         Self {
             encrypted: Some(key.is_encrypted()),
             next_index: key.unused_indices().map(|unused| unused.start),
@@ -182,13 +203,14 @@ pub(crate) struct RequestFacts {
 impl RequestFacts {
     pub(crate) fn new(request: &Request) -> Self {
         let (algorithm, content) = (request.digest_algorithm(), request.content());
+        let claims = request.claims();
         Self {
             kind: FileKind::Request.to_string(),
-            subject: request.subject().name(),
-            name: escaped(request.name()).to_string(),
-            purpose: request.purpose().to_owned(),
-            counter: request.counter(),
-            comment: escaped(request.comment().as_bytes()).to_string(),
+            subject: claims.subject.name(),
+            name: escaped(claims.name).to_string(),
+            purpose: claims.purpose.to_owned(),
+            counter: claims.counter,
+            comment: escaped(claims.comment.as_bytes()).to_string(),
             length: content.length(),
             digest_algorithm: algorithm.name(),
             digest: hex::encode(content.digest(algorithm).unwrap_or_default()),

@@ -3,8 +3,9 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use petrel_sig::text::shown;
-use petrel_sig::{Error, ErrorKind, Refusal};
+use petrel_sig::frontend::Cause;
+use petrel_sig::frontend::text::shown;
+use petrel_sig::{Error, ErrorKind};
 
 use crate::hints;
 
@@ -67,39 +68,30 @@ impl Failure {
     }
 
     pub(crate) fn of(error: &Error) -> Self {
-        let (path, inner) = parts(error);
+        // A prompt's own failure comes back through the library.
+        if let Cause::Callers(_, own) = error.cause()
+            && let Some(failure) = own.downcast_ref::<Self>()
+        {
+            return failure.clone();
+        }
         let code = Code::of(error.kind()).unwrap_or(Code::File);
-        Self::new(code, error, hints::for_error(path, inner))
+        Self::new(code, error, hints::for_error(error))
     }
 }
 
 /// The failure for an output that is refused by a command which has no --force.
 pub(crate) fn without_force(error: Error) -> Failure {
-    match parts(&error).1 {
-        Error::Refused(Refusal::Exists | Refusal::OtherKind(_)) => {
+    match error.cause() {
+        Cause::Exists | Cause::OtherKind(_) => {
             Failure::of(&error).with_next_step("choose another path, or move that file away")
         }
         _ => error.into(),
     }
 }
 
-/// The file that `error` is about, which may be an empty path, and what is wrong there.
-pub(crate) fn parts(error: &Error) -> (&Path, &Error) {
-    match error {
-        Error::At(path, inner) => (path, inner),
-        error => (Path::new(""), error),
-    }
-}
-
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        match error {
-            Error::Observer(own) => match own.downcast() {
-                Ok(failure) => *failure,
-                Err(other) => Self::of(&Error::Observer(other)),
-            },
-            error => Self::of(&error),
-        }
+        Self::of(&error)
     }
 }
 

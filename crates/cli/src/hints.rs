@@ -3,37 +3,35 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use petrel_sig::manifest::{Aspect, Change};
-use petrel_sig::stateful::StateError;
-use petrel_sig::text::{escaped, shown};
-use petrel_sig::{
-    Error, FileKind, FormatError, ImageError, Notice, Refusal, SchemeError, Statement, TrustError,
+use petrel_sig::frontend::text::{escaped, shown};
+use petrel_sig::frontend::{
+    Aspect, Cause, Change, Difference, FileKind, ImageError, Malformed, StateError, TrustError,
 };
+use petrel_sig::{Error, FormatError, Notice, SchemeError, Statement};
 
-pub(crate) fn for_error(path: &Path, error: &Error) -> String {
-    match error {
-        Error::State(state) => return for_state(path, *state),
-        Error::Refused(Refusal::WeakerDigest(digest)) => {
+pub(crate) fn for_error(error: &Error) -> String {
+    match error.cause() {
+        Cause::State(state) => return for_state(error.path().unwrap_or(Path::new("")), *state),
+        Cause::WeakerDigest(digest) => {
             return format!(
                 "have the request or the manifest made again with --digest sha512, or pass --digest {digest} to sign at that strength"
             );
         }
-        Error::ClaimsDiffer(other) => {
+        Cause::ClaimsDiffer(other) => {
             let flags: String = other.file().statements().map(|other| claim_flags(&other)).collect();
-            return format!("if those are right, pass {flags}; or give your own, or --replace to drop the other signers");
+            return format!("if those are right, pass {flags}; or give your own, or sign with --replace to drop the other signers");
         }
-        Error::IndicesLost(..) => "those indices are lost, and nothing else; split again, into a file",
-        Error::Refused(refusal) => for_refusal(*refusal),
-        Error::Image(error) => for_image(*error),
-        Error::Expected(_, error) => for_format(*error),
-        Error::BadDraft(rule) => for_draft(rule),
-        Error::BadUpdate(rule) => for_update(rule),
-        Error::TrustExpired(_) => "get the project's newer trust files, and apply them with `petrel trust update`",
-        Error::Format(_) => "check that it is the right file, or restore it from a backup",
-        Error::DamagedRecord(_) => {
+        Cause::IndicesLost(..) => "those indices are lost, and nothing else; split again, into a file",
+        Cause::Image(error) => for_image(*error),
+        Cause::Malformed { expected: Some(_), why } => for_format(*why),
+        Cause::BadDraft(rule) => for_draft(rule),
+        Cause::BadUpdate(rule) => for_update(rule),
+        Cause::TrustExpired(_) => "get the project's newer trust files, and apply them with `petrel trust update`",
+        Cause::Malformed { expected: None, .. } => "check that it is the right file, or restore it from a backup",
+        Cause::DamagedRecord(_) => {
             "move the record aside; if the key file may be an old copy, advance it past all that it has signed or split off since; then adopt it"
         }
-        Error::Read(error) => match error.kind() {
+        Cause::Read(error) => match error.kind() {
             ErrorKind::NotFound => "check the path",
             ErrorKind::PermissionDenied => "check its owner and permissions",
             ErrorKind::IsADirectory => "name a file; `petrel manifest` signs and verifies directories",
@@ -41,40 +39,106 @@ pub(crate) fn for_error(path: &Path, error: &Error) -> String {
             ErrorKind::OutOfMemory => "free some memory",
             _ => "check that nothing else is changing it, and try again",
         },
-        Error::Write(_) => "check that its directory exists, is writable and has room",
-        Error::Io { error, .. } if error.kind() == ErrorKind::Other => "move it out of the way, or try again",
-        Error::Io { .. } => "check its permissions, and that its directory is writable and has room",
-        Error::Differs(all) if all.iter().all(|difference| difference.is_other_unicode_form) => {
-            "these names were respelled between NFC and NFD, as macOS and some archivers do; rename them back, or unpack it another way"
-        }
-        Error::Differs(all) if all.iter().all(|difference| difference.change == Change::Unlisted) => {
-            "give --only a path as the manifest lists it, from DIR; do not trust a file that it does not list"
-        }
-        Error::Differs(all) if all.iter().all(|difference| difference.change == Change::Uncovered) => {
-            "these links lead out of the directory, or to something that is not listed; pass --links text only if you trust whatever is there"
-        }
-        Error::Differs(all) if all.iter().all(|difference| difference.aspect == Some(Aspect::Mode)) => {
-            "remove any set-id bit; if the download has lost the execute bits, pass --no-modes"
-        }
-        Error::Differs(all) if all.iter().all(|difference| difference.aspect == Some(Aspect::Kind)) => {
-            "do not trust the directory; if it holds links in place of the signed files, as a cache does, pass --links follow"
-        }
-        Error::Differs(_) => "do not trust the directory; fetch it again",
-        Error::Scheme(SchemeError::InvalidSignature) => "do not trust the file; check that the key is the signer's, and any --context",
-        Error::Scheme(SchemeError::RandomSource) => "check the system's random device",
-        Error::Scheme(SchemeError::SigningFault) => "check this machine's memory",
-        Error::Scheme(_) => "check that it is a key of that scheme",
-        Error::UnknownScheme(_) => "try a newer Petrel; `petrel schemes` lists this one's",
-        Error::Insecure(_) => "choose another scheme, or pass --allow-insecure to study this one",
-        Error::Unsupported(..) => "see `petrel schemes`",
-        Error::PassphraseRequired | Error::WrongPassphrase => {
+        Cause::Write(_) => "check that its directory exists, is writable and has room",
+        Cause::Unlistable(_) => "move it out of the way, or try again",
+        Cause::Differs(all) => for_differences(all),
+        Cause::Scheme(SchemeError::InvalidSignature) => "do not trust the file; check that the key is the signer's, and any --context",
+        Cause::Scheme(SchemeError::RandomSource) => "check the system's random device",
+        Cause::Scheme(SchemeError::SigningFault) => "check this machine's memory",
+        Cause::Scheme(_) => "check that it is a key of that scheme",
+        Cause::UnknownScheme(_) => "try a newer Petrel; `petrel schemes` lists this one's",
+        Cause::Insecure(_) => "choose another scheme, or pass --allow-insecure to study this one",
+        Cause::Unsupported(..) => "see `petrel schemes`",
+        Cause::PassphraseRequired | Cause::WrongPassphrase => {
             "type it at the prompt, or use --passphrase-file or PETREL_PASSPHRASE"
         }
-        Error::OutOfMemory { .. } => "free some memory, or raise this process's limit",
-        Error::ReservedPrefix => "leave out --raw",
-        _ => "see `petrel --help`",
+        Cause::OutOfMemory { .. } => "free some memory, or raise this process's limit",
+        Cause::ReservedPrefix | Cause::ReservedMessage => "leave out --raw",
+        Cause::BadClaim(_) => "change --name, --comment or --purpose",
+        Cause::LongContext => "shorten --context",
+        Cause::KeyAsPath => {
+            "name the key's file, or pipe its text in and name it -, as in: printenv KEY | petrel sign -k - FILE"
+        }
+        Cause::StdinTwice => "it can stand for only one file",
+        Cause::TooManyFiles => "merge fewer files",
+        Cause::KeyNotAFile => "name the key's file",
+        Cause::StateInsideDirectory => "keep it outside the directory that you sign",
+        Cause::TrustFileBesideKeys => {
+            "give -p the trust file alone; `petrel trust edit` adds keys to it"
+        }
+        Cause::TrustFileForRaw => "give -p a public key, or leave out --raw",
+        Cause::NoOwnName => "to sign, give --name; to verify, give --expect-name or --any-name",
+        Cause::BadPattern(_) => "change --exclude",
+        Cause::NoModes => "leave out --modes; a manifest's first signer chooses it, on Unix",
+        Cause::PatternHasDirectory => {
+            "--exclude takes paths from inside DIR, so leave DIR out of it"
+        }
+        Cause::SecretKey => "move it away, or leave it out; a manifest takes --exclude",
+        Cause::UncoveredLink => {
+            "pass --links follow to sign the file that it leads to, or --links text to sign only the link"
+        }
+        Cause::NotASigner(_) => {
+            "use a key that `petrel inspect` lists as active in it or in the version before"
+        }
+        Cause::ExpiredDraft => "give --expires a later time, or never",
+        Cause::PinnedIsPublished => {
+            "name your own copy first, as in: petrel trust update app.trust app-*.trust"
+        }
+        Cause::NoCounter | Cause::CounterOvertaken { .. } => {
+            "it may be an older release; fetch a current one"
+        }
+        Cause::LengthsOnly => {
+            "have it signed under the same --digest as before, or start afresh: in a new file, or with sign --replace"
+        }
+        Cause::UnreadableStatements => {
+            "join signatures with `petrel merge`, or try a newer Petrel; --replace drops them"
+        }
+        Cause::NotesInBinary => "write the binary form to another file, with -o",
+        Cause::ChangedSinceShown => "read it again before you sign it",
+        Cause::InputIsOutput => "choose another output, or leave it out of the inputs",
+        Cause::OutputTwice | Cause::DanglingLink => "remove the link, or choose another path",
+        Cause::OutputIsStream | Cause::OutputIsDirectory => "name a file with -o",
+        Cause::BinaryToTerminal => "name a file with -o, or redirect standard output",
+        Cause::Exists => "choose another name, or pass --force to replace it for good",
+        Cause::MayBeKey(_) => "choose another path with -o",
+        Cause::OtherKind(_) => "choose another path with -o, or pass --force to replace it",
+        Cause::LinkToOtherKind(_) | Cause::LinkToKey => {
+            "remove the link, or name the file that you mean with -o"
+        }
+        Cause::OtherContent => "have the same file signed, or leave out --append to start anew",
+        Cause::OtherList => {
+            "keep requests and signatures outside the directory; to co-sign a manifest, make the request with -s; give merge the request's --exclude, --links and --no-modes"
+        }
+        Cause::AboutDirectory => "use `petrel manifest merge`",
+        Cause::LowerCounter => "leave it out",
+        Cause::Full => "put this signature in a file of its own, with -o",
+        Cause::NewerStatement => "try a newer Petrel",
+        Cause::TooLarge => "keep the signatures in separate files, or sign subdirectories apart",
+        Cause::NotAnIdentifier => "change --name",
+        Cause::NotRaw(_) => "leave out --raw",
+        Cause::NotADirectory => "`petrel sign` and `petrel verify` take single files",
+        Cause::NoKeys | Cause::TooManyKeys => "name the keys that you trust",
+        Cause::NotARegularFile => "put a regular file in its place, or remove it",
+        Cause::Rejected(..) | Cause::Callers(..) => "see `petrel --help`",
     }
     .to_owned()
+}
+
+fn for_differences(differences: &[Difference]) -> &'static str {
+    let all = |test: fn(&Difference) -> bool| differences.iter().all(test);
+    if all(|it| it.is_other_unicode_form) {
+        "these names were respelled between NFC and NFD, as macOS and some archivers do; rename them back, or unpack it another way"
+    } else if all(|it| it.change == Change::Unlisted) {
+        "give --only a path as the manifest lists it, from DIR; do not trust a file that it does not list"
+    } else if all(|it| it.change == Change::Uncovered) {
+        "these links lead out of the directory, or to something that is not listed; pass --links text only if you trust whatever is there"
+    } else if all(|it| it.aspect == Some(Aspect::Mode)) {
+        "remove any set-id bit; if the download has lost or gained execute bits, pass --no-modes"
+    } else if all(|it| it.aspect == Some(Aspect::Kind)) {
+        "do not trust the directory; if it holds links in place of the signed files, as a cache does, pass --links follow"
+    } else {
+        "do not trust the directory; fetch it again"
+    }
 }
 
 fn for_draft(rule: &TrustError) -> &'static str {
@@ -116,28 +180,30 @@ fn for_update(rule: &TrustError) -> &'static str {
     }
 }
 
-fn for_format(error: FormatError) -> &'static str {
+fn for_format(error: Malformed) -> &'static str {
     match error {
-        FormatError::WrongKind { expected: FileKind::PublicKey, found: FileKind::SecretKey } => {
-            "keep this file private, and use the .pub file; `petrel key public` writes it again"
-        }
-        FormatError::WrongKind { expected: FileKind::SecretKey, .. } => "use the .key file",
-        FormatError::WrongKind { .. } => "check the order of the arguments",
-        FormatError::UnknownVersion(_) | FormatError::Unsupported(_) => {
-            "try a newer Petrel, or a fresh copy of the file"
-        }
-        FormatError::MANIFEST => "use `petrel manifest`",
-        FormatError::TRUST_FILE => {
-            "give it to `petrel verify -p`, `petrel trust` or `petrel inspect`"
-        }
-        FormatError::NO_COUNTER => {
+        Malformed::Container(FormatError::WrongKind { expected, found }) => match (expected, found)
+        {
+            (FileKind::PublicKey, FileKind::SecretKey) => {
+                "keep this file private, and use the .pub file; `petrel key public` writes it again"
+            }
+            (FileKind::SecretKey, _) => "use the .key file",
+            _ => "check the order of the arguments",
+        },
+        Malformed::Container(FormatError::UnknownVersion(_) | FormatError::UnknownKind)
+        | Malformed::Unsupported(_) => "try a newer Petrel, or a fresh copy of the file",
+        Malformed::Manifest => "use `petrel manifest`",
+        Malformed::TrustFile => "give it to `petrel verify -p`, `petrel trust` or `petrel inspect`",
+        Malformed::NoCounter => {
             "write the counter of the newest release that you have verified into it"
         }
-        FormatError::BINARY => {
+        Malformed::Binary => {
             "a bare or DER key needs `petrel key import`, a bare signature --raw, and an MCUboot image `petrel image verify`"
         }
-        FormatError::PEM => "an ML-DSA or XMSS key needs `petrel key import --format pem`",
-        FormatError::Foreign(_) => "check the path, or get the Petrel file from its source",
+        Malformed::Pem => "an ML-DSA or XMSS key needs `petrel key import --format pem`",
+        Malformed::Foreign(_) | Malformed::SeveralBlocks => {
+            "check the path, or get the Petrel file from its source"
+        }
         _ => "get a fresh copy from its source or a backup",
     }
 }
@@ -167,77 +233,6 @@ fn for_image(error: ImageError) -> &'static str {
             "do not trust the image; get one from `petrel image sign`"
         }
         _ => "get a fresh copy, or make it again with imgtool",
-    }
-}
-
-fn for_refusal(refusal: Refusal) -> &'static str {
-    match refusal {
-        Refusal::BadClaim(_) => "change --name, --comment or --purpose",
-        Refusal::LongContext => "shorten --context",
-        Refusal::KeyAsPath => {
-            "name the key's file, or pipe its text in and name it -, as in: printenv KEY | petrel sign -k - FILE"
-        }
-        Refusal::StdinTwice => "it can stand for only one file",
-        Refusal::TooManyFiles => "merge fewer files",
-        Refusal::KeyNotAFile => "name the key's file",
-        Refusal::StateInsideDirectory => "keep it outside the directory that you sign",
-        Refusal::TrustFileBesideKeys => {
-            "give -p the trust file alone; `petrel trust edit` adds keys to it"
-        }
-        Refusal::TrustFileForRaw => "give -p a public key, or leave out --raw",
-        Refusal::NoOwnName => "to sign, give --name; to verify, give --expect-name or --any-name",
-        Refusal::BadPattern(_) => "change --exclude",
-        Refusal::NoModes => "leave out --modes; a manifest's first signer chooses it, on Unix",
-        Refusal::PatternHasDirectory => {
-            "--exclude takes paths from inside DIR, so leave DIR out of it"
-        }
-        Refusal::SecretKey => "move it away, or leave it out; a manifest takes --exclude",
-        Refusal::UncoveredLink => {
-            "pass --links follow to sign the file that it leads to, or --links text to sign only the link"
-        }
-        Refusal::NotASigner(_) => {
-            "use a key that `petrel inspect` lists as active in it or in the version before"
-        }
-        Refusal::ExpiredDraft => "give --expires a later time, or never",
-        Refusal::PinnedIsPublished => {
-            "name your own copy first, as in: petrel trust update app.trust app-*.trust"
-        }
-        Refusal::NoCounter | Refusal::CounterOvertaken { .. } => {
-            "it may be an older release; fetch a current one"
-        }
-        Refusal::LengthsOnly => {
-            "have it signed under the same --digest as before, or start afresh: in a new file, or with sign --replace"
-        }
-        Refusal::UnreadableStatements => {
-            "join signatures with `petrel merge`, or try a newer Petrel; --replace drops them"
-        }
-        Refusal::NotesInBinary => "write the binary form to another file, with -o",
-        Refusal::ChangedSinceShown => "read it again before you sign it",
-        Refusal::InputIsOutput => "choose another output, or leave it out of the inputs",
-        Refusal::OutputTwice | Refusal::DanglingLink => "remove the link, or choose another path",
-        Refusal::OutputIsStream | Refusal::OutputIsDirectory => "name a file with -o",
-        Refusal::BinaryToTerminal => "name a file with -o, or redirect standard output",
-        Refusal::Exists => "choose another name, or pass --force to replace it for good",
-        Refusal::MayBeKey(_) => "choose another path with -o",
-        Refusal::OtherKind(_) => "choose another path with -o, or pass --force to replace it",
-        Refusal::LinkToOtherKind(_) | Refusal::LinkToKey => {
-            "remove the link, or name the file that you mean with -o"
-        }
-        Refusal::OtherContent => "have the same file signed, or leave out --append to start anew",
-        Refusal::OtherList => {
-            "keep requests and signatures outside the directory; to co-sign a manifest, make the request with -s; give merge the request's --exclude, --links and --no-modes"
-        }
-        Refusal::AboutDirectory => "use `petrel manifest merge`",
-        Refusal::LowerCounter => "leave it out",
-        Refusal::Full => "put this signature in a file of its own, with -o",
-        Refusal::NewerStatement => "try a newer Petrel",
-        Refusal::TooLarge => "keep the signatures in separate files, or sign subdirectories apart",
-        Refusal::NotAnIdentifier => "change --name",
-        Refusal::NotRaw(_) => "leave out --raw",
-        Refusal::NotADirectory => "`petrel sign` and `petrel verify` take single files",
-        Refusal::NoKeys | Refusal::TooManyKeys => "name the keys that you trust",
-        Refusal::NotARegularFile => "put a regular file in its place, or remove it",
-        _ => "see `petrel --help`",
     }
 }
 

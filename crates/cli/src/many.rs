@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use petrel_sig::files::{self, Input};
-use petrel_sig::text::shown;
+use petrel_sig::files::Input;
+use petrel_sig::frontend::text::shown;
+use petrel_sig::frontend::{self, with_suffix};
 
 use crate::options::Global;
 
 /// Where the signature of `file` is unless another path is given.
 pub(crate) fn signature_path(file: &Path, is_raw: bool) -> PathBuf {
-    if is_raw { files::with_suffix(file, "sig") } else { files::signature_path(file) }
+    if is_raw { with_suffix(file, "sig") } else { frontend::signature_path(file) }
 }
 
 /// The paths that `argument` stands for. The shells of Windows leave `*` and `?` to the program,

@@ -97,13 +97,18 @@ impl ClaimOptions {
             let cause = "--name names one file, but several are given";
             return Err(Failure::usage(cause, "leave out --name"));
         }
-        let options = SignOptions::new().name(self.name.as_deref().map(OsStr::as_encoded_bytes));
+        let options = named(self.name.as_deref());
         let options = self.purpose.as_ref().map_or(options, |purpose| options.purpose(purpose));
         let options = self.counter.map_or(options, |counter| options.counter(counter));
         let options = options.comment(&self.comment);
         options.check()?;
-        Ok(options.digest(self.digest))
+        Ok(self.digest.map_or(options, |digest| options.digest(digest)))
     }
+}
+
+/// The default options, with the `--name` that was given.
+pub(crate) fn named(name: Option<&OsStr>) -> SignOptions<'_> {
+    name.map_or(SignOptions::new(), |name| SignOptions::new().name(name.as_encoded_bytes()))
 }
 
 /// What becomes of the statements that an output holds.

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use clap::Args;
 use petrel_sig::files::Input;
-use petrel_sig::text::shown;
-use petrel_sig::{SecretKeyFile, Unattended, Zeroizing};
+use petrel_sig::frontend::text::shown;
+use petrel_sig::{LockedKey, Unattended, Zeroizing};
 
-use crate::failure::{self, Code, Failure, Outcome};
+use crate::failure::{Code, Failure, Outcome};
 use crate::values::input;
 use crate::{console, terminal};
 
@@ -64,7 +64,7 @@ fn without_line_ending(mut bytes: Bytes) -> Bytes {
 /// itself in place of a path.
 pub(crate) fn read_secret(file: &Input, role: &str) -> Outcome<Bytes> {
     file.read(MAX_FILE_BYTES, &Unattended(None)).map_err(|error| Failure {
-        cause: format!("{role}: {}", failure::parts(&error).1),
+        cause: format!("{role}: {}", error.cause()),
         ..Failure::of(&error)
     })
 }
@@ -215,7 +215,7 @@ impl OldAndNew {
     }
 
     /// The new passphrase, if the options or the environment settle it.
-    pub(crate) fn given(&self, path: &Path, key: &SecretKeyFile) -> Outcome<Option<Chosen>> {
+    pub(crate) fn given(&self, path: &Path, key: &LockedKey) -> Outcome<Option<Chosen>> {
         if self.no_passphrase {
             return Ok(Some(Chosen(None)));
         }
@@ -228,7 +228,7 @@ impl OldAndNew {
         new.map(|new| Chosen::new(path, Some(new), Self::NEXT_STEP)).transpose()
     }
 
-    pub(crate) fn given_or_typed(&self, path: &Path, key: &SecretKeyFile) -> Outcome<Chosen> {
+    pub(crate) fn given_or_typed(&self, path: &Path, key: &LockedKey) -> Outcome<Chosen> {
         self.given(path, key)?.map_or_else(|| Chosen::new(path, None, Self::NEXT_STEP), Ok)
     }
 }

@@ -119,10 +119,6 @@ impl Opened<'_> {
             purpose: &self.rules.purpose,
             min_counter: self.min_counter,
             has_counter_file: self.counter_file.is_some(),
-            threshold: self
-                .trust
-                .trust_file()
-                .map_or(self.rules.threshold, |file| file.threshold().max(self.rules.threshold)),
         }
     }
 

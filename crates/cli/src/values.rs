@@ -2,7 +2,8 @@
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use petrel_sig::files::Input;
-use petrel_sig::{Digest, Scheme, text};
+use petrel_sig::frontend::text;
+use petrel_sig::{Digest, Scheme};
 
 /// Parses an argument that names a file to read, or is - for standard input.
 pub(crate) fn input() -> impl TypedValueParser<Value = Input> {

@@ -3,17 +3,16 @@
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fmt::{self, Display};
-use std::num::NonZeroUsize;
 use std::path::Path;
 
-use petrel_sig::text::{date, escaped, holds_key, shown};
+use petrel_sig::frontend::text::{date, escaped, holds_key, shown};
+use petrel_sig::frontend::{Cause, ListedKey, Rule};
 use petrel_sig::{
-    Accepted, Error, Fingerprint, KeyStatus, ListedKey, Rejection, SignatureFile, Statement,
-    TrustStore,
+    Accepted, Error, Fingerprint, KeyStatus, Rejection, SignatureFile, Statement, TrustStore,
 };
 use serde::Serialize;
 
-use crate::failure::{self, Code, Failure};
+use crate::failure::{Code, Failure};
 use crate::hints::shell_word;
 
 /// The verdict on one file or directory in `--json`. The field names are a stable interface.
@@ -99,7 +98,6 @@ pub(crate) struct Wording<'a> {
     pub(crate) purpose: &'a str,
     pub(crate) min_counter: u64,
     pub(crate) has_counter_file: bool,
-    pub(crate) threshold: NonZeroUsize,
 }
 
 impl Wording<'_> {
@@ -159,8 +157,8 @@ impl Wording<'_> {
 
     /// The failure of verifying the file at `path`.
     pub(crate) fn failure(&self, path: &Path, error: &Error) -> Failure {
-        match failure::parts(error).1 {
-            Error::Rejected(rejection, signatures) => {
+        match error.cause() {
+            Cause::Rejected(rejection, signatures) => {
                 self.explain(path, &signatures.file(), *rejection)
             }
             _ => Failure::of(error),
@@ -174,22 +172,21 @@ impl Wording<'_> {
         signatures: &SignatureFile<'_>,
         rejection: Rejection,
     ) -> Failure {
-        let Self { expected_name, purpose, min_counter, threshold, .. } = self;
+        let Self { expected_name, purpose, min_counter, .. } = self;
+        let (signers, threshold) = (rejection.signers(), rejection.threshold());
+        // Only a rule about missing signers names no statement, and its wording uses none.
+        let statement = rejection.statement().unwrap_or_default();
         let has_trust_file = self.trust.trust_file().is_some();
         let statements: Vec<_> = signatures.statements().collect();
         let key = |position: usize| self.key_name(statements[position].signer());
         let name_step;
-        let (cause, next_step) = match rejection {
-            Rejection::UnknownSigner | Rejection::TooFewSigners { .. }
-                if signatures.newer_statements() > 0 =>
-            {
-                (
-                    "too few trusted keys signed it, leaving out statements of an unknown version"
-                        .to_owned(),
-                    "try a newer Petrel",
-                )
-            }
-            Rejection::UnknownSigner => {
+        let (cause, next_step) = match rejection.rule() {
+            Rule::UnknownSigner | Rule::TooFewSigners if signatures.newer_statements() > 0 => (
+                "too few trusted keys signed it, leaving out statements of an unknown version"
+                    .to_owned(),
+                "try a newer Petrel",
+            ),
+            Rule::UnknownSigner => {
                 let signers: Vec<_> =
                     statements.iter().map(|claimed| claimed.signer().to_string()).collect();
                 let cause =
@@ -204,11 +201,11 @@ impl Wording<'_> {
                 };
                 (cause, next_step)
             }
-            Rejection::InvalidSignature { statement } => (
+            Rule::InvalidSignature => (
                 format!("the signature in the name of {} is invalid", key(statement)),
                 "do not trust the file",
             ),
-            Rejection::WrongSubject { statement } => (
+            Rule::WrongSubject => (
                 format!(
                     "{} signed it as a {}",
                     key(statement),
@@ -216,7 +213,7 @@ impl Wording<'_> {
                 ),
                 "`petrel verify` checks files, and `petrel manifest verify` directories",
             ),
-            Rejection::WrongPurpose { statement } => (
+            Rule::WrongPurpose => (
                 format!(
                     "{} signed it for the purpose {}, not {purpose}",
                     key(statement),
@@ -224,7 +221,7 @@ impl Wording<'_> {
                 ),
                 "pass --purpose only if that is the purpose you mean",
             ),
-            Rejection::WrongName { statement } => {
+            Rule::WrongName => {
                 let signed = quoted(statements[statement].name());
                 let expected = expected_name
                     .map_or("its own".to_owned(), |name| format!("\"{}\"", shown(Path::new(name))));
@@ -236,7 +233,7 @@ impl Wording<'_> {
                     format!("{} signed it under the name {signed}, not {expected}", key(statement));
                 (cause, &*name_step)
             }
-            Rejection::CounterTooLow { statement }
+            Rule::CounterTooLow
                 if self.has_counter_file && statements[statement].counter() == 0 =>
             {
                 (
@@ -247,7 +244,7 @@ impl Wording<'_> {
                     "ask the publisher to sign with --counter; leave out --counter-file only if any release will do",
                 )
             }
-            Rejection::CounterTooLow { statement } => (
+            Rule::CounterTooLow => (
                 format!(
                     "{} signed it with the counter {}, below the minimum {min_counter}",
                     key(statement),
@@ -255,7 +252,7 @@ impl Wording<'_> {
                 ),
                 "it may be an older release; fetch a current one",
             ),
-            Rejection::ContentChanged { statement } => (
+            Rule::ContentChanged => (
                 format!(
                     "its content is not what {} signed, which had {} bytes",
                     key(statement),
@@ -263,7 +260,7 @@ impl Wording<'_> {
                 ),
                 "do not trust the file; fetch it again, without converting line endings",
             ),
-            Rejection::TooFewSigners { signers } => (
+            Rule::TooFewSigners => (
                 format!(
                     "the threshold is {threshold} distinct keys, but it has valid signatures of {signers}"
                 ),
@@ -274,14 +271,14 @@ impl Wording<'_> {
                     false => "get the missing signatures, or trust more keys with -p",
                 },
             ),
-            Rejection::KeyRevoked { statement } => (
+            Rule::KeyRevoked => (
                 format!(
                     "the key of {} is revoked, and too few other keys signed it",
                     key(statement)
                 ),
                 "do not trust the file; get one that the project's present keys have signed",
             ),
-            Rejection::KeyRetired { statement } => {
+            Rule::KeyRetired => {
                 let signed = &statements[statement];
                 let counters = match self.trust.listed(signed.signer()).map(ListedKey::status) {
                     Some(KeyStatus::Retired(last)) if signed.counter() > last => {
@@ -302,11 +299,11 @@ impl Wording<'_> {
                     },
                 )
             }
-            Rejection::PurposeNotAllowed { statement } => (
+            Rule::PurposeNotAllowed => (
                 format!("the key of {} may not sign for the purpose {purpose}", key(statement)),
                 "`petrel inspect` shows what each key of the trust file may sign for",
             ),
-            Rejection::Stale { statement } => (
+            Rule::Stale => (
                 format!(
                     "it is stale: {} signed it at {}, longer ago than --max-age",
                     key(statement),
@@ -314,7 +311,7 @@ impl Wording<'_> {
                 ),
                 "a mirror may be holding back newer releases; try another, and check this machine's clock and the unit of --max-age",
             ),
-            Rejection::PostDated { statement } => (
+            Rule::PostDated => (
                 format!(
                     "{} dated it {}, over a day ahead",
                     key(statement),
@@ -322,13 +319,15 @@ impl Wording<'_> {
                 ),
                 "check this machine's clock",
             ),
-            other => (other.to_string(), "try a newer Petrel"),
+            Rule::KeyUnreadable | Rule::KeyMalformed | Rule::DigestUnavailable => {
+                (rejection.to_string(), "try a newer Petrel")
+            }
         };
         let is_revoked = |key: &&ListedKey| key.status() == KeyStatus::Revoked;
         let revoked =
             statements.iter().filter_map(|it| self.trust.listed(it.signer())).find(is_revoked);
         let cause = match revoked {
-            Some(key) if !matches!(rejection, Rejection::KeyRevoked { .. }) => {
+            Some(key) if rejection.rule() != Rule::KeyRevoked => {
                 format!("{cause}; also, the key of {} is revoked", key.owner())
             }
             _ => cause,

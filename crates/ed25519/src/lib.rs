@@ -1,4 +1,5 @@
-//! Verifies Ed25519, the classical half of a hybrid. docs/hybrid.md says exactly what is accepted.
+//! Verifies Ed25519, the classical half of a hybrid. docs/spec/verifying.md says exactly what is
+//! accepted.
 //!
 //! A signature (R, S) on M is valid under A if R is the encoding of S·B − k·A, where k is
 //! SHA-512(R ‖ A ‖ M) mod ℓ. That is RFC 8032, section 5.1.7, without the cofactor, and with A and

@@ -1,5 +1,5 @@
 //! Builds precomputed tables for the Ed25519 keys that are used often, within a memory budget for
-//! the whole process. See "Tables" in docs/hybrid.md.
+//! the whole process. See "Tables" in docs/schemes/ed25519.md.
 //!
 //! Nothing here waits for a lock. While one thread builds a table the others verify without it, so
 //! no thread stalls, and a forked child cannot inherit a lock that is held.

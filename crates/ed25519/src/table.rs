@@ -12,7 +12,7 @@ const MAX_MAGNITUDE: usize = 128;
 /// The multiples of one point P. Row i holds j · 256^i · P, for j from 1 to 128.
 pub(super) struct Table(Vec<[Addend; MAX_MAGNITUDE]>);
 
-// The budget in `prepared`, and the sizes in docs/hybrid.md, assume 384 KiB a table.
+// The budget in `prepared`, and the sizes in docs/schemes/ed25519.md, assume 384 KiB a table.
 const _: () = assert!(DIGITS * MAX_MAGNITUDE * size_of::<Addend>() == 384 << 10);
 
 impl Table {

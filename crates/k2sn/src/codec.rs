@@ -1,4 +1,4 @@
-//! Nodes, and the layout of keys and signatures. See "The scheme" in docs/k2sn.md.
+//! Nodes, and the layout of keys and signatures. See "The scheme" in docs/schemes/k2sn.md.
 
 use crate::params::COMPONENTS;
 

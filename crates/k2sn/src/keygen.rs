@@ -1,4 +1,4 @@
-//! Key generation: from a seed to one-time keys and leaves. See "Keys" in docs/k2sn.md.
+//! Key generation: from a seed to one-time keys and leaves. See "Keys" in docs/schemes/k2sn.md.
 
 use core::fmt;
 use std::boxed::Box;

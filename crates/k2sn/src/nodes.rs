@@ -1,5 +1,5 @@
 //! The hashes under one public seed: keys of one-time signatures, the L-tree and the main tree. See
-//! "Trees" in docs/k2sn.md.
+//! "Trees" in docs/schemes/k2sn.md.
 
 use chacha20::cipher::StreamCipherSeek;
 use petrel_base::cpu::Backend;

@@ -1,4 +1,4 @@
-//! The one-time part of a signature. See "Signing" in docs/k2sn.md.
+//! The one-time part of a signature. See "Signing" in docs/schemes/k2sn.md.
 
 use petrel_base::cpu::Backend;
 use petrel_base::secret::publish;

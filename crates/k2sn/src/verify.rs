@@ -1,4 +1,4 @@
-//! Verification. See "Verification" in docs/k2sn.md.
+//! Verification. See "Verification" in docs/schemes/k2sn.md.
 
 use petrel_base::Error;
 use petrel_base::cpu::Backend;

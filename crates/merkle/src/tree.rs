@@ -122,7 +122,7 @@ impl<P: SigningSet> fmt::Debug for Tree<P> {
 }
 
 /// The tag of a stored tree: keyed BLAKE3 of `body`, under a key derived from the seed and the
-/// set's name. See "The cached tree" in docs/xmss.md.
+/// set's name. See "The cached tree" in docs/schemes/xmss.md.
 fn tag(set: &str, seed: &[u8; 32], body: &[u8]) -> blake3::Hash {
     let mut derivation = Zeroizing::new(blake3::Hasher::new_derive_key(TAG_KEY_CONTEXT));
     let key = Zeroizing::new(derivation.update(seed).update(set.as_bytes()).finalize());

@@ -1,7 +1,7 @@
 //! Post-quantum signatures for files, releases and firmware. This code is unaudited.
 //!
-//! A key signs a *statement*: a file's digest and length, and [`Claims`] about it. A verifier
-//! holds statements to a [`Policy`].
+//! A [`Signer`] signs a *statement*: a file's digest and length, with its name, purpose and
+//! counter. A [`TrustStore`] holds statements to a [`Policy`].
 //!
 //! ```
 //! use petrel_sig::files::Output;
@@ -11,7 +11,7 @@
 //! # std::env::set_current_dir(folder.path())?;
 //! # std::fs::write("app.tar", "a release")?;
 //! let key = Signer::create(Scheme::default(), "release.key", Some(b"sesame"), Insecure::Refuse)?;
-//! key.public_key()?.save("release.pub")?;
+//! key.public_key().save("release.pub")?;
 //!
 //! let observer = &Unattended(Some(b"sesame"));
 //! let signer = Signer::open("release.key", Insecure::Refuse, observer)?;
@@ -20,37 +20,63 @@
 //!
 //! let trust = TrustStore::open(["release.pub"], Insecure::Refuse, observer)?;
 //! let accepted = trust.verify_file("app.tar", None, Policy::new().min_counter(7), observer)?;
-//! assert_eq!(accepted.verified().counter(), 7);
+//! assert_eq!(accepted.verified().agreed_counter(), 7);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The same in memory, step by step:
+//! Twelve types serve most programs:
 //!
-//! ```
-//! use petrel_sig::{Claims, Content, Insecure, Policy, Scheme, SignatureFile, SigningKey};
+//! | to | use |
+//! | --- | --- |
+//! | choose a scheme | [`Scheme`], [`Insecure`] |
+//! | sign | [`Signer`], [`SignOptions`], [`Signatures`] |
+//! | verify | [`TrustStore`], [`Policy`], [`Accepted`] |
+//! | give passphrases, and hear of progress | [`Observer`], [`Unattended`] |
+//! | act on a failure | [`Error`], [`ErrorKind`] |
 //!
-//! let key = SigningKey::generate(Scheme::default(), Insecure::Refuse)?;
-//! let release = b"the bytes of a release";
-//! let content = Content::of(release, &[key.scheme().digest()]);
-//! let signed = key.sign(&content, &Claims::new().name(b"app.tar").counter(7))?;
-//! let bytes = SignatureFile::encode([signed.as_statement()])?;
+//! The rest, by task:
 //!
-//! let trusted = [key.verifying_key()?];
-//! let policy = Policy::new().name(b"app.tar").min_counter(7);
-//! let pending = policy.check(SignatureFile::parse(&bytes)?, &trusted)?;
-//! let mut hasher = pending.hasher();
-//! hasher.update(release);
-//! let verified = pending.finish(&hasher.finish())?;
-//! assert_eq!(verified.statements().count(), 1);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! | task | types |
+//! | --- | --- |
+//! | reading a result | [`Verified`], [`Statement`], [`Rejection`], [`Fingerprint`], [`Digest`], [`Status`], [`Notice`], [`Task`] |
+//! | managing keys | [`NewKey`], [`Origin`], [`LockedKey`], [`UnlockedKey`], [`PublicKeyFile`], [`VerifyingKey`] |
+//! | running releases | [`TrustFile`], [`TrustDraft`], [`KeyLimits`], [`KeyStatus`], [`Request`], [`merge_files`], [`manifest`] |
+//! | reading and writing safely | [`files`] |
+//! | verifying a stream | [`Check`] |
+//! | taking each step | [`SigningKey`], [`Claims`], [`Content`], [`Hasher`], [`SignatureFile`], [`Pending`], [`TrustedKey`], [`FormatError`] |
+//! | keeping a key's index elsewhere | [`stateful`] |
+//! | verifying without a heap | [`device`] |
 //!
 //! | features | what is there |
 //! | --- | --- |
 //! | `std`, the default | everything |
-//! | `alloc` | public keys, trust files, armour, schemes by name and verification, with no files, threads or random source |
+//! | `alloc` | public keys, trust files, schemes by name, merging and verifying, with no files, threads or random source |
 //! | `solmae`, `ml-dsa`, `wave`, `tachyon`, `xmss`, `k2sn` | that scheme's sets in [`device`], with no heap |
 //! | none | binary signature files, the [`Policy`] and the [`device::Counter`], with no heap and no scheme |
+//!
+//! # On a device
+//!
+//! ```
+//! # use petrel_sig::*;
+//! # let signer = SigningKey::generate("solmae-512+ed25519".parse()?, Insecure::Refuse)?;
+//! # let exported = frontend::FlashKey::from_public(signer.public_key(), Insecure::Refuse)?;
+//! # let (key_slot, image) = (exported.as_bytes(), b"an image");
+//! # let claims = Claims::new().purpose("firmware").counter(3);
+//! # let signed = signer.sign(&Content::of(image, &[Digest::Sha256]), &claims)?;
+//! # let signature_slot = signed.binary(true).to_bytes();
+//! use petrel_sig::device::{self, ImageRefusal, Set, StoredKey};
+//!
+//! const SET: Set = device::SOLMAE_512.or_hybrid();
+//! let keys = [StoredKey::new(&SET, key_slot)?];
+//! let policy = Policy::new().purpose("firmware").min_counter(3);
+//! let file = SignatureFile::parse_prefix(&signature_slot)?;
+//! let verified = device::check(&keys, &policy, file, |length| {
+//!     let signed = image.get(..length as usize).ok_or(ImageRefusal::Length);
+//!     device::sha256(|take| signed.map(take))
+//! })?;
+//! assert_eq!(verified.agreed_counter(), 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -62,93 +88,63 @@ extern crate std;
 #[doc = include_str!("../../../docs/libraries.md")]
 struct TheManualsExamples;
 
-// The layers, lowest first. Each imports only from those listed before it: .ci/layers.py checks
-// that.
-mod kind;
-
-mod wire;
-
-mod verify;
-
-pub mod device;
-
-#[cfg(feature = "alloc")]
-mod catalogue;
-
+#[cfg(feature = "std")]
+mod clock;
 #[cfg(feature = "alloc")]
 mod error;
-
+#[cfg(feature = "std")]
+pub mod files;
+#[cfg(feature = "alloc")]
+mod formats;
+#[doc(hidden)]
+pub mod frontend;
+#[cfg(feature = "std")]
+mod git;
+#[cfg(feature = "std")]
+mod image;
+#[cfg(feature = "std")]
+mod inspect;
 #[cfg(feature = "alloc")]
 mod keys;
-
-#[cfg(feature = "alloc")]
-mod cosign;
-
-#[cfg(feature = "alloc")]
-mod trust_file;
-
-#[cfg(feature = "alloc")]
-mod key_ring;
-
-#[cfg(feature = "std")]
-mod observer;
-
-#[cfg(feature = "std")]
-mod store;
-
-#[cfg(feature = "std")]
-pub mod stateful;
-
 #[cfg(feature = "std")]
 pub mod manifest;
-
 #[cfg(feature = "std")]
-mod signer;
-
+mod observer;
+#[cfg(feature = "alloc")]
+mod schemes;
+#[cfg(feature = "alloc")]
+mod signatures;
 #[cfg(feature = "std")]
+mod signing;
+#[cfg(feature = "std")]
+pub mod stateful;
+#[cfg(feature = "alloc")]
 mod trust;
 
-pub use device::header::{BodyLayout, KeyHeader};
-pub use device::pin::KeyPin;
-pub use kind::ErrorKind;
 pub use petrel_base::{Error as SchemeError, KeySource};
-pub use verify::{KeyLimits, KeyStatus, Pending, Policy, Rejection, TrustedKey, Verified};
-pub use wire::{
-    Claims, Content, Digest, FileKind, Fingerprint, FormatError, Hasher, RESERVED_PREFIX,
-    SignatureFile, Statement, Subject,
+pub use petrel_core::{
+    Age, Claims, Content, Digest, ErrorKind, Fingerprint, FormatError, Hasher, KeyLimits,
+    KeyStatus, Pending, Policy, RESERVED_PREFIX, Rejection, SignatureFile, Statement, TrustedKey,
+    Verified, device,
 };
 #[cfg(feature = "alloc")]
 pub use {
-    catalogue::{Insecure, Scheme, Status},
-    error::{Error, Refusal, TrustError},
-    key_ring::KeyRing,
-    keys::{FlashKey, PublicKeyFile, RawSignature, VerifyingKey},
-    trust_file::{ListedKey, TrustDraft, TrustFile},
-    wire::{Request, Signatures, armour, text},
+    error::Error,
+    keys::{PublicKeyFile, VerifyingKey},
+    schemes::{Insecure, Scheme, Status},
+    signatures::Signatures,
+    trust::{Accepted, Check, KeyRing, TrustDraft, TrustFile, TrustStore},
     zeroize::Zeroizing,
 };
 #[cfg(feature = "std")]
 pub use {
-    keys::{PrecomputedKey, SecretKeyFile, SigningKey},
+    keys::{LockedKey, NewKey, Origin, SigningKey, UnlockedKey},
     observer::{Notice, Observer, PassphraseAnswer, Task, Unattended},
-    signer::{ImageToSign, LockedKey, NewKey, Origin, SignOptions, Signer, UnlockedKey},
-    signer::{merge_files, merge_into_manifest},
-    trust::{Accepted, TrustStore, VerifierFile},
-    wire::{SignedStatement, image::ImageError},
+    signing::{Request, SignOptions, Signer, merge_files, merge_into_manifest},
 };
 
-/// Reads and writes keys and signatures so that nothing is lost or half written.
-#[cfg(feature = "std")]
-pub mod files {
-    pub use crate::store::{
-        Access, CounterFile, Input, LARGEST_FILE, Output, OutputKind, Overwrite, Plan, RewriteLock,
-        StagedFile, between_writes, read_limited, signature_path, with_suffix,
-    };
-}
-
-/// The back end in use: `"avx2"`, `"neon"` or `"portable"`. Setting `PETREL_BACKEND=portable` makes
-/// Petrel's own kernels use the portable one. Third-party hash and signature crates choose their
-/// own code regardless.
+/// The name of the back end in use, such as `"avx2"`. `PETREL_BACKEND` chooses another for Petrel's
+/// own kernels. Third-party hash and signature crates choose their own code regardless.
 pub fn backend() -> &'static str {
     petrel_base::cpu::Backend::detect().name()
 }

@@ -6,10 +6,10 @@ use std::boxed::Box;
 use std::path::Path;
 use std::vec::Vec;
 
+use petrel_core::Statement;
 use zeroize::Zeroizing;
 
-use crate::wire::Statement;
-use crate::wire::text::shown;
+use crate::formats::text::shown;
 
 /// What [`Observer::passphrase`] returns: a passphrase, `None` if it has none, or an error of its
 /// own.
@@ -20,8 +20,8 @@ pub type PassphraseAnswer =
 /// Any thread may call it. The default methods give no passphrase and ignore the rest.
 pub trait Observer: Sync {
     /// The passphrase of the encrypted `key`, after `failures` wrong ones. The operation goes on
-    /// asking until it gets the right one, none, or an error, which it returns as
-    /// `Error::Observer`.
+    /// asking until it gets the right one, none, or an error, which it returns with the kind
+    /// [`PassphraseRequired`](crate::ErrorKind::PassphraseRequired).
     ///
     /// # Errors
     /// Whatever kept the observer from getting one.

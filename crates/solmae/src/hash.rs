@@ -1,5 +1,5 @@
 //! The hash c = H(salt ‖ message) of Algorithms 3 and 6. The specification leaves H undefined, and
-//! docs/solmae.md defines it.
+//! docs/schemes/solmae.md defines it.
 
 use petrel_base::cpu::Backend;
 use petrel_base::stream::{Shake256Reader, XofReader, shake256};

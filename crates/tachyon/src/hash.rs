@@ -24,8 +24,8 @@ pub(crate) enum Tag {
     Challenge = 5,
 }
 
-/// SHAKE256 of the length of the set's name, that name, the tag and the parts. docs/tachyon.md
-/// calls it X(tag, parts).
+/// SHAKE256 of the length of the set's name, that name, the tag and the parts.
+/// docs/schemes/tachyon.md calls it X(tag, parts).
 pub(crate) fn stream(params: &Parameters, tag: Tag, parts: [&[u8]; 3]) -> Shake256Reader {
     shake256(&[params.domain.with_length(), &[tag as u8], parts[0], parts[1], parts[2]])
 }

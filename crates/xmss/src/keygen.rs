@@ -1,5 +1,5 @@
 //! Key generation (RFC 8391, algorithm 10): expands a seed into the RFC's three seeds, and derives
-//! the one-time keys and the tree's nodes from them. See "Formats" in docs/xmss.md.
+//! the one-time keys and the tree's nodes from them. See "Formats" in docs/schemes/xmss.md.
 
 use core::array::from_fn;
 use core::fmt;

@@ -1,5 +1,5 @@
-//! How a seed becomes one-time secrets, which no verifier can see: the formulas of docs/xmss.md and
-//! SP 800-208, written out on bytes.
+//! How a seed becomes one-time secrets, which no verifier can see: the formulas of
+//! docs/schemes/xmss.md and SP 800-208, written out on bytes.
 #![cfg(feature = "std")]
 
 use petrel_base::stream::{XofReader, shake256};

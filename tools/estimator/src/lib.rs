@@ -1,7 +1,7 @@
 //! Estimates for Petrel's lattice sets and for Wave, from the parameters in the scheme crates.
 //!
-//! docs/estimates.md gives the method and its limits. `cargo run --release -p petrel-estimator`
-//! prints the tables.
+//! docs/schemes/estimates.md gives the method and its limits.
+//! `cargo run --release -p petrel-estimator` prints the tables.
 //!
 //! ```
 //! use petrel_estimator::Sis;

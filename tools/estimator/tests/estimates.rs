@@ -133,6 +133,6 @@ fn key_recovery_is_easier_with_a_larger_modulus_or_a_smaller_secret() {
 
 #[test]
 fn the_manual_shows_the_current_table() {
-    let manual = include_str!("../../../docs/estimates.md");
+    let manual = include_str!("../../../docs/schemes/estimates.md");
     assert!(manual.contains(&markdown(&ROWS)), "paste the estimator's output into the manual");
 }

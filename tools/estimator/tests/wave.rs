@@ -68,6 +68,6 @@ fn a_mislabelled_set_would_be_caught() {
 
 #[test]
 fn the_manual_shows_the_current_table() {
-    let manual = include_str!("../../../docs/estimates.md");
+    let manual = include_str!("../../../docs/schemes/estimates.md");
     assert!(manual.contains(&wave_markdown(&ROWS)), "paste the estimator's output into the manual");
 }

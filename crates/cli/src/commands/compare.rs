@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use petrel_sig::files::{Input, OutputKind, Overwrite, Plan};
-use petrel_sig::text::shown;
-use petrel_sig::{Claims, Content, Error, Hasher, Policy, Scheme, SignatureFile, Signer, Status};
+use petrel_sig::frontend::text::shown;
+use petrel_sig::{Claims, Content, Error, Hasher, Policy, Scheme, Signer, Status};
 use serde::Serialize;
 
 use crate::facts::SchemeFacts;
@@ -137,15 +137,14 @@ fn try_scheme(global: &Global, scheme: Scheme, content: &Content) -> Result<Tria
     let (keygen, key) = timed(|| Signer::ephemeral(scheme, global.insecure(), frontend))?;
     let keys = [key.verifying_key()?];
     let (sign, signed) = timed(|| key.sign(content, &Claims::new()))?;
-    let bytes = SignatureFile::encode([signed.as_statement()])?;
-    let file = SignatureFile::parse(&bytes)?;
+    let file = signed.file();
     let passes = |content| {
         Policy::new().check(file, &keys).and_then(|pending| pending.finish(content)).is_ok()
     };
     let (verify, verifies) = timed(|| Ok(passes(content)))?;
 
     // A changed file has another digest. The policy must refuse that, and so must the scheme itself.
-    let digest = signed.as_statement().digest();
+    let digest = content.digest(scheme.digest()).unwrap_or_default();
     let mut other_digest = digest.to_vec();
     other_digest[0] ^= 1;
     let changed = Content::from_digest(scheme.digest(), &other_digest, content.length());

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use petrel_sig::files::{self, Input, OutputKind, Plan};
-use petrel_sig::text::shown;
-use petrel_sig::{Error, NewKey, Origin, Scheme, Zeroizing};
+use petrel_sig::files::{Input, OutputKind, Plan};
+use petrel_sig::frontend::text::shown;
+use petrel_sig::frontend::with_suffix;
+use petrel_sig::{Error, ErrorKind, NewKey, Origin, Scheme, Zeroizing};
 
 use crate::failure::{Code, Failure, Outcome};
 use crate::frontend::Frontend;
@@ -44,12 +45,12 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         }
         _ => {}
     }
-    let [secret_path, public_path] = ["key", "pub"].map(|suffix| files::with_suffix(name, suffix));
-    let failure = |error| match error {
-        Error::Unsupported(..) => {
+    let [secret_path, public_path] = ["key", "pub"].map(|suffix| with_suffix(name, suffix));
+    let failure = |error: Error| match error.kind() {
+        ErrorKind::Unsupported => {
             Failure::usage(error, "leave out --seed-file, and back up the key file instead")
         }
-        error => error.at(&secret_path).into(),
+        _ => error.at(&secret_path).into(),
     };
     scheme.permit(global.insecure()).map_err(failure)?;
     let mut plan = Plan::reading(seed_file.iter().chain(passphrase.file()))?;

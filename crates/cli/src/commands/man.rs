@@ -7,7 +7,8 @@ use clap::Args;
 use clap_mangen::Man;
 use petrel_sig::Error;
 use petrel_sig::files::{OutputKind, Overwrite, Plan};
-use petrel_sig::text::shown;
+use petrel_sig::frontend::Cause;
+use petrel_sig::frontend::text::shown;
 
 use crate::failure::{Outcome, without_force};
 use crate::frontend::Frontend;
@@ -28,7 +29,7 @@ pub(crate) fn run(
     Arguments { directory }: &Arguments,
     command: clap::Command,
 ) -> Outcome {
-    let failure = |error| Error::Write(error).at(directory);
+    let failure = |error| Error::from(Cause::Write(error)).at(directory);
     fs::create_dir_all(directory).map_err(failure)?;
     let mut command = command.disable_help_subcommand(true);
     command.build();

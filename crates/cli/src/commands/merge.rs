@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petrel_sig::files::{Input, OutputKind, Overwrite, Plan};
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
 
 use crate::failure::{Outcome, without_force};
 use crate::frontend::Frontend;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petrel_sig::Request;
-use petrel_sig::files::{self, Input, Output, OutputKind, Plan};
-use petrel_sig::text::shown;
+use petrel_sig::files::{Input, Output, OutputKind, Plan};
+use petrel_sig::frontend::text::shown;
+use petrel_sig::frontend::with_suffix;
 
 use crate::console;
 use crate::facts::RequestFacts;
@@ -39,7 +40,7 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let Arguments { file, output, claims, force } = arguments;
     let options = claims.checked(1)?;
     let path = file.path();
-    let beside = || if file.is_stdin() { path.into() } else { files::with_suffix(path, EXTENSION) };
+    let beside = || if file.is_stdin() { path.into() } else { with_suffix(path, EXTENSION) };
     let destination = output.clone().unwrap_or_else(beside);
     let output =
         Plan::reading([file])?.output(&destination, OutputKind::Request, overwrite(*force))?;

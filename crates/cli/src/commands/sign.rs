@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use petrel_sig::files::{Input, Output, OutputKind, Plan};
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
 use petrel_sig::{Error, LockedKey, Request, Scheme, Signatures, Unattended};
 
 use super::request;
@@ -85,7 +85,7 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let frontend = &Frontend::with_passphrase(global, passphrase).for_files(files.len());
     let mut plan = Plan::reading(files.iter().copied().chain([key]).chain(passphrase.file()))?;
     let locked = LockedKey::open(key, frontend)?;
-    let scheme = locked.file().scheme();
+    let scheme = locked.scheme();
     let context = arguments.context.as_deref().unwrap_or_default().as_encoded_bytes();
     scheme.check_context(context).map_err(|error| error.at(key.path()))?;
 

@@ -7,10 +7,11 @@ use std::path::Path;
 
 use clap::Args;
 use petrel_sig::files::{Input, Plan};
-use petrel_sig::text::shown;
-use petrel_sig::{Error, Policy, SchemeError};
+use petrel_sig::frontend::Cause;
+use petrel_sig::frontend::text::shown;
+use petrel_sig::{Policy, SchemeError};
 
-use crate::failure::{self, Code, Failure, Outcome};
+use crate::failure::{Code, Failure, Outcome};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::rules::TrustOptions;
@@ -181,18 +182,15 @@ impl Verifier<'_> {
             let accepted = trust.verify_file(file, signature_file, *policy, *frontend);
             accepted.map(|it| Passed { approval: wording.approval(&it), copy: None })
         };
-        passed.map_err(|error| match failure::parts(&error).1 {
-            Error::Scheme(SchemeError::InvalidSignature) => {
+        passed.map_err(|error| match error.cause() {
+            Cause::Scheme(SchemeError::InvalidSignature) => {
                 let (file, signature) = (shown(file.path()), shown(signature.path()));
                 let cause = format!(
                     "{file}: {signature} is not a valid signature of it under a trusted key"
                 );
                 Failure { cause, ..Failure::of(&error) }
             }
-            // Whoever sent the file chose its first bytes, so a reserved prefix counts as an
-            // invalid signature.
-            Error::ReservedPrefix => Failure { code: Code::Invalid, ..Failure::of(&error) },
-            Error::Write(error) => cannot_pass_on(file, error),
+            Cause::Write(error) => cannot_pass_on(file, error),
             _ => wording.failure(file.path(), &error),
         })
     }

@@ -5,17 +5,16 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use sha2::{Digest, Sha256};
+use petrel_core::Identity;
+use petrel_core::device::{BodyLayout, KeyHeader, tree};
+use petrel_ed25519 as ed25519;
 use zeroize::Zeroizing;
 
-use crate::catalogue::{Insecure, Scheme};
-use crate::device::{BodyLayout, KeyHeader, KeyPin, header, tree};
-use crate::error::{Error, Refusal};
-use crate::keys::{PublicKeyFile, VerifyingKey};
-use crate::verify::ed25519;
-use crate::wire::{FormatError, Identity};
+use super::{PublicKeyFile, VerifyingKey};
+use crate::error::{Cause, Error};
+use crate::formats::Malformed;
+use crate::schemes::{Insecure, Scheme};
 
-const DEFAULT_NAME: &str = "petrel_key";
 const BYTES_PER_LINE: usize = 16;
 /// The words that C, up to C23, or C++ would not take as an array's name.
 const RESERVED_WORDS: &str = "NULL alignas alignof and and_eq asm auto bitand bitor bool break case \
@@ -57,35 +56,30 @@ impl FlashKey {
     }
 
     pub(super) fn new(scheme: Scheme, identity: Identity, layout: BodyLayout, body: &[u8]) -> Self {
-        let with = |pin, stored: &[u8]| {
-            let header = KeyHeader { identity, layout, body: pin };
-            Self { scheme, header, bytes: Zeroizing::new([&header.to_bytes(), stored].concat()) }
-        };
-        if layout.is_tree() {
-            with(KeyPin::of_tree(body.len(), blake3::hash(body).into()), &tree::with_nodes(body))
-        } else {
-            with(KeyPin::new(body.len(), Sha256::digest(body).into()), body)
+        let header = KeyHeader::new(identity, layout, body);
+        // The buffer never grows for a BFP key, which is secret and has no tree.
+        let mut bytes = Zeroizing::new(Vec::with_capacity(KeyHeader::BYTES + body.len()));
+        header.write(&mut *bytes);
+        match layout.is_tree() {
+            true => tree::write_with_nodes(&mut *bytes, body),
+            false => bytes.extend_from_slice(body),
         }
+        Self { scheme, header, bytes }
     }
 
     /// This key with its body in a hash tree, so that a device checks only the parts that it reads.
     /// The body grows by a sixteenth. Release 0.1.0 does not read it.
     ///
     /// # Errors
-    /// [`Error::Unsupported`], unless it is a public key of Wave, Wavelet or TACHYON.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported), unless it is a public key of Wave, Wavelet or TACHYON.
     pub fn with_hash_tree(self) -> Result<Self, Error> {
-        let layout = self.header.layout.in_tree().filter(|_| self.scheme.reads_key_in_pieces());
+        let layout = self.header.layout().in_tree().filter(|_| self.scheme.reads_key_in_pieces());
         let why = "has no hash tree for this key, since a device uses all of it";
-        let layout = layout.ok_or(Error::Unsupported(self.scheme, why))?;
-        if layout == self.header.layout {
+        let layout = layout.ok_or(Cause::Unsupported(self.scheme, why))?;
+        if layout == self.header.layout() {
             return Ok(self);
         }
         Ok(Self::new(self.scheme, self.header.identity, layout, &self.bytes[KeyHeader::BYTES..]))
-    }
-
-    /// Whether `bytes` start as a key in its flash form does.
-    pub fn is_one(bytes: &[u8]) -> bool {
-        bytes.starts_with(&header::MAGIC)
     }
 
     /// Parses what [`as_bytes`](Self::as_bytes) gave, and checks the whole body against the header.
@@ -103,14 +97,14 @@ impl FlashKey {
         let identity = KeyHeader::parse(bytes, scheme.name(), layout)?.identity;
         let stored = &bytes[KeyHeader::BYTES..];
         let key = if layout.is_tree() {
-            Self::new(scheme, identity, layout, &tree::without_nodes(stored))
+            Self::new(scheme, identity, layout, &tree::chunks(stored).collect::<Vec<_>>().concat())
         } else {
             Self::new(scheme, identity, layout, stored)
         };
         // The comparison has no early exit, since the body may be secret.
         let difference = key.bytes.iter().zip(bytes).fold(0, |sum, (a, b)| sum | (a ^ b));
         if key.bytes.len() != bytes.len() || difference != 0 {
-            return Err(FormatError::Damaged(
+            return Err(Malformed::Damaged(
                 "its body is cut, padded, or not the one that its header pins",
             )
             .into());
@@ -133,62 +127,45 @@ impl FlashKey {
         &self.bytes
     }
 
-    /// C source that defines those bytes as `petrel_key`.
-    pub fn to_c(&self) -> Zeroizing<String> {
-        self.c_source(DEFAULT_NAME)
-    }
-
-    /// Rust source that defines those bytes as `PETREL_KEY`.
-    pub fn to_rust(&self) -> Zeroizing<String> {
-        self.rust_source(DEFAULT_NAME)
-    }
-
     /// C source that defines those bytes as `name`. Its macros start with `name` in upper case.
     ///
     /// # Errors
     /// If `name` is not an identifier.
-    pub fn to_c_named(&self, name: &str) -> Result<Zeroizing<String>, Error> {
+    pub fn to_c(&self, name: &str) -> Result<Zeroizing<String>, Error> {
         if RESERVED_WORDS.split(' ').any(|word| word == name) {
-            return Err(Refusal::NotAnIdentifier.into());
+            return Err(Cause::NotAnIdentifier.into());
         }
-        Ok(self.c_source(identifier(name)?))
+        let upper = identifier(name)?.to_ascii_uppercase();
+        let mut head = format!("\n#define {upper}_SCHEME \"{}\"\n", self.scheme);
+        if let Some(offset) = self.raw_offset() {
+            head += &format!("#define {upper}_RAW_OFFSET {offset}\n");
+        }
+        head += &format!("\nstatic const unsigned char {name}[{}] = {{\n", self.bytes.len());
+        Ok(self.source(&head, "};\n"))
     }
 
     /// Rust source that defines those bytes as `name` in upper case.
     ///
     /// # Errors
     /// If `name` is not an identifier.
-    pub fn to_rust_named(&self, name: &str) -> Result<Zeroizing<String>, Error> {
-        Ok(self.rust_source(identifier(name)?))
-    }
-
-    fn c_source(&self, name: &str) -> Zeroizing<String> {
-        let upper = name.to_ascii_uppercase();
-        let mut head = format!("\n#define {upper}_SCHEME \"{}\"\n", self.scheme);
-        if let Some(offset) = self.raw_offset() {
-            head += &format!("#define {upper}_RAW_OFFSET {offset}\n");
-        }
-        head += &format!("\nstatic const unsigned char {name}[{}] = {{\n", self.bytes.len());
-        self.source(&head, "};\n")
-    }
-
-    fn rust_source(&self, name: &str) -> Zeroizing<String> {
-        let (upper, scheme, length) = (name.to_ascii_uppercase(), self.scheme, self.bytes.len());
+    pub fn to_rust(&self, name: &str) -> Result<Zeroizing<String>, Error> {
+        let upper = identifier(name)?.to_ascii_uppercase();
+        let (scheme, length) = (self.scheme, self.bytes.len());
         let head = format!(
             "\npub const {upper}_SCHEME: &str = \"{scheme}\";\n\
              \npub static {upper}: [u8; {length}] = [\n"
         );
-        self.source(&head, "];\n")
+        Ok(self.source(&head, "];\n"))
     }
 
     /// Where the raw public key starts, if these bytes end with it.
     fn raw_offset(&self) -> Option<usize> {
         let ed25519 = self.header.identity.ed25519.map_or(0, |_| ed25519::KEY_BYTES);
-        (self.header.layout == BodyLayout::Raw).then_some(KeyHeader::BYTES - ed25519)
+        (self.header.layout() == BodyLayout::Raw).then_some(KeyHeader::BYTES - ed25519)
     }
 
     fn source(&self, head: &str, tail: &str) -> Zeroizing<String> {
-        let warning = if self.header.layout == BodyLayout::Bfp { SECRET_WARNING } else { "" };
+        let warning = if self.header.layout() == BodyLayout::Bfp { SECRET_WARNING } else { "" };
         let head = format!("// Petrel key {}\n{warning}{head}", self.header.fingerprint());
         // A byte takes 6 characters and a line 4 more. The exact size is reserved, since a string
         // that grew would leave copies of a secret behind.
@@ -207,10 +184,10 @@ impl FlashKey {
     }
 }
 
-fn identifier(name: &str) -> Result<&str, Refusal> {
+fn identifier(name: &str) -> Result<&str, Cause> {
     let is_valid = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    is_valid.then_some(name).ok_or(Refusal::NotAnIdentifier)
+    is_valid.then_some(name).ok_or(Cause::NotAnIdentifier)
 }
 
 /// A lower-case hexadecimal digit, computed without a table or a branch since it may be secret.
@@ -223,7 +200,7 @@ impl fmt::Debug for FlashKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("FlashKey")
             .field("fingerprint", &self.header.fingerprint())
-            .field("layout", &self.header.layout)
+            .field("layout", &self.header.layout())
             .finish_non_exhaustive()
     }
 }

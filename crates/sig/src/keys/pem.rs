@@ -10,11 +10,11 @@ use pkcs8::der::{Decode, Encode, Tag, Tagged};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
-use crate::catalogue::signers::Pkcs8;
-use crate::catalogue::{Insecure, Scheme};
-use crate::error::Error;
-use crate::keys::{PublicKeyFile, SigningKey};
-use crate::wire::{FormatError, armour, foreign};
+use super::{PublicKeyFile, SigningKey};
+use crate::error::{Cause, Error};
+use crate::formats::{Malformed, armour, foreign};
+use crate::schemes::signers::Pkcs8;
+use crate::schemes::{Insecure, Scheme};
 
 const PUBLIC: &str = "PUBLIC KEY";
 const PRIVATE: &str = "PRIVATE KEY";
@@ -26,14 +26,14 @@ const OCTET_STRING: u8 = 4;
 const XMSS: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.5.5.7.6.34");
 
 fn malformed<E>(_: E) -> Error {
-    FormatError::Damaged("its DER structure is malformed").into()
+    Malformed::Damaged("its DER structure is malformed").into()
 }
 
 fn pkcs8_support(
     scheme: Scheme,
 ) -> Result<(&'static Pkcs8, AlgorithmIdentifierRef<'static>), Error> {
     let pem = scheme.operations().secrets.pkcs8.as_ref().filter(|_| !scheme.is_hybrid());
-    let pem = pem.ok_or(Error::Unsupported(
+    let pem = pem.ok_or(Cause::Unsupported(
         scheme,
         "has no standard PEM form: only ML-DSA keys and XMSS public keys do",
     ))?;
@@ -49,7 +49,7 @@ fn public_algorithm(scheme: Scheme) -> Result<AlgorithmIdentifierRef<'static>, E
 }
 
 /// The DER of a file that is DER itself, or has a PEM block with this `label`.
-fn der_of(file: &[u8], label: &str) -> Result<Zeroizing<Vec<u8>>, FormatError> {
+fn der_of(file: &[u8], label: &str) -> Result<Zeroizing<Vec<u8>>, Malformed> {
     let Ok(parts) = Vec::<AnyRef<'_>>::from_der(file) else {
         return armour::decode_pem(file, label);
     };
@@ -69,14 +69,14 @@ fn require(
 ) -> Result<(), Error> {
     (found == expected)
         .then_some(())
-        .ok_or(FormatError::Foreign("a key of another algorithm or parameter set").into())
+        .ok_or(Malformed::Foreign("a key of another algorithm or parameter set").into())
 }
 
 impl PublicKeyFile {
     /// Takes a `PUBLIC KEY` block of ML-DSA or XMSS, or its DER.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] for other schemes, or if the text is not such a key of `scheme`.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text is not such a key of `scheme`.
     pub fn from_pem(scheme: Scheme, text: &[u8]) -> Result<Self, Error> {
         let (algorithm, der) = (public_algorithm(scheme)?, der_of(text, PUBLIC)?);
         let info = SubjectPublicKeyInfoRef::from_der(&der).map_err(malformed)?;
@@ -87,7 +87,7 @@ impl PublicKeyFile {
     /// The key as a `PUBLIC KEY` block, which [`from_pem`](Self::from_pem) reads.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] unless the scheme is ML-DSA or XMSS.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA or XMSS.
     pub fn to_pem(&self) -> Result<String, Error> {
         let algorithm = public_algorithm(self.scheme())?;
         let subject_public_key = BitStringRef::from_bytes(self.as_raw()).map_err(malformed)?;
@@ -103,7 +103,7 @@ impl SigningKey {
     /// or with the expanded key as OpenSSL writes it.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] for other schemes, or if the text is not such a key of `scheme`.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text is not such a key of `scheme`.
     pub fn from_pem(scheme: Scheme, text: &[u8], insecure: Insecure) -> Result<Self, Error> {
         let (pem, algorithm) = pkcs8_support(scheme)?;
         let der = der_of(text, PRIVATE)?;
@@ -114,7 +114,7 @@ impl SigningKey {
         let inner = info.private_key.as_bytes();
         let seed = match inner.strip_prefix(&SEED_ONLY) {
             _ if inner.len() == 32 => {
-                return Err(FormatError::Foreign(
+                return Err(Malformed::Foreign(
                     "a bare seed, as Botan writes it and RFC 9881 does not; the last 32 bytes of its DER are the raw key: grep -v - FILE | base64 -d | tail -c 32",
                 )
                 .into());
@@ -135,7 +135,7 @@ impl SigningKey {
         };
         let key = Self::from_raw(scheme, seed, insecure)?;
         match info.public_key {
-            Some(public) if public.as_bytes() != Some(key.public_key()?.as_raw()) => {
+            Some(public) if public.as_bytes() != Some(key.public_key().as_raw()) => {
                 Err(inconsistent.into())
             }
             _ => Ok(key),
@@ -145,7 +145,7 @@ impl SigningKey {
     /// The key as an unencrypted `PRIVATE KEY` block, in the seed-only form of RFC 9881.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] unless the scheme is ML-DSA.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA.
     pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
         let (_, algorithm) = pkcs8_support(self.scheme())?;
         let inner = Zeroizing::new([&SEED_ONLY[..], &self.to_raw()].concat());

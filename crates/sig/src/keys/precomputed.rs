@@ -1,20 +1,19 @@
 //! BFP keys for Wave: a small secret that verifies in place
-//! of the large public key. See docs/wave.md.
+//! of the large public key. See docs/schemes/wave.md.
 
 use core::fmt;
 use std::vec::Vec;
 
 use petrel_base::Error as SchemeError;
 use petrel_base::random::{SysRng, fresh_seed};
+use petrel_core::device::BodyLayout;
+use petrel_core::{FileKind, Identity, Sealed};
 use zeroize::Zeroizing;
 
-use crate::catalogue::signers::Precomputing;
-use crate::catalogue::{Insecure, Scheme};
-use crate::device::BodyLayout;
-use crate::error::Error;
-use crate::keys::{FlashKey, PublicKeyFile, SecretKeyFile, VerifyingKey};
-use crate::verify::Sealed;
-use crate::wire::{FileKind, FormatError, Identity};
+use super::{FlashKey, LockedKey, PublicKeyFile, VerifyingKey};
+use crate::error::{Cause, Error};
+use crate::schemes::signers::Precomputing;
+use crate::schemes::{Insecure, Scheme};
 
 /// A BFP key for a `wave-*` scheme or its hybrid.
 ///
@@ -26,24 +25,24 @@ pub struct PrecomputedKey {
     key: VerifyingKey,
 }
 
-fn operations(scheme: Scheme, insecure: Insecure) -> Result<&'static Precomputing, Error> {
-    let precomputing = scheme.permit(insecure)?.operations().secrets.precomputing.as_ref();
-    precomputing.map_err(|why| Error::Unsupported(scheme, why))
+fn operations(scheme: Scheme) -> Result<&'static Precomputing, Error> {
+    let precomputing = scheme.operations().secrets.precomputing.as_ref();
+    precomputing.map_err(|why| Cause::Unsupported(scheme, why).into())
 }
 
 impl PrecomputedKey {
     /// Draws a fresh key that accepts what `public` accepts.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] for other schemes; as [`VerifyingKey::new`]; or if the random source
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes; as [`VerifyingKey::new`]; or if the random source
     /// fails.
     pub fn new(public: &PublicKeyFile, insecure: Insecure) -> Result<Self, Error> {
         let (scheme, Identity { ed25519, key_sha256, .. }) = (public.scheme(), &public.identity);
         let (_, post_quantum) = scheme.split_key(public.as_raw());
         let secret =
-            (operations(scheme, insecure)?.make)(post_quantum, &*fresh_seed(&mut SysRng)?)?;
+            (operations(scheme.permit(insecure)?)?.make)(post_quantum, &*fresh_seed(&mut SysRng)?)?;
         let raw = Zeroizing::new([ed25519.as_slice().as_flattened(), key_sha256, &secret].concat());
-        Self::from_raw(scheme, &raw, insecure)
+        Self::of_permitted(scheme, &raw)
     }
 
     /// Takes what [`as_raw`](Self::as_raw) gave.
@@ -51,48 +50,27 @@ impl PrecomputedKey {
     /// # Errors
     /// If the bytes are not such a key of `scheme`, or that is insecure and refused.
     pub fn from_raw(scheme: Scheme, raw: &[u8], insecure: Insecure) -> Result<Self, Error> {
-        let parse = operations(scheme, insecure)?.parse;
+        Self::of_permitted(scheme.permit(insecure)?, raw)
+    }
+
+    pub(super) fn of_permitted(scheme: Scheme, raw: &[u8]) -> Result<Self, Error> {
+        let parse = operations(scheme)?.parse;
         let (ed25519, rest) = scheme.split_key(raw);
         let (key_sha256, secret) =
             rest.split_first_chunk().ok_or(SchemeError::InvalidSecretKey("wrong length"))?;
         let identity = Identity::new(scheme.name(), ed25519.copied(), *key_sha256);
         Ok(Self {
-            key: VerifyingKey::join(scheme, identity, parse(secret)?)?,
+            key: VerifyingKey::join(scheme, identity, None, parse(secret)?)?,
             raw: Zeroizing::new(raw.to_vec()),
         })
-    }
-
-    /// Opens a `.vk` file.
-    ///
-    /// # Errors
-    /// If the passphrase is missing or wrong, or as [`from_raw`](Self::from_raw).
-    pub fn unlock(
-        file: &SecretKeyFile,
-        passphrase: Option<&[u8]>,
-        insecure: Insecure,
-    ) -> Result<Self, Error> {
-        Self::from_opened(file, &file.open(FileKind::VerificationKey, passphrase)?, insecure)
-    }
-
-    /// The key of `file`, whose `secret` has been decrypted.
-    pub(crate) fn from_opened(
-        file: &SecretKeyFile,
-        secret: &[u8],
-        insecure: Insecure,
-    ) -> Result<Self, Error> {
-        let key = Self::from_raw(file.scheme(), secret, insecure)?;
-        if key.key.fingerprint() != file.fingerprint() {
-            return Err(FormatError::OTHER_FINGERPRINT.into());
-        }
-        Ok(key)
     }
 
     /// The key's file, encrypted unless `passphrase` is `None`.
     ///
     /// # Errors
     /// If the passphrase is empty, or memory or the random source fails.
-    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
-        SecretKeyFile::seal(
+    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<LockedKey, Error> {
+        LockedKey::seal(
             FileKind::VerificationKey,
             self.key.scheme(),
             self.key.fingerprint(),
@@ -110,16 +88,13 @@ impl PrecomputedKey {
     pub fn verifying_key(&self) -> &VerifyingKey {
         &self.key
     }
-}
 
-impl FlashKey {
-    /// Converts a BFP key to its flash form. **The result is as secret as `key`**:
-    /// whoever reads it can forge for every device that holds it.
-    pub fn from_precomputed(key: &PrecomputedKey) -> Self {
-        let identity = *key.verifying_key().identity();
-        let scheme = key.verifying_key().scheme();
-        let (_, rest) = scheme.split_key(key.as_raw());
-        Self::new(scheme, identity, BodyLayout::Bfp, &rest[identity.key_sha256.len()..])
+    /// The key in its flash form. **That is as secret as this**: whoever reads it can forge for
+    /// every device that holds it.
+    pub fn to_flash(&self) -> FlashKey {
+        let (scheme, identity) = (self.key.scheme(), *self.key.identity());
+        let (_, rest) = scheme.split_key(&self.raw);
+        FlashKey::new(scheme, identity, BodyLayout::Bfp, &rest[identity.key_sha256.len()..])
     }
 }
 

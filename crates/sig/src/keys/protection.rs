@@ -1,16 +1,16 @@
 //! Encrypts a secret under a passphrase, with Argon2id and XChaCha20-Poly1305. See "Secret key and
-//! BFP key" in docs/formats.md.
+//! BFP key" in docs/spec/formats.md.
 
 use std::vec::Vec;
 
 use argon2::{Algorithm, Argon2, Block, Params, Version};
 use chacha20poly1305::{AeadInOut, KeyInit, XChaCha20Poly1305};
 use petrel_base::random::{SysRng, fresh_seed};
+use petrel_core::fields::Reader;
 use zeroize::Zeroizing;
 
-use crate::error::Error;
-use crate::wire::FormatError;
-use crate::wire::fields::Reader;
+use crate::error::{Cause, Error};
+use crate::formats::Malformed;
 
 const CLEAR: u8 = 0;
 const ARGON2ID_XCHACHA: u8 = 1;
@@ -39,11 +39,11 @@ impl Encryption {
         })
     }
 
-    pub(super) fn read(body: &mut Reader<'_>) -> Result<Option<Self>, FormatError> {
+    pub(super) fn read(body: &mut Reader<'_>) -> Result<Option<Self>, Malformed> {
         match body.u8()? {
             CLEAR => return Ok(None),
             ARGON2ID_XCHACHA => {}
-            _ => return Err(FormatError::Unsupported("kind of encryption")),
+            _ => return Err(Malformed::Unsupported("kind of encryption")),
         }
         let cost = [body.u32()?, body.u32()?, body.u32()?];
         let encryption = Self { cost, salt: *body.array()?, nonce: *body.array()? };
@@ -57,27 +57,27 @@ impl Encryption {
         bytes.extend(cost.map(u32::to_le_bytes).as_flattened().iter().chain(salt).chain(nonce));
     }
 
-    fn params(&self) -> Result<Params, FormatError> {
+    fn params(&self) -> Result<Params, Malformed> {
         if self.cost.iter().zip(MAX_COST).any(|(&cost, highest)| cost > highest) {
-            return Err(FormatError::BadField(
+            return Err(Malformed::BadField(
                 "a passphrase hash may cost at most 1 GiB, 16 passes and 16 lanes",
             ));
         }
         let [memory, passes, lanes] = self.cost;
         Params::new(memory, passes, lanes, Some(32))
-            .map_err(|_| FormatError::BadField("the cost of the passphrase hash is too low"))
+            .map_err(|_| Malformed::BadField("the cost of the passphrase hash is too low"))
     }
 
     fn cipher(&self, passphrase: &[u8]) -> Result<XChaCha20Poly1305, Error> {
         let params = self.params()?;
         let mut memory = Zeroizing::new(Vec::new());
-        let out_of_memory = Error::OutOfMemory { mebibytes: self.cost[0].div_ceil(1024) };
+        let out_of_memory = Cause::OutOfMemory { mebibytes: self.cost[0].div_ceil(1024) };
         memory.try_reserve_exact(params.block_count()).map_err(|_| out_of_memory)?;
         memory.resize(params.block_count(), Block::new());
         let mut key = Zeroizing::new([0; 32]);
         Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
             .hash_password_into_with_memory(passphrase, &self.salt, &mut *key, &mut memory[..])
-            .map_err(|_| FormatError::BadField("the passphrase is too long"))?;
+            .map_err(|_| Malformed::BadField("the passphrase is too long"))?;
         Ok(XChaCha20Poly1305::new((&*key).into()))
     }
 
@@ -89,13 +89,13 @@ impl Encryption {
         secret: &[u8],
     ) -> Result<Zeroizing<Vec<u8>>, Error> {
         if passphrase.is_empty() {
-            return Err(Error::PassphraseRequired);
+            return Err(Cause::PassphraseRequired.into());
         }
         let mut sealed = Zeroizing::new(Vec::with_capacity(secret.len() + TAG_BYTES));
         sealed.extend_from_slice(secret);
         self.cipher(passphrase)?
             .encrypt_in_place(&self.nonce.into(), header, &mut *sealed)
-            .map_err(|_| FormatError::BadField("the key is too long"))?;
+            .map_err(|_| Malformed::BadField("the key is too long"))?;
         Ok(sealed)
     }
 
@@ -109,7 +109,7 @@ impl Encryption {
         // The file's checksum has passed, so a failure here means a wrong passphrase, not damage.
         self.cipher(passphrase)?
             .decrypt_in_place(&self.nonce.into(), header, &mut *secret)
-            .map_err(|_| Error::WrongPassphrase)?;
+            .map_err(|_| Cause::WrongPassphrase)?;
         Ok(secret)
     }
 }

@@ -1,11 +1,11 @@
 //! Knows a secret key by its first bytes, so that none is signed for publication.
 
 use memchr::memmem;
+use petrel_core::device::{BodyLayout, KeyHeader};
+use petrel_core::{FileKind, container};
 
 use super::flash::SECRET_WARNING;
-use crate::device::{BodyLayout, header};
-use crate::wire::compact::compact;
-use crate::wire::{FileKind, container};
+use crate::formats::compact::compact;
 
 /// How much of a file [`starts_as_secret_key`] looks at.
 pub(crate) const SECRET_START_BYTES: usize = 8 << 10;
@@ -26,7 +26,7 @@ pub(crate) fn starts_as_secret_key(file: &[u8]) -> bool {
     if let Ok((kind, _)) = container::read_header(start) {
         return matches!(kind, FileKind::SecretKey | FileKind::VerificationKey);
     }
-    if start.starts_with(&header::MAGIC) {
+    if start.starts_with(&KeyHeader::MAGIC) {
         return BodyLayout::Bfp.is_named_in(start);
     }
     if start.starts_with(b"// Petrel key ") {

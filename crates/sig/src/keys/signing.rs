@@ -7,20 +7,17 @@ use std::vec::Vec;
 use ed25519_dalek::Signer as _;
 use petrel_base::random::{SysRng, fresh_seed};
 use petrel_base::stream::{XofReader, tagged_shake256};
-use signature::rand_core::TryCryptoRng;
+use petrel_core::{Claims, Content, FileKind, Fingerprint, hybrid};
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
-use super::raw::{RawSignature, check_raw_message};
-use crate::catalogue::signers::StatelessSigner;
-use crate::catalogue::{Insecure, Scheme};
-use crate::error::Error;
-use crate::keys::{PublicKeyFile, SecretKeyFile, VerifyingKey};
-use crate::verify::hybrid;
-use crate::wire::{Claims, Content, FileKind, Fingerprint, FormatError, SignedStatement};
+use super::{LockedKey, PublicKeyFile, VerifyingKey, unreserved};
+use crate::error::{Cause, Error};
+use crate::schemes::signers::StatelessSigner;
+use crate::schemes::{Insecure, Scheme};
+use crate::signatures::Signatures;
 
 /// A key that signs. It is wiped on drop, and threads may share it.
 pub struct SigningKey {
-    scheme: Scheme,
     halves: SecretHalves,
     public: PublicKeyFile,
 }
@@ -58,7 +55,7 @@ impl SecretHalves {
         if !scheme.is_hybrid() {
             return Ok(Self { ed25519: None, post_quantum: generate(seed)? });
         }
-        // The two halves' seeds, as "Hybrids" in docs/formats.md derives them.
+        // The two halves' seeds, as "Hybrids" in docs/spec/formats.md derives them.
         let mut seeds = Zeroizing::new([[0; 32]; 2]);
         tagged_shake256(scheme.name(), 0, &[seed]).read(seeds.as_flattened_mut());
         Ok(Self { ed25519: Some(Ed25519Key::new(&seeds[0])), post_quantum: generate(&seeds[1])? })
@@ -92,11 +89,13 @@ impl SigningKey {
     /// Derives a key from `seed`. Every release of Petrel derives the same one.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] for SOLMAE, which promises no such key; or as
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for SOLMAE, which promises no such key; or as
     /// [`generate`](Self::generate).
     pub fn from_seed(scheme: Scheme, seed: &[u8; 32], insecure: Insecure) -> Result<Self, Error> {
         if !scheme.permit(insecure)?.stateless()?.seed_fixes_key {
-            return Err(Error::Unsupported(scheme, "does not promise the same key from a seed"));
+            return Err(
+                Cause::Unsupported(scheme, "does not promise the same key from a seed").into()
+            );
         }
         Self::new(scheme, SecretHalves::generate(scheme, seed)?)
     }
@@ -106,46 +105,26 @@ impl SigningKey {
     /// # Errors
     /// If the scheme refuses the key, or is insecure and that is refused.
     pub fn from_raw(scheme: Scheme, raw: &[u8], insecure: Insecure) -> Result<Self, Error> {
-        Self::new(scheme, SecretHalves::parse(scheme.permit(insecure)?, raw)?)
+        Self::of_permitted(scheme.permit(insecure)?, raw)
+    }
+
+    pub(super) fn of_permitted(scheme: Scheme, raw: &[u8]) -> Result<Self, Error> {
+        Self::new(scheme, SecretHalves::parse(scheme, raw)?)
     }
 
     fn new(scheme: Scheme, halves: SecretHalves) -> Result<Self, Error> {
         let public = halves.public_key(scheme)?;
-        Ok(Self { scheme, halves, public })
-    }
-
-    /// Opens a key file. A passphrase is ignored if the file needs none.
-    ///
-    /// # Errors
-    /// If the passphrase is missing or wrong, the file holds no valid signing key, or the scheme is
-    /// insecure and that is refused.
-    pub fn unlock(
-        file: &SecretKeyFile,
-        passphrase: Option<&[u8]>,
-        insecure: Insecure,
-    ) -> Result<Self, Error> {
-        file.scheme().permit(insecure)?;
-        Self::from_opened(file, &file.open(FileKind::SecretKey, passphrase)?)
-    }
-
-    /// The key of `file`, whose scheme is permitted and whose `secret` has been decrypted.
-    pub(crate) fn from_opened(file: &SecretKeyFile, secret: &[u8]) -> Result<Self, Error> {
-        let key = Self::new(file.scheme(), SecretHalves::parse(file.scheme(), secret)?)?;
-        // The fingerprint goes into each statement, and no public key would accept another one.
-        match key.fingerprint() == file.fingerprint() {
-            true => Ok(key),
-            false => Err(FormatError::OTHER_FINGERPRINT.into()),
-        }
+        Ok(Self { halves, public })
     }
 
     /// The key's file, encrypted unless `passphrase` is `None`.
     ///
     /// # Errors
     /// If the passphrase is empty, or memory or the random source fails.
-    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
-        SecretKeyFile::seal(
+    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<LockedKey, Error> {
+        LockedKey::seal(
             FileKind::SecretKey,
-            self.scheme,
+            self.scheme(),
             self.fingerprint(),
             &self.to_raw(),
             passphrase,
@@ -161,7 +140,7 @@ impl SigningKey {
 
     /// The key's scheme.
     pub fn scheme(&self) -> Scheme {
-        self.scheme
+        self.public.scheme()
     }
 
     /// The fingerprint of the public key.
@@ -170,20 +149,16 @@ impl SigningKey {
     }
 
     /// The public key, to store or send.
-    ///
-    /// # Errors
-    /// None: the key was checked against its fingerprint when it was opened.
-    pub fn public_key(&self) -> Result<&PublicKeyFile, Error> {
-        Ok(&self.public)
+    pub fn public_key(&self) -> &PublicKeyFile {
+        &self.public
     }
 
     /// The public key, prepared for use.
     ///
     /// # Errors
-    /// As [`public_key`](Self::public_key).
+    /// If the scheme's verifier refuses it.
     pub fn verifying_key(&self) -> Result<VerifyingKey, Error> {
-        // The scheme passed `Scheme::permit` when this key was made or opened.
-        VerifyingKey::new(self.public_key()?, Insecure::Allow)
+        VerifyingKey::of_permitted(&self.public)
     }
 
     /// Signs a statement about `content`. If `content` has several digests, that of
@@ -191,18 +166,17 @@ impl SigningKey {
     ///
     /// # Errors
     /// If a claim is outside its limits, `content` has no digest, or the random source fails.
-    pub fn sign(&self, content: &Content, claims: &Claims<'_>) -> Result<SignedStatement, Error> {
-        let sign = |message: &[u8]| self.sign_message(&mut SysRng, message);
-        let (scheme, signer) = (self.scheme, self.fingerprint());
-        SignedStatement::new(scheme.name(), signer, scheme.digest(), content, claims, sign)
+    pub fn sign(&self, content: &Content, claims: &Claims<'_>) -> Result<Signatures, Error> {
+        let message = self.public.statement(content, claims)?;
+        Ok(Signatures::of_entries([(&message[..], &self.sign_message(&message)?[..])])?)
     }
 
     /// The scheme's bare signature on `message` itself.
     ///
     /// # Errors
-    /// [`Error::ReservedPrefix`], or if the random source fails.
+    /// [`ErrorKind::ReservedPrefix`](crate::ErrorKind::ReservedPrefix), or if the random source fails.
     pub fn sign_raw(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
-        self.sign_message(&mut SysRng, check_raw_message(message)?)
+        self.sign_message(unreserved(message, Cause::ReservedPrefix)?)
     }
 
     /// As [`sign_raw`](Self::sign_raw), with ML-DSA's context string: up to 255 bytes, which the
@@ -211,42 +185,22 @@ impl SigningKey {
     /// # Errors
     /// As `sign_raw`, and if `context` is too long or the scheme has none.
     pub fn sign_raw_with_context(&self, message: &[u8], context: &[u8]) -> Result<Vec<u8>, Error> {
-        self.scheme.check_context(context)?;
+        self.scheme().check_context(context)?;
         if context.is_empty() {
             return self.sign_raw(message);
         }
-        let (message, entropy) = (check_raw_message(message)?, fresh_seed(&mut SysRng)?);
+        let (message, entropy) =
+            (unreserved(message, Cause::ReservedPrefix)?, fresh_seed(&mut SysRng)?);
         Ok(self.halves.post_quantum.sign(&entropy, message, context)?)
     }
 
-    fn sign_message<R: TryCryptoRng + ?Sized>(
-        &self,
-        rng: &mut R,
-        message: &[u8],
-    ) -> Result<Vec<u8>, Error> {
-        let (entropy, SecretHalves { ed25519, post_quantum }) = (fresh_seed(rng)?, &self.halves);
+    fn sign_message(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
+        let (entropy, SecretHalves { ed25519, post_quantum }) =
+            (fresh_seed(&mut SysRng)?, &self.halves);
         let Some(ed25519) = ed25519 else { return Ok(post_quantum.sign(&entropy, message, b"")?) };
-        let bound = hybrid::bound_message(self.scheme.name(), &self.fingerprint(), message);
+        let bound = hybrid::bound_message(self.scheme().name(), &self.fingerprint(), message);
         Ok([&ed25519.get().sign(&bound).to_bytes()[..], &post_quantum.sign(&entropy, &bound, b"")?]
             .concat())
-    }
-}
-
-impl signature::Signer<RawSignature> for SigningKey {
-    fn try_sign(&self, message: &[u8]) -> signature::Result<RawSignature> {
-        self.sign_raw(message).map(RawSignature).map_err(signature::Error::from_source)
-    }
-}
-
-impl signature::RandomizedSigner<RawSignature> for SigningKey {
-    fn try_sign_with_rng<R: TryCryptoRng + ?Sized>(
-        &self,
-        rng: &mut R,
-        message: &[u8],
-    ) -> signature::Result<RawSignature> {
-        let signature =
-            check_raw_message(message).and_then(|message| self.sign_message(rng, message));
-        signature.map(RawSignature).map_err(signature::Error::from_source)
     }
 }
 
@@ -254,6 +208,6 @@ impl ZeroizeOnDrop for SigningKey {}
 
 impl fmt::Debug for SigningKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        super::describe(f, "SigningKey", self.scheme, self.fingerprint())
+        super::describe(f, "SigningKey", self.scheme(), self.fingerprint())
     }
 }

@@ -4,13 +4,14 @@
 use core::ops::Range;
 use std::vec::Vec;
 
+use petrel_core::Fingerprint;
+use petrel_core::fields::Reader;
 use zeroize::Zeroizing;
 
-use crate::wire::fields::Reader;
-use crate::wire::{Fingerprint, FormatError};
+use crate::formats::Malformed;
 
-/// The unused indices, and a keyed BLAKE3 tag over them: see "Secret key and secret verification
-/// key" in docs/formats.md.
+/// The unused indices, and a keyed BLAKE3 tag over them: see "Secret key and BFP key"
+/// in docs/spec/formats.md.
 ///
 /// The end of a range never changes, since signing and splitting both take from its front. So
 /// records identify a range by its end.
@@ -24,16 +25,19 @@ impl State {
     pub(crate) fn new(seed: &[u8; 32], key: Fingerprint, unused: Range<u64>) -> Self {
         let tag_key = Zeroizing::new(blake3::derive_key("Petrel key state v1", seed));
         let mut hasher = Zeroizing::new(blake3::Hasher::new_keyed(&tag_key));
-        hasher.update(&key.0).update(&unused.start.to_le_bytes()).update(&unused.end.to_le_bytes());
+        hasher
+            .update(key.as_bytes())
+            .update(&unused.start.to_le_bytes())
+            .update(&unused.end.to_le_bytes());
         Self { unused, tag: hasher.finalize().into() }
     }
 
-    pub(crate) fn parse(bytes: &[u8], capacity: u64) -> Result<Self, FormatError> {
+    pub(crate) fn parse(bytes: &[u8], capacity: u64) -> Result<Self, Malformed> {
         let mut fields = Reader::new(bytes);
         let state = Self { unused: fields.u64()?..fields.u64()?, tag: *fields.array()? };
         fields.finish()?;
         let in_range = state.unused.start <= state.unused.end && state.unused.end <= capacity;
-        in_range.then_some(state).ok_or(FormatError::Damaged("its indices are outside its tree"))
+        in_range.then_some(state).ok_or(Malformed::Damaged("its indices are outside its tree"))
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {

@@ -5,22 +5,35 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use petrel_base::Error as SchemeError;
+#[cfg(feature = "std")]
+use petrel_core::container;
+use petrel_core::hybrid::Halves;
+use petrel_core::{FileKind, Fingerprint, Identity, Sealed};
+use petrel_ed25519 as ed25519;
+use zeroize::Zeroizing;
 
-use super::raw::check_raw_message;
-use crate::catalogue::erased::Verifier;
-use crate::catalogue::{Insecure, Scheme};
-use crate::error::Error;
-use crate::keys::PublicKeyFile;
-use crate::verify::hybrid::Halves;
-use crate::verify::{Sealed, ed25519};
-use crate::wire::{Fingerprint, Identity};
+use super::{PublicKeyFile, unreserved};
+use crate::error::{Cause, Error};
+use crate::schemes::erased::Verifier;
+use crate::schemes::{Insecure, Scheme};
+#[cfg(feature = "std")]
+use crate::{
+    LockedKey, Observer,
+    error::at,
+    files::Input,
+    formats::{MAX_FILE_BYTES, armour},
+};
 
 /// A key that has been checked and prepared, once, for any number of verifications. Clones share
 /// it.
 #[derive(Clone)]
-pub struct VerifyingKey {
+pub struct VerifyingKey(Arc<Prepared>);
+
+struct Prepared {
     scheme: Scheme,
     identity: Identity,
+    /// A BFP key has none.
+    public: Option<PublicKeyFile>,
     ed25519: Option<ed25519::PreparedKey>,
     post_quantum: Arc<dyn Verifier>,
 }
@@ -31,37 +44,108 @@ impl VerifyingKey {
     /// # Errors
     /// If the scheme refuses the key, or is insecure and that is refused.
     pub fn new(file: &PublicKeyFile, insecure: Insecure) -> Result<Self, Error> {
-        let scheme = file.scheme().permit(insecure)?;
-        Self::join(scheme, file.identity, (scheme.operations().parse_public)(file.post_quantum())?)
+        file.scheme().permit(insecure)?;
+        Self::of_permitted(file)
+    }
+
+    /// Reads a `.pub` or a `.vk` file. The observer is asked for the passphrase of an encrypted
+    /// one.
+    ///
+    /// # Errors
+    /// If it cannot be read or unlocked, is not a valid key, or is insecure and that is refused.
+    #[cfg(feature = "std")]
+    pub fn open(
+        input: impl Into<Input>,
+        insecure: Insecure,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let input = input.into();
+        let binary = armour::decode_one(input.read(MAX_FILE_BYTES, observer)?);
+        let binary =
+            binary.map_err(|why| why.expecting(FileKind::PublicKey.name()).at(input.path()))?;
+        Self::from_binary_at(&input, binary, insecure, observer)
+    }
+
+    /// Takes the bytes of a file that [`open`](Self::open) would read.
+    ///
+    /// # Errors
+    /// If it cannot be unlocked, is not a valid key, or is insecure and that is refused.
+    #[cfg(feature = "std")]
+    pub fn parse(file: &[u8], insecure: Insecure, observer: &dyn Observer) -> Result<Self, Error> {
+        let binary =
+            armour::decode(file).map_err(|why| why.expecting(FileKind::PublicKey.name()))?;
+        Self::from_binary_at(&Input::nameless(), binary, insecure, observer)
+    }
+
+    /// Prepares the `binary` form of a public key or a BFP key, which was read from `input`.
+    #[cfg(feature = "std")]
+    pub(crate) fn from_binary_at(
+        input: &Input,
+        binary: Zeroizing<Vec<u8>>,
+        insecure: Insecure,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        if !matches!(container::read_header(&binary), Ok((FileKind::VerificationKey, _))) {
+            return Self::from_binary(binary, insecure).map_err(at(input.path()));
+        }
+        let locked = LockedKey::parse(&binary).map_err(at(input.path()))?;
+        let key = locked.read_from(input.clone(), observer).unlock(insecure, observer)?;
+        Ok(key.precomputed()?.verifying_key().clone())
+    }
+
+    /// Prepares the `binary` form of a public key.
+    pub(crate) fn from_binary(
+        binary: Zeroizing<Vec<u8>>,
+        insecure: Insecure,
+    ) -> Result<Self, Error> {
+        let public = PublicKeyFile::from_binary(binary);
+        Self::new(&public.map_err(|error| error.expecting(FileKind::PublicKey.name()))?, insecure)
+    }
+
+    /// Prepares a public key whose scheme has passed [`Scheme::permit`].
+    pub(crate) fn of_permitted(file: &PublicKeyFile) -> Result<Self, Error> {
+        let post_quantum = (file.scheme().operations().parse_public)(file.post_quantum())?;
+        Self::join(file.scheme(), file.identity, Some(file.clone()), post_quantum)
     }
 
     pub(super) fn join(
         scheme: Scheme,
         identity: Identity,
+        public: Option<PublicKeyFile>,
         post_quantum: Arc<dyn Verifier>,
     ) -> Result<Self, Error> {
         let ed25519 = identity.ed25519.as_ref().map(ed25519::PublicKey::parse).transpose()?;
         let ed25519 = ed25519.map(ed25519::PreparedKey::new);
-        Ok(Self { scheme, identity, ed25519, post_quantum })
+        Ok(Self(Arc::new(Prepared { scheme, identity, public, ed25519, post_quantum })))
+    }
+
+    /// The public key as it is stored.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for a BFP key.
+    pub fn public_key(&self) -> Result<&PublicKeyFile, Error> {
+        let why = "is held as a BFP key here, which has no public key in it";
+        Ok(self.0.public.as_ref().ok_or(Cause::Unsupported(self.scheme(), why))?)
     }
 
     /// The key's scheme.
     pub fn scheme(&self) -> Scheme {
-        self.scheme
+        self.0.scheme
     }
 
     /// The key's fingerprint.
     pub fn fingerprint(&self) -> Fingerprint {
-        self.identity.fingerprint
+        self.0.identity.fingerprint
     }
 
     /// Checks the scheme's bare signature on `message` itself. Statements go through a
     /// [`Policy`](crate::Policy).
     ///
     /// # Errors
-    /// [`SchemeError::InvalidSignature`], or [`Error::ReservedPrefix`].
+    /// If it is invalid, as it always is on a message that starts with the
+    /// [reserved prefix](crate::RESERVED_PREFIX).
     pub fn verify_raw(&self, message: &[u8], signature: &[u8]) -> Result<(), Error> {
-        Ok(self.verify_message(check_raw_message(message)?, signature)?)
+        Ok(self.verify_message(unreserved(message, Cause::ReservedMessage)?, signature)?)
     }
 
     /// As [`verify_raw`](Self::verify_raw), with the context string that ML-DSA signed.
@@ -75,12 +159,12 @@ impl VerifyingKey {
         context: &[u8],
         signature: &[u8],
     ) -> Result<(), Error> {
-        self.scheme.check_context(context)?;
+        self.0.scheme.check_context(context)?;
         if context.is_empty() {
             return self.verify_raw(message, signature);
         }
-        Ok(self.post_quantum.verify_with_context(
-            check_raw_message(message)?,
+        Ok(self.0.post_quantum.verify_with_context(
+            unreserved(message, Cause::ReservedMessage)?,
             context,
             signature,
         )?)
@@ -89,15 +173,16 @@ impl VerifyingKey {
     /// The verdict of [`verify_raw`](Self::verify_raw) on each message and signature, in their
     /// order, on the caller's thread. Most schemes share work among the items.
     pub fn verify_raw_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
-        let admitted =
-            items.iter().map(|&(message, signature)| Ok((check_raw_message(message)?, signature)));
-        let Some(ed25519) = &self.ed25519 else {
+        let admitted = items.iter().map(|&(message, signature)| {
+            Ok((unreserved(message, Cause::ReservedMessage)?, signature))
+        });
+        let Some(ed25519) = &self.0.ed25519 else {
             let mut items: Vec<_> = admitted.collect();
             let open: Vec<_> = items.iter().flatten().copied().collect();
-            apply_verdicts(&mut items, self.post_quantum.verify_batch(&open));
+            apply_verdicts(&mut items, self.0.post_quantum.verify_batch(&open));
             return items.into_iter().map(|item| item.map(drop)).collect();
         };
-        let split = |(message, signature)| Ok(Halves::split(&self.identity, message, signature)?);
+        let split = |(message, signature)| Ok(Halves::split(&self.0.identity, message, signature)?);
         let mut items: Vec<_> = admitted.map(|item| item.and_then(split)).collect();
         // As for a single signature, the post-quantum half is checked only if the Ed25519 half has
         // passed.
@@ -106,7 +191,7 @@ impl VerifyingKey {
         apply_verdicts(&mut items, verdicts);
         let open: Vec<_> =
             items.iter().flatten().map(|it| (&it.bound[..], it.post_quantum)).collect();
-        let verdicts = self.post_quantum.verify_batch(&open);
+        let verdicts = self.0.post_quantum.verify_batch(&open);
         apply_verdicts(&mut items, verdicts);
         items.into_iter().map(|item| item.map(drop)).collect()
     }
@@ -125,20 +210,20 @@ fn apply_verdicts<T>(items: &mut [Result<T, Error>], verdicts: Vec<Result<(), Sc
 
 impl Sealed for VerifyingKey {
     fn identity(&self) -> &Identity {
-        &self.identity
+        &self.0.identity
     }
 
     fn verify_message(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError> {
         let post_quantum =
-            |message: &[u8], signature: &[u8]| self.post_quantum.verify(message, signature);
-        let Some(ed25519) = &self.ed25519 else { return post_quantum(message, signature) };
-        let halves = Halves::split(&self.identity, message, signature)?;
+            |message: &[u8], signature: &[u8]| self.0.post_quantum.verify(message, signature);
+        let Some(ed25519) = &self.0.ed25519 else { return post_quantum(message, signature) };
+        let halves = Halves::split(&self.0.identity, message, signature)?;
         halves.verify(|bound, half| ed25519.verify(bound, half), post_quantum)
     }
 }
 
 impl fmt::Debug for VerifyingKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        super::describe(f, "VerifyingKey", self.scheme, self.fingerprint())
+        super::describe(f, "VerifyingKey", self.0.scheme, self.fingerprint())
     }
 }

@@ -7,12 +7,13 @@ use std::vec::Vec;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::difference::{Aspect, Change, Difference};
 use super::folder::Kind;
 use super::reader::{Mode, Reader};
 use super::scan::{Found, OwnFile, Tree};
 use super::text::{self, Entry, Index, Node};
 use super::{Links, Manifest, Role, Selection, links, split_path};
-use crate::error::{Aspect, Change, Difference, Error};
+use crate::error::Error;
 
 fn difference(path: &[u8], change: Change) -> Difference {
     Difference { path: path.to_vec(), change, aspect: None, is_other_unicode_form: false }

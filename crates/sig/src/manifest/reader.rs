@@ -4,13 +4,15 @@ use std::fs::Metadata;
 use std::io::{self, Read, Seek};
 use std::vec::Vec;
 
+use petrel_core::{Content, Digest, Hasher};
+
 use super::Role;
 use super::folder::Folder;
 use super::scan::{Found, Tree};
-use crate::error::{Error, Refusal};
+use crate::error::{Cause, Error};
+use crate::files::{hash_file, read_error};
 use crate::keys::starts_as_secret_key;
-use crate::store::io_error;
-use crate::wire::{Content, Digest, Hasher};
+use crate::observer::Unattended;
 
 /// A smaller file is read with one call.
 const SMALL_FILE_BYTES: usize = 16 << 10;
@@ -88,11 +90,11 @@ impl<'a> Reader<'a> {
                 }
                 file.rewind()?;
             }
-            Ok((hasher().read_file(&file, |_| ())?, mode))
+            Ok((hash_file(hasher(), &file, &Unattended(None))?, mode))
         };
-        let hashed = hash().map_err(|error| io_error(&self.tree.location(found))(error))?;
+        let hashed = hash().map_err(|error| read_error(&self.tree.location(found))(error))?;
         match is_secret {
-            true => Err(Error::from(Refusal::SecretKey).at(&self.tree.location(found))),
+            true => Err(Cause::SecretKey.at(&self.tree.location(found))),
             false => Ok(hashed),
         }
     }
@@ -100,7 +102,7 @@ impl<'a> Reader<'a> {
     /// What a link points to.
     pub(super) fn link_target(&mut self, found: &Found) -> Result<Vec<u8>, Error> {
         let target = self.folder_of(found).and_then(|(folder, name)| folder.link_target(name));
-        target.map_err(|error| io_error(&self.tree.location(found))(error))
+        target.map_err(|error| read_error(&self.tree.location(found))(error))
     }
 
     /// The open folder of an entry, and the entry's name in it.

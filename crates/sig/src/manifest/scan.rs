@@ -13,9 +13,9 @@ use std::vec::Vec;
 use super::folder::{Folder, Identity, Kind};
 use super::reader::Reader;
 use super::{MAX_ENTRIES, Selection};
-use crate::error::Error;
-use crate::store::{io_error, real_name};
-use crate::wire::text::MAX_MANIFEST_BYTES;
+use crate::error::{Cause, Error};
+use crate::files::{read_error, real_name};
+use crate::formats::MAX_MANIFEST_BYTES;
 
 /// Threads take at most this many entries at a time, and fewer where there are few.
 const MAX_BATCH: usize = 256;
@@ -45,10 +45,6 @@ pub(super) struct Tree {
     pub(super) found: Vec<Found>,
 }
 
-pub(super) fn refusal(path: &Path, why: &'static str) -> Error {
-    io_error(path)(io::Error::other(why))
-}
-
 /// The manifest's own file, which a walk leaves out should it lie inside.
 #[derive(Clone, Copy)]
 pub(crate) struct OwnFile<'a> {
@@ -72,7 +68,7 @@ impl Tree {
         selection: &Selection,
         is_listed: &(dyn Fn(&[u8]) -> bool + Sync),
     ) -> Result<Self, Error> {
-        let root = fs::canonicalize(root).map_err(io_error(root))?;
+        let root = fs::canonicalize(root).map_err(read_error(root))?;
         // Only the manifest's own name is left out. If a link of that name were followed, whoever
         // made the link could hide any file.
         let own_file = own_file.and_then(|path| real_name(path).ok());
@@ -81,7 +77,7 @@ impl Tree {
         let read = |parent: Found| {
             let mut path = lock().path(&parent).to_vec();
             let (directory, identity) = lock().folder(&path);
-            let failed = io_error(&directory);
+            let failed = read_error(&directory);
             let folder = Folder::open(&directory, identity).map_err(&failed)?;
             path.extend((!path.is_empty()).then_some(b'/'));
             let prefix = path.len();
@@ -129,10 +125,10 @@ impl Tree {
 
     fn add(&mut self, path: &[u8], kind: Kind, is_excluded: bool) -> Result<(), Error> {
         if self.found.len() == MAX_ENTRIES {
-            return Err(refusal(&self.root, "it holds more than the limit of 4,000,000 entries"));
+            return Err(Cause::Unlistable("it holds more than the limit of 4,000,000 entries").at(&self.root));
         }
         if self.paths.len() as u64 > MAX_MANIFEST_BYTES {
-            return Err(refusal(&self.root, "its paths are over the limit of 1 GiB in all"));
+            return Err(Cause::Unlistable("its paths are over the limit of 1 GiB in all").at(&self.root));
         }
         let start = self.paths.len() as u32;
         self.paths.extend_from_slice(path);

@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use std::string::String;
 use std::vec::Vec;
 
-use crate::error::{Error, Refusal};
+use crate::error::{Cause, Error};
 
 /// What an operation on a directory covers. By default that is every entry with its execute bit,
 /// and each link must lead to something that is listed too, or nowhere.
@@ -79,12 +79,12 @@ impl Selection {
     /// checks what is listed, so its patterns hide only extra entries.
     ///
     /// # Errors
-    /// [`Refusal::BadPattern`].
+    /// [`ErrorKind::Argument`](crate::ErrorKind::Argument).
     pub fn exclude(mut self, pattern: &str) -> Result<Self, Error> {
         let (is_negated, pattern) =
             (pattern.starts_with('!'), pattern.strip_prefix('!').unwrap_or(pattern));
         let (is_for_directories, pattern) = (pattern.ends_with('/'), pattern.trim_end_matches('/'));
-        let refuse = |why| Err(Refusal::BadPattern(why).into());
+        let refuse = |why| Err(Cause::BadPattern(why).into());
         if pattern.is_empty() {
             return refuse("it is empty");
         } else if pattern.starts_with("./") {
@@ -117,8 +117,8 @@ impl Selection {
 
     /// Covers `path`, which is relative to the directory, and all below it. Once any is given,
     /// nothing else is covered but the directories above them, and what their links lead to.
-    pub fn only(mut self, path: &Path) -> Self {
-        self.cover(spelled(path));
+    pub fn only(mut self, path: impl AsRef<Path>) -> Self {
+        self.cover(spelled(path.as_ref()));
         self
     }
 

@@ -1,5 +1,5 @@
 //! The list as text: a heading, and one line for each entry with its path at the end. See
-//! "Manifest" in docs/formats.md.
+//! "Manifest" in docs/spec/formats.md.
 
 use std::borrow::Cow;
 use std::format;
@@ -7,9 +7,11 @@ use std::io::Write;
 use std::sync::{Arc, OnceLock};
 use std::vec::Vec;
 
+use petrel_core::{Content, Digest};
+
 use super::{MAX_ENTRIES, Manifest};
-use crate::wire::text::{LineNumbers, MANIFEST_HEADING};
-use crate::wire::{Content, Digest, FormatError};
+use crate::formats::text::LineNumbers;
+use crate::formats::{MANIFEST_HEADING, Malformed};
 
 /// One line of a list.
 #[derive(Debug, PartialEq, Eq)]
@@ -211,7 +213,7 @@ fn unescape(field: &[u8]) -> Option<Cow<'_, [u8]>> {
 
 /// Parses a list, but only in the spelling that [`heading`] and [`Entry::write`] give. Every line
 /// of `text` must end in a line feed.
-pub(super) fn parse(text: &Arc<Vec<u8>>, numbers: &LineNumbers) -> Result<Manifest, FormatError> {
+pub(super) fn parse(text: &Arc<Vec<u8>>, numbers: &LineNumbers) -> Result<Manifest, Malformed> {
     parse_at_most(MAX_ENTRIES, text, numbers)
 }
 
@@ -219,24 +221,24 @@ fn parse_at_most(
     max_entries: usize,
     text: &Arc<Vec<u8>>,
     numbers: &LineNumbers,
-) -> Result<Manifest, FormatError> {
+) -> Result<Manifest, Malformed> {
     let mut lines = lines(text);
     let first = lines.next().unwrap_or_default();
     let has_modes = match first.strip_prefix(MANIFEST_HEADING.as_bytes()).and_then(split_field) {
         Some((b"1", _)) => false,
         Some((b"2", _)) => true,
-        _ => return Err(FormatError::Unsupported("manifest version")),
+        _ => return Err(Malformed::Unsupported("manifest version")),
     };
     let algorithm = Digest::ALL.iter().copied().find(|&it| heading(it, has_modes) == first);
-    let algorithm = algorithm.ok_or(FormatError::Unsupported("digest algorithm"))?;
+    let algorithm = algorithm.ok_or(Malformed::Unsupported("digest algorithm"))?;
 
     let (mut entry_count, mut previous, mut scratch) = (0, Cow::default(), Vec::new());
     for line in lines {
-        let fault = move |fault| FormatError::Line(numbers.of(entry_count + 1), fault);
+        let fault = move |fault| Malformed::Line(numbers.of(entry_count + 1), fault);
         let entry = Entry::parse(line, algorithm).ok_or_else(|| fault("is malformed"))?;
         let leaves = |name: &[u8]| matches!(name, b"" | b"." | b"..");
         return Err(if entry_count == max_entries {
-            FormatError::BadField("a manifest lists at most 4,000,000 entries")
+            Malformed::BadField("a manifest lists at most 4,000,000 entries")
         } else if entry.path.split(|&byte| byte == b'/').any(leaves) {
             fault("has a path that does not stay inside the directory")
         } else if entry.path <= previous {
@@ -258,7 +260,7 @@ mod tests {
 
     use super::*;
 
-    fn parse(text: &[u8]) -> Result<Manifest, FormatError> {
+    fn parse(text: &[u8]) -> Result<Manifest, Malformed> {
         super::parse(&text.to_vec().into(), &LineNumbers::default())
     }
 
@@ -335,7 +337,7 @@ mod tests {
         assert!(parse(format!("petrel-manifest 2 sha256\nexec {digest} 1 a\n").as_bytes()).is_ok());
         assert_eq!(
             parse(b"petrel-manifest 3 blake3\n"),
-            Err(FormatError::Unsupported("manifest version"))
+            Err(Malformed::Unsupported("manifest version"))
         );
     }
 }

@@ -12,32 +12,35 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use petrel_base::Error as SchemeError;
+use petrel_core::{FileKind, Fingerprint};
 use zeroize::Zeroizing;
 
+use super::error::StateError;
 use super::records::Record;
-use super::{Records, StateError, StateStore, StatefulSecret};
-use crate::catalogue::{Insecure, Scheme};
-use crate::error::Error;
-use crate::keys::SecretKeyFile;
-use crate::keys::state::State;
-use crate::store::{Durability, RewriteLock, io_error, uninterrupted};
-use crate::wire::{FileKind, Fingerprint};
+use super::tree_cache::{cache_tree, read_tree};
+use super::{Records, StateStore, StatefulSecret, tree_progress};
+use crate::error::{Cause, Error, at};
+use crate::files::{Durability, uninterrupted, write_error};
+use crate::formats::Malformed;
+use crate::keys::{KeyRewrite, LockedKey, State};
+use crate::observer::{Notice, Observer, Unattended};
+use crate::schemes::Scheme;
 
 /// A stateful key's file, unlocked. It holds no lock between calls, and reads the file anew in
 /// each.
-pub struct FileStore {
-    pub(super) path: PathBuf,
-    pub(super) scheme: Scheme,
-    pub(super) fingerprint: Fingerprint,
-    pub(super) seed: Zeroizing<[u8; 32]>,
+pub(crate) struct FileStore {
+    path: PathBuf,
+    scheme: Scheme,
+    fingerprint: Fingerprint,
+    seed: Zeroizing<[u8; 32]>,
     records: Records,
 }
 
 /// The key file and its record, both locked, and the file's authentic state.
 struct Update {
-    lock: RewriteLock,
+    rewrite: KeyRewrite,
     record: Record,
-    file: SecretKeyFile,
+    file: LockedKey,
     unused: Range<u64>,
 }
 
@@ -68,70 +71,64 @@ impl Update {
 }
 
 impl FileStore {
-    /// Opens the key at `path`. A passphrase is ignored if the file needs none.
-    ///
-    /// # Errors
-    /// As [`SigningKey::unlock`](crate::SigningKey::unlock), and if the scheme is stateless.
-    pub fn unlock(
-        path: &Path,
-        passphrase: Option<&[u8]>,
-        insecure: Insecure,
-        records: Records,
-    ) -> Result<Self, Error> {
-        let path = fs::canonicalize(path).map_err(io_error(path))?;
-        let file = RewriteLock::acquire(&path).map_err(io_error(&path))?.read()?;
-        file.scheme().permit(insecure)?.stateful()?;
-        let seed = file.open(FileKind::SecretKey, passphrase)?;
-        Self::of_seed(&path, file.scheme(), file.fingerprint(), &seed, records)
-    }
-
     /// The store of the key at `path`, whose `seed` has been decrypted.
-    pub(crate) fn of_seed(
+    pub(crate) fn new(
         path: &Path,
         scheme: Scheme,
         fingerprint: Fingerprint,
         seed: &[u8],
         records: Records,
     ) -> Result<Self, Error> {
-        let path = fs::canonicalize(path).map_err(io_error(path))?;
+        let path = fs::canonicalize(path).map_err(write_error(path))?;
         let seed = seed.try_into().map_err(|_| SchemeError::InvalidSecretKey("wrong length"))?;
         Ok(Self { path, scheme, fingerprint, seed: Zeroizing::new(seed), records })
     }
 
-    /// The store of a `secret` whose file was just written to `path`. This caches its tree if it
-    /// can.
-    ///
-    /// # Errors
-    /// If there is no such file.
-    pub fn new(path: &Path, secret: &StatefulSecret, records: Records) -> Result<Self, Error> {
-        let public = secret.public_key();
-        let store =
-            Self::of_seed(path, public.scheme(), public.fingerprint(), secret.seed(), records)?;
-        store.cache_tree(secret);
-        Ok(store)
+    /// The secret with its cached tree, or [`StateError::InvalidTree`].
+    pub(crate) fn cached_secret(&self) -> Result<StatefulSecret, Error> {
+        let tree = read_tree(&self.path, self.scheme.stateful()?.tree_bytes);
+        let tree = tree.map_err(|_| StateError::InvalidTree)?;
+        self.require_own(StatefulSecret::restore(self.scheme, &self.seed, tree)?)
     }
 
-    /// The seed, which is the whole secret, without the state.
-    pub fn seed(&self) -> &[u8; 32] {
-        &self.seed
+    /// The secret with its tree. If the cache is invalid, it warns the observer, who knows the key
+    /// as `name`, and builds the tree again.
+    pub(crate) fn secret(
+        &self,
+        name: &Path,
+        observer: &dyn Observer,
+    ) -> Result<StatefulSecret, Error> {
+        match self.cached_secret() {
+            Err(error) if matches!(error.cause(), Cause::State(StateError::InvalidTree)) => {}
+            cached => return cached.map_err(at(name)),
+        }
+        observer.notice(Notice::RebuildingTree(name));
+        let built = StatefulSecret::build(self.scheme, &self.seed, tree_progress(observer));
+        let secret = built.and_then(|secret| self.require_own(secret)).map_err(at(name))?;
+        cache_tree(name, &secret, observer);
+        Ok(secret)
+    }
+
+    fn require_own(&self, secret: StatefulSecret) -> Result<StatefulSecret, Error> {
+        let is_own = secret.public_key().fingerprint() == self.fingerprint;
+        Ok(is_own.then_some(secret).ok_or(Malformed::OTHER_FINGERPRINT)?)
     }
 
     fn begin(&self) -> Result<Update, Error> {
-        let lock = RewriteLock::acquire(&self.path).map_err(io_error(&self.path))?;
-        let file = lock.read()?;
+        let (rewrite, file) = KeyRewrite::begin(&self.path, &Unattended(None))?;
         let state =
             file.state.as_ref().filter(|state| state.is_authentic(&self.seed, file.fingerprint()));
         let unused = state
             .filter(|_| file.fingerprint() == self.fingerprint)
             .ok_or(StateError::Unauthentic)?
             .unused();
-        Ok(Update { record: self.records.lock(self.fingerprint)?, lock, file, unused })
+        Ok(Update { record: self.records.lock(self.fingerprint)?, rewrite, file, unused })
     }
 
     /// Spends the next `count` indices, in the key file and then in the record if it is adopted.
     fn spend(
         &self,
-        Update { lock, record, mut file, unused }: Update,
+        Update { rewrite, record, mut file, unused }: Update,
         count: u64,
     ) -> Result<Range<u64>, Error> {
         let left = unused.start + count..unused.end;
@@ -139,7 +136,7 @@ impl FileStore {
         let record = record.has(left.end).then_some(record);
         record.iter().try_for_each(Record::probe)?;
         uninterrupted(|| {
-            require_synced(lock.rewrite(&file)?)?;
+            require_synced(rewrite.commit(&file)?)?;
             record.into_iter().try_for_each(|record| require_synced(record.write(&left)?))
         })?;
         Ok(unused.start..left.start)
@@ -151,34 +148,22 @@ impl FileStore {
     }
 
     /// The indices left, after every check that signing makes.
-    ///
-    /// # Errors
-    /// A [`StateError`] if the key may not sign, for any reason but exhaustion.
-    pub fn unused(&self) -> Result<Range<u64>, Error> {
+    pub(crate) fn unused(&self) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
         update.require_current()?;
         Ok(update.unused)
     }
 
-    /// Adopts the key, so that it may sign on this machine, and returns the indices left. The
-    /// caller vouches that this file is the latest, and that no other copy of it will sign.
-    ///
-    /// # Errors
-    /// [`StateError::BehindRecord`] if this machine's record shows that the file is out of date.
-    pub fn adopt(&self) -> Result<Range<u64>, Error> {
+    /// Lets the key sign on this machine, unless the record shows that the file is out of date.
+    pub(crate) fn adopt(&self) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
         update.require_free(update.unused.start)?;
         update.record.write(&update.unused)?;
         Ok(update.unused)
     }
 
-    /// Stops this machine from signing with the key, or with any copy of it, until it is adopted
-    /// again. Do this before the key moves to another machine. It returns the indices left.
-    ///
-    /// # Errors
-    /// [`StateError::BehindRecord`] if this file is not the latest, and so must not be moved.
-    /// [`StateError::NoRecord`] if the key was never adopted in this directory of records.
-    pub fn release(&self) -> Result<Range<u64>, Error> {
+    /// Stops this machine from signing with the key. Only the latest file may do that.
+    pub(crate) fn release(&self) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
         match update.require_current() {
             Ok(()) | Err(StateError::Released | StateError::CopiedRecord) => {}
@@ -189,10 +174,7 @@ impl FileStore {
     }
 
     /// Skips `count` indices for good, and returns those left. It does not adopt the key.
-    ///
-    /// # Errors
-    /// If fewer are left, or the key would still be behind its record. Nothing is changed then.
-    pub fn advance(&self, count: u64) -> Result<Range<u64>, Error> {
+    pub(crate) fn advance(&self, count: u64) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
         if count > update.left() {
             return Err(StateError::TooMany { most: update.left() }.into());
@@ -202,25 +184,10 @@ impl FileStore {
         self.spend(update, count).map(|_| left)
     }
 
-    /// Gives up the next `count` indices, and returns a key file that has only those, for a second
-    /// signer to adopt. It is encrypted unless `passphrase` is `None`.
-    ///
-    /// # Errors
-    /// If the key may not sign, or `count` would leave it no index. To hand over all of them, move
-    /// the file itself.
-    pub fn split(
-        &self,
-        count: NonZeroU64,
-        passphrase: Option<&[u8]>,
-    ) -> Result<SecretKeyFile, Error> {
-        self.split_into(self.empty_part(passphrase)?, count)
-    }
-
     /// A file of this key with no index, which is as long as any part of it.
-    pub(crate) fn empty_part(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
+    pub(crate) fn empty_part(&self, passphrase: Option<&[u8]>) -> Result<LockedKey, Error> {
         let (scheme, key) = (self.scheme, self.fingerprint);
-        let mut part =
-            SecretKeyFile::seal(FileKind::SecretKey, scheme, key, &*self.seed, passphrase)?;
+        let mut part = LockedKey::seal(FileKind::SecretKey, scheme, key, &*self.seed, passphrase)?;
         part.state = Some(State::new(&self.seed, key, 0..0));
         Ok(part)
     }
@@ -228,9 +195,9 @@ impl FileStore {
     /// Gives up the next `count` indices to an [empty part](Self::empty_part).
     pub(crate) fn split_into(
         &self,
-        mut part: SecretKeyFile,
+        mut part: LockedKey,
         count: NonZeroU64,
-    ) -> Result<SecretKeyFile, Error> {
+    ) -> Result<LockedKey, Error> {
         let update = self.begin()?;
         update.require_current()?;
         match update.left() {

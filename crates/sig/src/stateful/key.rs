@@ -4,11 +4,14 @@ use core::num::NonZeroU64;
 use core::ops::Range;
 use std::vec::Vec;
 
+use petrel_core::{Claims, Content, Fingerprint};
+
+use super::StatefulSecret;
+use super::error::StateError;
 use super::fork_guard::ForkGuard;
-use super::{FileStore, StateError, StatefulSecret};
-use crate::error::Error;
-use crate::keys::raw;
-use crate::wire::{Claims, Content, Fingerprint, SignedStatement};
+use crate::error::{Cause, Error};
+use crate::keys::unreserved;
+use crate::signatures::Signatures;
 
 /// Hands out each index of a key at most once, across crashes and among all its signers.
 pub trait StateStore {
@@ -16,19 +19,21 @@ pub trait StateStore {
     /// returns** them. Each range lies above the one before.
     ///
     /// # Errors
-    /// [`StateError::Exhausted`] if none is left, or whatever kept it from storing that.
+    /// An [`Error::new`] of the kind `Exhausted` if none is left, or whatever kept it from storing that.
     fn reserve(&mut self, key: Fingerprint, most: NonZeroU64) -> Result<Range<u64>, Error>;
 }
 
 /// A stateful key that signs. It cannot be cloned, and implements no trait of stateless signers:
 ///
 /// ```compile_fail,E0277
-/// fn copy(key: &petrel_sig::stateful::StatefulKey) -> petrel_sig::stateful::StatefulKey {
-///     <petrel_sig::stateful::StatefulKey as Clone>::clone(key)
+/// use petrel_sig::stateful::StatefulKey;
+///
+/// fn copy(key: &StatefulKey<u8>) -> StatefulKey<u8> {
+///     <StatefulKey<u8> as Clone>::clone(key)
 /// }
 /// ```
 #[derive(Debug)]
-pub struct StatefulKey<S = FileStore> {
+pub struct StatefulKey<S> {
     secret: StatefulSecret,
     store: S,
     /// Indices that the store has marked as spent, and that have not signed yet. A forked child
@@ -68,7 +73,7 @@ impl<S: StateStore> StatefulKey<S> {
         let (held, _) = self.reserved.insert(match held {
             Some(held) => held,
             None => {
-                let guard = ForkGuard::new().map_err(Error::Write)?;
+                let guard = ForkGuard::new().map_err(Cause::Write)?;
                 hold(self.store.reserve(self.secret.public_key().fingerprint(), count)?, guard)
             }
         });
@@ -79,23 +84,17 @@ impl<S: StateStore> StatefulKey<S> {
     ///
     /// # Errors
     /// Those of the store, and bad claims, which cost no index.
-    pub fn sign(
-        &mut self,
-        content: &Content,
-        claims: &Claims<'_>,
-    ) -> Result<SignedStatement, Error> {
-        let public = self.secret.public_key();
-        let (scheme, signer) = (public.scheme(), public.fingerprint());
-        let sign = |message: &[u8]| self.sign_message(message);
-        SignedStatement::new(scheme.name(), signer, scheme.digest(), content, claims, sign)
+    pub fn sign(&mut self, content: &Content, claims: &Claims<'_>) -> Result<Signatures, Error> {
+        let message = self.secret.public_key().statement(content, claims)?;
+        Ok(Signatures::of_entries([(&message[..], &self.sign_message(&message)?[..])])?)
     }
 
     /// As [`SigningKey::sign_raw`](crate::SigningKey::sign_raw), with the next index.
     ///
     /// # Errors
-    /// Those of the store, and [`Error::ReservedPrefix`], which costs no index.
+    /// Those of the store, and [`ErrorKind::ReservedPrefix`](crate::ErrorKind::ReservedPrefix), which costs no index.
     pub fn sign_raw(&mut self, message: &[u8]) -> Result<Vec<u8>, Error> {
-        self.sign_message(raw::check_raw_message(message)?)
+        self.sign_message(unreserved(message, Cause::ReservedPrefix)?)
     }
 
     /// The next reserved index, unless there is none or another process has taken it.

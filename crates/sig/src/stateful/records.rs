@@ -1,5 +1,5 @@
 //! This machine's records of how far each stateful key has signed, kept apart from the key files.
-//! See "Record" in docs/formats.md.
+//! See "Record" in docs/spec/formats.md.
 
 use core::ops::Range;
 use std::collections::BTreeMap;
@@ -11,25 +11,26 @@ use std::time::UNIX_EPOCH;
 use std::vec::Vec;
 use std::{env, format};
 
-use super::StateError;
-use crate::error::Error;
+use petrel_core::Fingerprint;
+
+use super::error::StateError;
+use crate::error::{Cause, Error};
+use crate::files::{
+    Durability, Locked, StagedFile, lock_beside, read_error, read_limited, then_sync, write_error,
+};
+use crate::formats::MAX_FILE_BYTES;
 use crate::keys::PublicKeyFile;
 use crate::observer::Unattended;
-use crate::store::{self, Durability, Locked, StagedFile, io_error};
-use crate::wire::Fingerprint;
 
 /// The directory of records. Each record is bound to the directory that it was written in, so that
 /// a copy or a restored backup of both a key and its record does not sign.
 #[derive(Clone, Debug)]
-pub struct Records(PathBuf);
+pub(crate) struct Records(PathBuf);
 
 impl Records {
     /// `petrel` under `XDG_STATE_HOME`, or else under `~/.local/state` or, on Windows,
     /// `LOCALAPPDATA`.
-    ///
-    /// # Errors
-    /// [`StateError::NoPlaceForRecords`] if none of those is an absolute path.
-    pub fn of_user() -> Result<Self, Error> {
+    pub(crate) fn of_user() -> Result<Self, Error> {
         let variable =
             |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
         let usual = || match cfg!(windows) {
@@ -42,21 +43,21 @@ impl Records {
     }
 
     /// Another directory. All signers of a key on a machine must use the same one.
-    pub fn at(directory: impl Into<PathBuf>) -> Self {
+    pub(crate) fn at(directory: impl Into<PathBuf>) -> Self {
         Self(directory.into())
     }
 
     /// Waits for the record of `key`, and reads it.
     pub(super) fn lock(&self, key: Fingerprint) -> Result<Record, Error> {
         let directory = self.create()?;
-        let folder = identity_of(&directory).map_err(io_error(&directory))?;
+        let folder = identity_of(&directory).map_err(write_error(&directory))?;
         Record::open(directory.join(format!("{key}")), folder)
     }
 
     /// Checks that a record could be written, before a key is made that will need one.
     pub(crate) fn probe(&self) -> Result<(), Error> {
         let directory = self.create()?;
-        StagedFile::probe(&directory.join("record")).map_err(io_error(&directory))
+        StagedFile::probe(&directory.join("record")).map_err(write_error(&directory))
     }
 
     /// Adopts a key that was just generated, before its file exists.
@@ -70,8 +71,8 @@ impl Records {
     }
 
     fn create(&self) -> Result<PathBuf, Error> {
-        let directory = std::path::absolute(&self.0).map_err(io_error(&self.0))?;
-        create_durably(&directory).map_err(io_error(&directory))?;
+        let directory = std::path::absolute(&self.0).map_err(write_error(&self.0))?;
+        create_durably(&directory).map_err(write_error(&directory))?;
         Ok(directory)
     }
 }
@@ -83,7 +84,7 @@ fn create_durably(directory: &Path) -> std::io::Result<()> {
     // The XDG Base Directory Specification asks for this mode.
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    store::then_sync(parent, || builder.recursive(true).create(directory)).map(drop)
+    then_sync(parent, || builder.recursive(true).create(directory)).map(drop)
 }
 
 /// What tells `directory` from a copy of it, and outlasts a reboot: its number on its disk, and the
@@ -117,7 +118,7 @@ pub(super) struct Record {
 
 impl Record {
     fn open(path: PathBuf, folder: String) -> Result<Self, Error> {
-        let _lock = store::lock_beside(&path, &Unattended(None)).map_err(io_error(&path))?;
+        let _lock = lock_beside(&path, &Unattended(None)).map_err(write_error(&path))?;
         let mut record = Self {
             path,
             _lock,
@@ -126,12 +127,11 @@ impl Record {
             ranges: BTreeMap::new(),
             signed: Vec::new(),
         };
-        let bytes = match File::open(&record.path)
-            .and_then(|file| store::read_limited(&file, store::LARGEST_FILE))
-        {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(record),
-            result => result.map_err(io_error(&record.path))?,
-        };
+        let bytes =
+            match File::open(&record.path).and_then(|file| read_limited(&file, MAX_FILE_BYTES)) {
+                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(record),
+                result => result.map_err(read_error(&record.path))?,
+            };
         let text = String::from_utf8_lossy(&bytes);
         let written_in = text.lines().find_map(|line| line.strip_prefix("folder "));
         for line in text.lines() {
@@ -146,7 +146,7 @@ impl Record {
         // Encoding the record again checks its checksum, and catches any line that was skipped
         // above.
         if record.text(written_in).as_bytes() != bytes {
-            return Err(Error::DamagedRecord(record.path));
+            return Err(Cause::DamagedRecord(record.path).into());
         }
         // A copy still knows which indices are spent, but every range must be adopted again.
         if written_in.is_some_and(|folder| folder != record.folder) {
@@ -209,7 +209,7 @@ impl Record {
 
     /// Checks that the record could be stored, before the key file is changed.
     pub(super) fn probe(&self) -> Result<(), Error> {
-        StagedFile::probe_rewrite(&self.path).map_err(io_error(&self.path))
+        StagedFile::probe_rewrite(&self.path).map_err(write_error(&self.path))
     }
 
     /// Sets the `unused` indices of one range, and stores the record.
@@ -252,7 +252,7 @@ impl Record {
 
     fn store(self) -> Result<Durability, Error> {
         let text = self.text(Some(&self.folder));
-        StagedFile::rewrite(&self.path, text.as_bytes(), true).map_err(io_error(&self.path))
+        StagedFile::rewrite(&self.path, text.as_bytes(), true).map_err(write_error(&self.path))
     }
 }
 

@@ -5,15 +5,15 @@ use std::boxed::Box;
 use std::vec::Vec;
 
 use petrel_base::random::{SysRng, fresh_seed};
+use petrel_core::FileKind;
 use zeroize::ZeroizeOnDrop;
 
-use super::StateError;
-use crate::catalogue::signers::TreeSigner;
-use crate::catalogue::{Insecure, Scheme};
+use super::error::StateError;
 use crate::error::Error;
-use crate::keys::state::State;
-use crate::keys::{PublicKeyFile, SecretKeyFile, VerifyingKey};
-use crate::wire::FileKind;
+use crate::keys::{LockedKey, PublicKeyFile, State, VerifyingKey};
+use crate::observer::{Observer, Task};
+use crate::schemes::signers::TreeSigner;
+use crate::schemes::{Insecure, Scheme};
 
 /// A seed and its tree. It is wiped on drop, and signs only inside a
 /// [`StatefulKey`](super::StatefulKey).
@@ -43,23 +43,35 @@ impl StatefulSecret {
         scheme: Scheme,
         seed: &[u8; 32],
         insecure: Insecure,
+        progress: impl FnMut(u64, u64) + Send,
+    ) -> Result<Self, Error> {
+        Self::build(scheme.permit(insecure)?, seed, progress)
+    }
+
+    pub(crate) fn build(
+        scheme: Scheme,
+        seed: &[u8; 32],
         mut progress: impl FnMut(u64, u64) + Send,
     ) -> Result<Self, Error> {
-        let build = scheme.permit(insecure)?.stateful()?.build;
+        let build = scheme.stateful()?.build;
         Self::new(scheme, build(seed, &mut |done, all| progress(done.into(), all.into())))
     }
 
     /// As [`from_seed`](Self::from_seed), but quickly, from what [`tree`](Self::tree) gave.
     ///
     /// # Errors
-    /// [`StateError::InvalidTree`] unless `tree` is intact and this seed's.
+    /// Unless `tree` is intact and this seed's.
     pub fn with_tree(
         scheme: Scheme,
         seed: &[u8; 32],
         tree: Vec<u8>,
         insecure: Insecure,
     ) -> Result<Self, Error> {
-        let restore = scheme.permit(insecure)?.stateful()?.restore;
+        Self::restore(scheme.permit(insecure)?, seed, tree)
+    }
+
+    pub(super) fn restore(scheme: Scheme, seed: &[u8; 32], tree: Vec<u8>) -> Result<Self, Error> {
+        let restore = scheme.stateful()?.restore;
         Self::new(scheme, restore(seed, tree).ok_or(StateError::InvalidTree)?)
     }
 
@@ -87,23 +99,27 @@ impl StatefulSecret {
     /// # Errors
     /// As [`VerifyingKey::new`].
     pub fn verifying_key(&self) -> Result<VerifyingKey, Error> {
-        // The scheme passed `Scheme::permit` when this key was made or opened.
-        VerifyingKey::new(&self.public, Insecure::Allow)
+        VerifyingKey::of_permitted(&self.public)
     }
 
     /// A key file with every index unused, encrypted unless `passphrase` is `None`. It signs only
-    /// once it is [adopted](super::FileStore::adopt).
+    /// once it is [adopted](crate::UnlockedKey::adopt).
     ///
     /// # Errors
     /// If the passphrase is empty, or memory or the random source fails.
-    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<SecretKeyFile, Error> {
+    pub fn to_file(&self, passphrase: Option<&[u8]>) -> Result<LockedKey, Error> {
         let (scheme, fingerprint) = (self.public.scheme(), self.public.fingerprint());
         let mut file =
-            SecretKeyFile::seal(FileKind::SecretKey, scheme, fingerprint, self.seed(), passphrase)?;
+            LockedKey::seal(FileKind::SecretKey, scheme, fingerprint, self.seed(), passphrase)?;
         file.state =
             Some(State::new(self.seed(), fingerprint, 0..scheme.signatures_per_key().unwrap_or(0)));
         Ok(file)
     }
+}
+
+/// Tells `observer` how far a tree has been built.
+pub(crate) fn tree_progress(observer: &dyn Observer) -> impl FnMut(u64, u64) + Send {
+    |done, total| observer.progress(Task::BuildingTree, done, total)
 }
 
 impl ZeroizeOnDrop for StatefulSecret {}

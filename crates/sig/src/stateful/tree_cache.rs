@@ -1,78 +1,44 @@
 //! The tree of a stateful key, cached beside its file.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
-use super::{FileStore, StateError, StatefulSecret};
-use crate::catalogue::Insecure;
-use crate::error::Error;
-use crate::store::{self, Access, StagedFile};
-use crate::wire::FormatError;
+use super::StatefulSecret;
+use crate::files::{Access, StagedFile, read_limited, uninterrupted, with_suffix};
+use crate::observer::{Notice, Observer};
 
-// The lengths of the first and the last field of a tree: see "The cached tree" in docs/xmss.md.
+// The lengths of the first and the last field of a tree: see "The cached tree" in docs/schemes/xmss.md.
 const MAGIC_BYTES: u64 = 16;
 const TAG_BYTES: usize = 32;
 
-impl FileStore {
-    /// Where the tree is cached: the key file's real path, and `.tree`.
-    fn tree_path(&self) -> PathBuf {
-        store::with_suffix(&self.path, "tree")
-    }
+/// Where the tree of the key at the real path `key` is cached.
+fn tree_path(key: &Path) -> PathBuf {
+    with_suffix(key, "tree")
+}
 
-    /// The secret, from the cached tree.
-    ///
-    /// # Errors
-    /// [`StateError::InvalidTree`] if the cache is missing or invalid. Call
-    /// [`rebuild_secret`](Self::rebuild_secret) then.
-    pub fn load_secret(&self) -> Result<StatefulSecret, Error> {
-        let limit = self.scheme.stateful()?.tree_bytes as u64;
-        let tree =
-            open_regular(&self.tree_path()).and_then(|file| store::read_limited(&file, limit));
-        // The scheme passed `Scheme::permit` when the key was unlocked.
-        self.require_own_fingerprint(StatefulSecret::with_tree(
-            self.scheme,
-            &self.seed,
-            tree.map_err(|_| StateError::InvalidTree)?,
-            Insecure::Allow,
-        )?)
-    }
+/// The cached tree of the key at the real path `key`, if it has at most `length` bytes.
+pub(super) fn read_tree(key: &Path, length: usize) -> io::Result<Vec<u8>> {
+    read_limited(&open_regular(&tree_path(key))?, length as u64)
+}
 
-    /// The secret, at the cost of key generation. Its tree is cached again if it can be.
-    ///
-    /// # Errors
-    /// If the file's fingerprint is not that of its seed.
-    pub fn rebuild_secret(
-        &self,
-        progress: impl FnMut(u64, u64) + Send,
-    ) -> Result<StatefulSecret, Error> {
-        let secret = self.require_own_fingerprint(StatefulSecret::from_seed(
-            self.scheme,
-            &self.seed,
-            Insecure::Allow,
-            progress,
-        )?)?;
-        self.cache_tree(&secret);
-        Ok(secret)
+/// Caches the tree of `secret` beside its file `key`. A key can sign without its cache, so a failure
+/// is only a warning.
+pub(crate) fn cache_tree(key: &Path, secret: &StatefulSecret, observer: &dyn Observer) {
+    if fs::canonicalize(key).and_then(|real| write_tree(&tree_path(&real), secret.tree())).is_err()
+    {
+        observer.notice(Notice::TreeNotCached(key));
     }
+}
 
-    fn require_own_fingerprint(&self, secret: StatefulSecret) -> Result<StatefulSecret, Error> {
-        let is_own = secret.public_key().fingerprint() == self.fingerprint;
-        is_own.then_some(secret).ok_or(FormatError::OTHER_FINGERPRINT.into())
+/// Writes `tree` to `path`, where it replaces only what looks like a cached tree.
+fn write_tree(path: &Path, tree: &[u8]) -> io::Result<()> {
+    let is_a_tree = !path.is_symlink() && resembles(path, tree).unwrap_or(false);
+    if !is_a_tree && path.symlink_metadata().is_ok() {
+        return Err(io::ErrorKind::AlreadyExists.into());
     }
-
-    /// Writes the cache, if it can. Failures are ignored, since a key can sign without its cache.
-    /// An existing file is replaced only if it looks like a cached tree.
-    pub(super) fn cache_tree(&self, secret: &StatefulSecret) {
-        let path = self.tree_path();
-        let is_a_tree = !path.is_symlink() && resembles(&path, secret.tree()).unwrap_or(false);
-        if is_a_tree || path.symlink_metadata().is_err() {
-            let commit = if is_a_tree { StagedFile::replace } else { StagedFile::create };
-            let stage = || StagedFile::new(&path, secret.tree(), Access::Public);
-            _ = store::uninterrupted(|| stage().and_then(commit));
-        }
-    }
+    uninterrupted(|| StagedFile::new(path, tree, Access::Public)?.commit(is_a_tree).map(drop))
 }
 
 /// Whether the file looks like a cached tree, even a damaged one: it starts with the magic or a

@@ -1,4 +1,4 @@
-//! Keys for tests, and the formats written again from docs/formats.md.
+//! Keys for tests, and the formats written again from docs/spec/formats.md.
 
 use petrel_sig::{Insecure, SecretKeyFile, SigningKey};
 use sha2::{Digest, Sha256};

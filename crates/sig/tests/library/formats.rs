@@ -1,4 +1,4 @@
-//! The bytes are those of docs/formats.md, and all damage to them is noticed.
+//! The bytes are those of docs/spec/formats.md, and all damage to them is noticed.
 
 use crate::common::{PREFIX, framed, frozen, frozen_key, string, with_checksum};
 use petrel_sig::{

@@ -60,7 +60,7 @@ fn edited(held: &TrustFile, edit: Edit) -> Result<TrustFile, Error> {
     edit(&mut held.edit())?.finish(Insecure::Refuse)
 }
 
-/// Signs the lines of `text` as docs/formats.md says, with no help from the code under test.
+/// Signs the lines of `text` as docs/spec/formats.md says, with no help from the code under test.
 fn signed_as(text: &str, signers: &str, claims: Claims<'_>) -> TrustFile {
     let content = Content::of(&text.as_bytes()[..text.find("-----").unwrap()], &[Digest::Sha256]);
     let statements: Vec<_> =

@@ -1,4 +1,4 @@
-//! The wire formats, which docs/solmae.md specifies. Bits fill bytes from the top.
+//! The wire formats, which docs/schemes/solmae.md specifies. Bits fill bytes from the top.
 
 use petrel_base::Error;
 

@@ -1,4 +1,5 @@
-//! The signing key, and signing (Algorithm 7). docs/wave.md lists the values that become public.
+//! The signing key, and signing (Algorithm 7). docs/schemes/wave.md lists the values that become
+//! public.
 
 mod decoder;
 mod factors;

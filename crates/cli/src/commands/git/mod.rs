@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::process::{self, Stdio};
 
 use clap::Subcommand;
-use petrel_sig::text::escaped;
+use petrel_sig::frontend::text::escaped;
 
 use crate::failure::{Code, Failure, Outcome};
 use crate::options::Global;

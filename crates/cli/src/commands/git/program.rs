@@ -1,18 +1,18 @@
 //! The program that git runs in place of gpgsm. Git reads the verdict from the status lines that
 //! start with `[GNUPG:]`.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use petrel_sig::files::Input;
-use petrel_sig::text::{date, shown};
-use petrel_sig::{Error, Fingerprint, Insecure, Rejection, Statement, TrustStore};
+use petrel_sig::frontend::text::{date, shown};
+use petrel_sig::frontend::{Cause, Rule, sign_git_object, verify_git_object};
+use petrel_sig::{Error, Fingerprint, Insecure, Statement, TrustStore};
 
 use super::work_tree::WorkTrees;
 use super::{TRUST_SETTING, git};
 use crate::console;
-use crate::failure::{self, Code, Failure, Outcome};
+use crate::failure::{Code, Failure, Outcome};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::passphrase::Existing;
@@ -86,7 +86,7 @@ fn sign(payload: &Input, key: &Path, frontend: &Frontend<'_>) -> Outcome {
         return Err(Failure::at(Code::File, key, "user.signingkey names no key file", next_step));
     }
     let signer = frontend.unlock(&key.into())?.signer(frontend)?;
-    let signature = signer.sign_git_object(payload, frontend)?;
+    let signature = sign_git_object(&signer, payload, frontend)?;
     signer.review(frontend);
     console::to_stdout(|stdout| stdout.write_all(signature.as_bytes()))?;
     console::to_stderr(format_args!(
@@ -98,7 +98,7 @@ fn sign(payload: &Input, key: &Path, frontend: &Frontend<'_>) -> Outcome {
 
 fn verify(payload: &Input, signature: &Path, frontend: &Frontend<'_>) -> Outcome {
     let trust = &trusted_keys(frontend).inspect_err(|_| _ = console::print(UNCHECKED))?;
-    let verdict = trust.verify_git_object(payload, &signature.into(), frontend);
+    let verdict = verify_git_object(trust, payload, &signature.into(), frontend);
     let accepted = verdict.map_err(|error| refusal(trust, &error))?;
     for statement in accepted.verified().statements().take(1) {
         let (key, owner) = (statement.signer(), owner(trust, statement.signer()));
@@ -136,18 +136,21 @@ fn refusal(trust: &TrustStore, error: &Error) -> Failure {
         purpose: "git",
         min_counter: 0,
         has_counter_file: false,
-        threshold: NonZeroUsize::MIN,
     }
     .failure(Path::new("the commit or tag"), error);
-    if let Error::Rejected(rejection, signatures) = failure::parts(error).1 {
-        let (status, position) = match *rejection {
-            Rejection::UnknownSigner => ("ERRSIG", 0),
-            Rejection::KeyRevoked { statement } => ("REVKEYSIG", statement),
-            Rejection::KeyRetired { statement } => ("EXPKEYSIG", statement),
-            _ => ("BADSIG", 0),
+    if let Cause::Rejected(rejection, signatures) = error.cause() {
+        let (status, position) = match rejection.rule() {
+            Rule::UnknownSigner => ("ERRSIG", None),
+            Rule::KeyRevoked => ("REVKEYSIG", rejection.statement()),
+            Rule::KeyRetired => ("EXPKEYSIG", rejection.statement()),
+            _ => ("BADSIG", None),
         };
-        if let Some(key) =
-            signatures.file().statements().nth(position).as_ref().map(Statement::signer)
+        if let Some(key) = signatures
+            .file()
+            .statements()
+            .nth(position.unwrap_or(0))
+            .as_ref()
+            .map(Statement::signer)
         {
             _ = console::print(format_args!(
                 "[GNUPG:] NEWSIG\n[GNUPG:] {status} {} {}",

@@ -4,7 +4,8 @@ use std::env;
 use std::path::{self, Path, PathBuf};
 
 use clap::Args;
-use petrel_sig::text::{escaped, shown};
+use petrel_sig::frontend::text::{escaped, shown};
+use petrel_sig::frontend::{Cause, check_git_signer};
 use petrel_sig::{Error, Insecure, LockedKey, TrustStore};
 
 use super::work_tree::WorkTrees;
@@ -59,7 +60,7 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     if let Some(key) = key {
         let (locked, key_path) = (LockedKey::open(key, frontend)?, absolute(key)?);
         work_trees.refuse_secret_key(&key_path)?;
-        store.check_git_signer(locked.file().fingerprint()).map_err(|error| {
+        check_git_signer(&store, locked.fingerprint()).map_err(|error| {
             Failure::of(&error.at(key)).with_next_step(format_args!(
                 "use a key that {} lists as active, with git among any purposes; or leave out -k just to verify",
                 shown(trust)
@@ -130,7 +131,8 @@ fn foreign_settings(settings: &[(&str, Option<PathBuf>)], program: &Path) -> Out
 /// The path by which this program was called. Its links are not resolved, since an upgrade may
 /// point them at another folder and remove this one.
 fn own_path() -> Outcome<PathBuf> {
-    let real = env::current_exe().map_err(|error| Error::Read(error).at(Path::new("petrel")))?;
+    let real = env::current_exe()
+        .map_err(|error| Error::from(Cause::Read(error)).at(Path::new("petrel")))?;
     let called = PathBuf::from(env::args_os().next().unwrap_or_default());
     let folders = env::var_os("PATH").filter(|_| called.components().count() == 1);
     let on_path = folders.iter().flat_map(env::split_paths).map(|folder| folder.join(&called));
@@ -142,7 +144,8 @@ fn own_path() -> Outcome<PathBuf> {
 /// The absolute form of `path`. It must be Unicode, so that it can be read back from git on every
 /// system.
 fn absolute(path: &Path) -> Outcome<PathBuf> {
-    let absolute = path::absolute(path).map_err(|error| Error::Read(error).at(path))?;
+    let absolute =
+        path::absolute(path).map_err(|error| Error::from(Cause::Read(error)).at(path))?;
     // The folder is resolved now, since a `..` after a folder of the work tree would depend on what
     // is checked out.
     let real_folder = absolute.parent().and_then(|folder| folder.canonicalize().ok());

@@ -1,16 +1,17 @@
 //! `petrel image sign`
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
+use petrel_sig::LockedKey;
 use petrel_sig::files::{Input, OutputKind, Plan};
-use petrel_sig::text::shown;
-use petrel_sig::{ImageToSign, LockedKey, SignOptions};
+use petrel_sig::frontend::ImageToSign;
+use petrel_sig::frontend::text::shown;
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
-use crate::options::{Global, overwrite};
+use crate::options::{Global, named, overwrite};
 use crate::passphrase::Existing;
 use crate::values::input;
 
@@ -52,8 +53,7 @@ pub(crate) struct Arguments {
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let Arguments { key, image, output, tlv_only, name, comment, replace, force, passphrase } =
         arguments;
-    let name = name.as_deref().map(OsStr::as_encoded_bytes);
-    let options = SignOptions::new().name(name).comment(comment);
+    let options = named(name.as_deref()).comment(comment);
     let kind = if *tlv_only { OutputKind::Signature } else { OutputKind::Image };
     let mut plan = Plan::reading([key, image].into_iter().chain(passphrase.file()))?;
     let output = plan.output(output, kind, overwrite(*force))?;
@@ -61,10 +61,10 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
 
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let locked = LockedKey::open(key, frontend)?;
-    let to_sign = ImageToSign::open(image, locked.file().scheme(), &options, *tlv_only, frontend)?;
+    let to_sign = ImageToSign::open(image, locked.scheme(), &options, *tlv_only, frontend)?;
     to_sign.check_output(&output)?;
     let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
-    signer.sign_image(to_sign, &output, frontend)?;
+    to_sign.sign(&signer, &output, frontend)?;
     if !output.is_stream() {
         global.inform(format_args!("Signed {} in {}", shown(image.path()), shown(output.path())));
     }

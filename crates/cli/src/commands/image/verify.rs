@@ -2,10 +2,10 @@
 
 use clap::Args;
 use petrel_sig::files::Input;
-use petrel_sig::{Error, Rejection};
+use petrel_sig::frontend::{Rule, verify_image};
 
 use crate::console;
-use crate::failure::{self, Outcome};
+use crate::failure::Outcome;
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::rules::TrustOptions;
@@ -39,13 +39,11 @@ pub(super) fn run(global: &Global, Arguments { image, trust, json }: &Arguments)
     let mut tally = Tally::default();
     let outcome = trust.open(global, plan, frontend).and_then(|opened| {
         let (verdict, wording) =
-            (opened.trust.verify_image(image, opened.policy, frontend), opened.wording());
+            (verify_image(&opened.trust, image, opened.policy, frontend), opened.wording());
         let accepted = verdict.map_err(|error| {
             let failure = wording.failure(image.path(), &error);
-            match failure::parts(&error).1 {
-                Error::Rejected(Rejection::ContentChanged { .. }, _) => {
-                    failure.with_next_step(CHANGED_IMAGE)
-                }
+            match error.rejection().map(|rejection| rejection.rule()) {
+                Some(Rule::ContentChanged) => failure.with_next_step(CHANGED_IMAGE),
                 _ => failure,
             }
         })?;

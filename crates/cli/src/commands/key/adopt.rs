@@ -22,6 +22,6 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let frontend = &Frontend::with_passphrase(global, &arguments.passphrase);
-    let store = frontend.unlock(&arguments.key)?.store(frontend)?;
-    report::indices(global, &arguments.key, store.adopt())
+    report::indices(global, &arguments.key, frontend.unlock(&arguments.key)?.adopt(frontend)?);
+    Ok(())
 }

@@ -25,6 +25,7 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let frontend = &Frontend::with_passphrase(global, &arguments.passphrase);
-    let store = frontend.unlock(&arguments.key)?.store(frontend)?;
-    report::indices(global, &arguments.key, store.advance(arguments.count))
+    let unused = frontend.unlock(&arguments.key)?.advance(arguments.count, frontend)?;
+    report::indices(global, &arguments.key, unused);
+    Ok(())
 }

@@ -2,10 +2,9 @@
 
 use clap::{Args, ValueEnum};
 use petrel_sig::files::{Input, OutputKind};
-use petrel_sig::text::shown;
-use petrel_sig::{
-    Error, FileKind, Fingerprint, FlashKey, LockedKey, PublicKeyFile, VerifyingKey, Zeroizing,
-};
+use petrel_sig::frontend::text::shown;
+use petrel_sig::frontend::{FileKind, FlashKey};
+use petrel_sig::{Error, Fingerprint, LockedKey, PublicKeyFile, VerifyingKey, Zeroizing};
 
 use super::report;
 use crate::console;
@@ -64,19 +63,15 @@ pub(crate) struct Arguments {
     output: KeyOutput,
     #[command(flatten)]
     passphrase: Existing,
-    /// Accepted for symmetry: no export format has a passphrase
-    #[arg(long)]
-    no_passphrase: bool,
 }
 
 impl Arguments {
     fn render(&self, key: FlashKey) -> Result<Bytes, Error> {
         let key = if self.hash_tree { key.with_hash_tree()? } else { key };
-        let source = match (self.format, &self.name) {
-            (Format::C, None) => key.to_c(),
-            (Format::C, Some(name)) => key.to_c_named(name)?,
-            (Format::Rust, None) => key.to_rust(),
-            (Format::Rust, Some(name)) => key.to_rust_named(name)?,
+        let name = self.name.as_deref().unwrap_or("petrel_key");
+        let source = match self.format {
+            Format::C => key.to_c(name)?,
+            Format::Rust => key.to_rust(name)?,
             _ => return Ok(key.as_bytes().to_vec().into()),
         };
         Ok(source.as_bytes().to_vec().into())
@@ -84,7 +79,7 @@ impl Arguments {
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { format, secret, name, hash_tree, key, output, passphrase, .. } = arguments;
+    let Arguments { format, secret, name, hash_tree, key, output, passphrase } = arguments;
     if name.is_some() && !matches!(format, Format::C | Format::Rust) {
         return Err(Failure::usage("--name names an array", "use --format c or rust"));
     }
@@ -135,7 +130,7 @@ fn export_secret(
 ) -> Outcome<(Bytes, Fingerprint)> {
     let (key, format) = (&arguments.key, arguments.format);
     let locked = LockedKey::open(key, frontend)?;
-    if format.is_for_devices() && locked.file().kind() != FileKind::VerificationKey {
+    if format.is_for_devices() && locked.kind() != FileKind::VerificationKey {
         return Err(Failure::usage(
             format_args!("{} is a signing key, which a verifier must not hold", shown(key.path())),
             "export its .pub file without --secret, or a key from `petrel key precompute`",
@@ -149,7 +144,7 @@ fn export_secret(
             console::warn(
                 "whoever reads this key can forge for every device that holds it: make one for each device, and switch on read-out protection",
             );
-            arguments.render(FlashKey::from_precomputed(&key.precomputed()?))?
+            arguments.render(key.precomputed()?.to_flash())?
         }
     };
     Ok((bytes, key.file().fingerprint()))

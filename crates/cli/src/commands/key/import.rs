@@ -1,8 +1,9 @@
 //! `petrel key import`
 
 use clap::{Args, ValueEnum};
-use petrel_sig::files::{Input, LARGEST_FILE, OutputKind};
-use petrel_sig::{Error, NewKey, Origin, PrecomputedKey, PublicKeyFile, Scheme, VerifyingKey};
+use petrel_sig::files::{Input, OutputKind};
+use petrel_sig::frontend::{Cause, MAX_FILE_BYTES, PrecomputedKey};
+use petrel_sig::{Error, NewKey, Origin, PublicKeyFile, Scheme, VerifyingKey};
 
 use super::report;
 use crate::failure::{Failure, Outcome};
@@ -50,14 +51,14 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let scheme = scheme.permit(insecure).map_err(with_path)?;
     let kind = if *secret { OutputKind::SecretKey } else { OutputKind::PublicKey };
     let output = output.plan(passphrase.file().into_iter().chain([file]), kind)?;
-    let bytes = file.read(LARGEST_FILE, frontend)?;
-    let refusal = |error| {
-        match error {
-        Error::Unsupported(..) => Failure::usage(error, "use --format raw"),
-        Error::Format(_) | Error::Scheme(_) => Failure::from(with_path(error)).with_next_step(format_args!(
+    let bytes = file.read(MAX_FILE_BYTES, frontend)?;
+    let refusal = |error: Error| {
+        match error.cause() {
+        Cause::Unsupported(..) => Failure::usage(error, "use --format raw"),
+        Cause::Malformed { .. } | Cause::Scheme(_) => Failure::from(with_path(error)).with_next_step(format_args!(
             "check --format, that it is a key of {scheme}, and that --secret is given only for a secret one"
         )),
-        error => with_path(error).into(),
+        _ => with_path(error).into(),
     }
     };
     if !*secret {

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use petrel_sig::files::{Input, Plan};
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
 use petrel_sig::{Insecure, LockedKey};
 
 use crate::failure::Outcome;

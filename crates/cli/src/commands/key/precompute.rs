@@ -2,7 +2,8 @@
 
 use clap::Args;
 use petrel_sig::files::{Input, OutputKind};
-use petrel_sig::{Error, PrecomputedKey, PublicKeyFile};
+use petrel_sig::frontend::PrecomputedKey;
+use petrel_sig::{Error, PublicKeyFile};
 
 use super::report;
 use crate::failure::Outcome;

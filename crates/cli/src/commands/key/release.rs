@@ -1,12 +1,11 @@
 //! `petrel key release`
 
 use clap::Args;
-use petrel_sig::Error;
 use petrel_sig::files::Input;
-use petrel_sig::stateful::StateError;
+use petrel_sig::frontend::{Cause, StateError};
 
 use super::report;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::passphrase::Existing;
@@ -26,15 +25,15 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let frontend = &Frontend::with_passphrase(global, &arguments.passphrase);
-    let store = frontend.unlock(&arguments.key)?.store(frontend)?;
-    let released = store.release();
-    let has_no_record = matches!(released, Err(Error::State(StateError::NoRecord)));
-    report::indices(global, &arguments.key, released).map_err(|failure| match has_no_record {
-        true => failure.with_next_step(
+    let unused = frontend.unlock(&arguments.key)?.release(frontend).map_err(|error| match error
+        .cause()
+    {
+        Cause::State(StateError::NoRecord) => Failure::of(&error).with_next_step(
             "nothing was released; run this as the user who signs, with the same XDG_STATE_HOME",
         ),
-        false => failure,
+        _ => error.into(),
     })?;
+    report::indices(global, &arguments.key, unused);
     global.inform("This machine signs with it no more, unless it is adopted here again");
     Ok(())
 }

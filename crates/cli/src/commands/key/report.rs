@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
+use petrel_sig::Fingerprint;
 use petrel_sig::files::{Input, Output};
-use petrel_sig::text::shown;
-use petrel_sig::{Error, Fingerprint};
+use petrel_sig::frontend::text::shown;
 
-use crate::failure::Outcome;
 use crate::options::Global;
 
 /// Says that the `public` or `secret` key with this fingerprint is in `output`.
@@ -16,10 +15,8 @@ pub(super) fn written(global: &Global, sort: &str, key: Fingerprint, output: &Ou
     }
 }
 
-/// Says where a stateful key stands, after a change that left it these `unused` indices.
-pub(super) fn indices(global: &Global, key: &Input, unused: Result<Range<u64>, Error>) -> Outcome {
-    let Range { start, end } = unused.map_err(|error| error.at(key.path()))?;
+/// Says where a stateful key stands, after a change that left it these indices.
+pub(super) fn indices(global: &Global, key: &Input, Range { start, end }: Range<u64>) {
     let (key, left) = (shown(key.path()), end - start);
     global.inform(format_args!("{key}: next index {start}, signatures left: {left}"));
-    Ok(())
 }

@@ -49,5 +49,6 @@ pub(super) fn run(
     global.inform(format_args!(
         "It has {count} signatures. Move it and its .tree file to the second signer, who runs `petrel key adopt`"
     ));
-    report::indices(global, key, whole.store(frontend)?.unused())
+    report::indices(global, key, whole.unused(frontend)?);
+    Ok(())
 }

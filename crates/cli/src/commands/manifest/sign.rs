@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petrel_sig::files::{Input, OutputKind, Plan};
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
@@ -50,7 +50,7 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let signer = frontend.unlock(key)?.signer(frontend)?;
     signer.check_not_exhausted()?;
-    let entries = signer.sign_directory(directory, &output, &options, frontend)?.entry_count();
+    let entries = signer.sign_directory(directory, &output, &options, frontend)?;
     let (directory, output) = (shown(directory), shown(output.path()));
     global.inform(format_args!("Signed {directory} in {output}; entries: {entries}"));
     signer.review(frontend);

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use clap::Args;
 use petrel_sig::Error;
 use petrel_sig::files::Input;
-use petrel_sig::manifest::{Aspect, Difference};
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
+use petrel_sig::frontend::{Aspect, Cause, Difference};
 use serde::{Serialize, Serializer};
 
 use crate::console;
-use crate::failure::{self, Outcome};
+use crate::failure::Outcome;
 use crate::frontend::Frontend;
 use crate::options::{Global, ListOptions};
 use crate::rules::TrustOptions;
@@ -88,8 +88,8 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     });
     tally.note(&outcome);
     if *json {
-        let differences = match refusal.as_ref().map(failure::parts) {
-            Some((_, Error::Differs(differences))) => &differences[..],
+        let differences = match refusal.as_ref().map(Error::cause) {
+            Some(Cause::Differs(differences)) => &differences[..],
             _ => &[],
         };
         let verdict = Verdict::new(directory, outcome.as_ref());

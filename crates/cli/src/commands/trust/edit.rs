@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use petrel_sig::TrustFile;
 use petrel_sig::files::Input;
-use petrel_sig::text::{escaped, shown};
+use petrel_sig::frontend::text::{escaped, shown};
 
 use super::{DraftOptions, add};
 use crate::failure::Outcome;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petrel_sig::TrustDraft;
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
 
 use super::{DraftOptions, add};
 use crate::failure::Outcome;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use petrel_sig::files::{Input, OutputKind, Overwrite, Plan};
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
 use petrel_sig::{LockedKey, TrustFile};
 
 use crate::failure::Outcome;
@@ -44,7 +44,7 @@ pub(super) fn run(
     let file = TrustFile::open(next, frontend)?;
     let output = plan.file(next, OutputKind::TrustFile, Overwrite::Intact)?;
     let locked = LockedKey::open(key, frontend)?;
-    file.check_signer(locked.file().fingerprint()).map_err(|error| error.at(next))?;
+    file.check_signer(locked.fingerprint()).map_err(|error| error.at(next))?;
     if !(*yes && global.quiet) {
         // The `was` and `now` lines cannot be checked without the previous version, so all the
         // rules are shown before them.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use petrel_sig::TrustFile;
 use petrel_sig::files::Input;
-use petrel_sig::text::shown;
+use petrel_sig::frontend::text::shown;
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;

@@ -1,0 +1,22 @@
+//! What only the command, the bindings and Petrel's own tests need. Any release may change it.
+
+pub use petrel_core::{FileKind, Rule, Subject};
+
+#[cfg(feature = "alloc")]
+pub use crate::{
+    error::Cause,
+    formats::{MAX_FILE_BYTES, Malformed, armour, text},
+    keys::FlashKey,
+    trust::{ListedKey, TrustError},
+};
+#[cfg(feature = "std")]
+pub use crate::{
+    files::{signature_path, with_suffix},
+    git::{check_git_signer, sign_git_object, verify_git_object},
+    image::{ImageError, ImageToSign, verify_image, verify_image_bytes},
+    inspect::AnyFile,
+    keys::PrecomputedKey,
+    manifest::difference::{Aspect, Change, Difference},
+    manifest::{list::Manifest, signed::SignedManifest},
+    stateful::error::StateError,
+};

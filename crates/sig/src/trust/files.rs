@@ -1,0 +1,211 @@
+//! Checks files, streams and directories. Each opens its inputs, begins a [`Check`], hashes the
+//! content, and finishes.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use petrel_base::Error as SchemeError;
+use petrel_core::{Policy, Subject};
+
+use super::{Accepted, Check, TrustStore};
+use crate::error::{Cause, Error, at};
+use crate::files::{
+    Input, hash_at_most, hash_reader, read_error, real_directory, signature_path, spool_at_most,
+    write_error,
+};
+use crate::formats::{MAX_FILE_BYTES, armour};
+use crate::keys::VerifyingKey;
+use crate::manifest::signed::SignedManifest;
+use crate::manifest::{Role, Selection};
+use crate::observer::Observer;
+use crate::schemes::Scheme;
+use crate::signatures::Signatures;
+
+impl TrustStore {
+    /// Checks a file of any size against its `signature`, which by default is `FILE.pqsig`. It
+    /// reads at most one byte more than the signed length.
+    ///
+    /// # Errors
+    /// If it does not pass, or either file cannot be read or parsed.
+    pub fn verify_file(
+        &self,
+        file: impl Into<Input>,
+        signature: Option<&Input>,
+        policy: Policy<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Accepted, Error> {
+        let input = file.into();
+        let (file, check, signature) = self.open_and_check(&input, signature, policy, observer)?;
+        let content = hash_at_most(check.longest_signed_length(), check.hasher(), &file, observer);
+        check.finish_with(&content.map_err(read_error(input.path()))?).map_err(at(signature.path()))
+    }
+
+    /// Checks a file as [`verify_file`](Self::verify_file) does, and returns a nameless temporary
+    /// file of exactly the bytes that passed. A caller can so raise its counter before it passes
+    /// them on.
+    ///
+    /// # Errors
+    /// If it does not pass, either file cannot be read or parsed, or the copy cannot be written.
+    pub fn spool_file(
+        &self,
+        file: impl Into<Input>,
+        signature: Option<&Input>,
+        policy: Policy<'_>,
+        observer: &dyn Observer,
+    ) -> Result<(Accepted, File), Error> {
+        let input = file.into();
+        let (file, check, signature) = self.open_and_check(&input, signature, policy, observer)?;
+        let spooled = spool_at_most(check.longest_signed_length(), check.hasher(), &file);
+        let (copy, content) = spooled.map_err(write_error(input.path()))?;
+        Ok((check.finish_with(&content).map_err(at(signature.path()))?, copy))
+    }
+
+    /// Checks a file, and then copies exactly the bytes that passed to `sink`.
+    ///
+    /// # Errors
+    /// Those of [`spool_file`](Self::spool_file), and those of `sink`.
+    pub fn emit_file(
+        &self,
+        file: impl Into<Input>,
+        signature: Option<&Input>,
+        policy: Policy<'_>,
+        sink: &mut impl Write,
+        observer: &dyn Observer,
+    ) -> Result<Accepted, Error> {
+        let input = file.into();
+        let (accepted, mut copy) = self.spool_file(&input, signature, policy, observer)?;
+        io::copy(&mut copy, sink).and_then(|_| sink.flush()).map_err(write_error(input.path()))?;
+        Ok(accepted)
+    }
+
+    /// Checks what `reader` gives against `signatures`. It reads at most one byte more than the
+    /// signed length.
+    ///
+    /// # Errors
+    /// If it does not pass, or cannot be read.
+    pub fn verify_reader(
+        &self,
+        reader: impl Read,
+        signatures: Signatures,
+        policy: Policy<'_>,
+    ) -> Result<Accepted, Error> {
+        let check = self.check(&signatures, policy)?;
+        let reader = reader.take(check.longest_signed_length().saturating_add(1));
+        let content = hash_reader(check.hasher(), reader).map_err(Cause::Read)?;
+        check.finish_with(&content)
+    }
+
+    /// Checks the `selection` of `directory` against its `manifest`, which may lie inside it.
+    ///
+    /// # Errors
+    /// If the manifest does not pass, the directory differs from it, or either cannot be read.
+    pub fn verify_directory(
+        &self,
+        directory: impl AsRef<Path>,
+        selection: &Selection,
+        manifest: impl Into<Input>,
+        policy: Policy<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Accepted, Error> {
+        let (directory, input) = (directory.as_ref(), manifest.into());
+        let real = real_directory(directory)?;
+        let manifest = SignedManifest::open(&input, observer)?;
+        let name = real.file_name().unwrap_or_default().as_encoded_bytes();
+        // A partial download may lie in a directory of any name.
+        let policy = if selection.is_whole() { policy } else { policy.naming_on_request() };
+        let policy = policy.subject(Subject::Directory).for_name(name);
+        let accepted =
+            self.verify_bytes(manifest.list_text(), manifest.signatures().clone(), policy);
+        let accepted = accepted.map_err(at(input.path()))?;
+        let list = manifest.unverified_list().map_err(at(input.path()))?;
+        let own_file = Some(input.path()).filter(|_| !input.is_stdin());
+        list.require_same(directory, selection, own_file.into(), Role::Verifier)?;
+        Ok(accepted)
+    }
+
+    /// Checks the scheme's bare `signature` on a file of up to 1 GiB, and returns the trusted key
+    /// that made it. Pass an empty `context` for none. If the file passes, its bytes are copied to
+    /// `sink`.
+    ///
+    /// # Errors
+    /// If no trusted key made it, `context` is not empty and no key's scheme takes one, or a file
+    /// cannot be read.
+    pub fn verify_file_raw(
+        &self,
+        file: impl Into<Input>,
+        signature: &Input,
+        context: &[u8],
+        sink: &mut impl Write,
+        observer: &dyn Observer,
+    ) -> Result<VerifyingKey, Error> {
+        if self.trust_file.is_some() {
+            return Err(Cause::TrustFileForRaw.at(self.files.trust_file()));
+        }
+        let input = file.into();
+        let takes_context = |scheme: Scheme| scheme.check_context(context).is_ok();
+        let deferred = &self.files.deferred;
+        let mut schemes =
+            self.keys.iter().map(VerifyingKey::scheme).chain(deferred.iter().map(|it| it.scheme));
+        if let Some(first) = self.keys.first().filter(|_| !schemes.any(takes_context)) {
+            let path = self.path_of(first.fingerprint()).unwrap_or(Path::new(""));
+            first.scheme().check_context(context).map_err(at(path))?;
+        }
+        input.with_message(observer, |message| {
+            let bytes = signature.read(MAX_FILE_BYTES, observer)?;
+            let is_able = |it: Scheme| takes_context(it) && bytes.len() <= it.signature_bytes();
+            let kept = self.keys.iter().filter(|key| is_able(key.scheme())).cloned().map(Ok);
+            for key in
+                kept.chain(deferred.iter().filter(|it| is_able(it.scheme)).map(|it| it.read()))
+            {
+                let key = key?;
+                match key.verify_raw_with_context(message, context, &bytes) {
+                    Err(error)
+                        if matches!(
+                            error.cause(),
+                            Cause::Scheme(SchemeError::InvalidSignature)
+                        ) =>
+                    {
+                        continue;
+                    }
+                    verdict => verdict.map_err(at(input.path()))?,
+                }
+                let written = sink.write_all(message).and_then(|()| sink.flush());
+                return written.map(|()| key).map_err(write_error(input.path()));
+            }
+            let cause =
+                armour::kind_of(&bytes).map_or(SchemeError::InvalidSignature.into(), Cause::NotRaw);
+            Err(cause.at(signature.path()))
+        })
+    }
+
+    /// Opens `input` and its signature file, and checks the statements. Returns the open file, the
+    /// check, and the signature file's name.
+    fn open_and_check(
+        &self,
+        input: &Input,
+        signature: Option<&Input>,
+        policy: Policy<'_>,
+        observer: &dyn Observer,
+    ) -> Result<(File, Check, Input), Error> {
+        let signature = signature.cloned().unwrap_or_else(|| signature_path(input.path()).into());
+        let policy = for_input(policy, input, Some(&signature))?;
+        let file = input.open(observer)?;
+        let signatures = Signatures::open(&signature, observer)?;
+        let check = self.check(&signatures, policy).map_err(at(signature.path()))?;
+        Ok((file, check, signature))
+    }
+}
+
+/// `policy` for `input`. A stream takes the name of its `signature` file, less `.pqsig`.
+pub(crate) fn for_input<'a>(
+    policy: Policy<'a>,
+    input: &'a Input,
+    signature: Option<&'a Input>,
+) -> Result<Policy<'a>, Error> {
+    match input.own_name().or_else(|| signature?.name_without(".pqsig")) {
+        Some(name) => Ok(policy.for_name(name)),
+        None if policy.needs_own_name() => Err(Cause::NoOwnName.at(input.path())),
+        None => Ok(policy),
+    }
+}

@@ -1,0 +1,158 @@
+//! The keys that a verifier trusts.
+
+use alloc::vec::Vec;
+
+use petrel_core::{FileKind, Fingerprint, Policy};
+use zeroize::Zeroizing;
+
+#[cfg(feature = "std")]
+use super::key_files::KeyFiles;
+use super::{Accepted, Check, ListedKey, TrustFile};
+use crate::error::{Cause, Error};
+use crate::formats::{Heading, Malformed, armour};
+use crate::keys::VerifyingKey;
+use crate::schemes::Insecure;
+use crate::signatures::Signatures;
+
+/// The most key files in a directory, and the most keys in a file.
+pub(super) const MAX_KEYS_IN_ONE_PLACE: usize = 1000;
+
+/// The keys that a verifier trusts: any number of plain ones, or those of one trust file with its
+/// rules. Threads may share it.
+///
+/// Collect one from prepared keys, [`parse`](Self::parse) a file's bytes, or `open` the files.
+#[derive(Clone, Debug, Default)]
+pub struct TrustStore {
+    pub(super) keys: Vec<VerifyingKey>,
+    pub(super) trust_file: Option<TrustFile>,
+    #[cfg(feature = "std")]
+    pub(super) files: KeyFiles,
+}
+
+/// A [`TrustStore`], under the name that suits a build without files.
+pub type KeyRing = TrustStore;
+
+impl FromIterator<VerifyingKey> for TrustStore {
+    fn from_iter<I: IntoIterator<Item = VerifyingKey>>(keys: I) -> Self {
+        Self { keys: keys.into_iter().collect(), ..Self::default() }
+    }
+}
+
+impl TrustStore {
+    /// Prepares the keys of a trust file, or of a file of up to 1000 public keys.
+    ///
+    /// # Errors
+    /// If it is neither, or a key that is not revoked is invalid, or insecure and that is refused.
+    pub fn parse(file: &[u8], insecure: Insecure) -> Result<Self, Error> {
+        if Heading::of(file) == Some(Heading::TrustFile) {
+            return Self::from_trust_file(TrustFile::parse(file)?, insecure);
+        }
+        let binaries = split_keys(file.to_vec().into())?.into_iter();
+        binaries.map(|binary| VerifyingKey::from_binary(binary, insecure)).collect()
+    }
+
+    /// Prepares the keys of `file`, whose rules then tighten every policy.
+    ///
+    /// # Errors
+    /// If a key that is not revoked is invalid, or is insecure and that is refused.
+    pub fn from_trust_file(file: TrustFile, insecure: Insecure) -> Result<Self, Error> {
+        let mut store = Self::from_iter(file.verifying_keys(insecure)?);
+        store.trust_file = Some(file);
+        Ok(store)
+    }
+
+    /// Trusts the keys of `other` too.
+    ///
+    /// # Errors
+    /// If that would put a trust file beside other keys.
+    pub fn join(mut self, other: &Self) -> Result<Self, Error> {
+        match (&self.trust_file, &other.trust_file) {
+            (None, None) => self.keys.extend_from_slice(&other.keys),
+            (None, file) if self.keys.is_empty() => {
+                (self.keys, self.trust_file) = (other.keys.clone(), file.clone());
+            }
+            _ => return Err(Cause::TrustFileBesideKeys.into()),
+        }
+        #[cfg(feature = "std")]
+        self.files.join(&other.files);
+        Ok(self)
+    }
+
+    /// The trust file that the keys came from, if any.
+    pub fn trust_file(&self) -> Option<&TrustFile> {
+        self.trust_file.as_ref()
+    }
+
+    /// What the trust file says of the key with this fingerprint, which may be revoked.
+    #[doc(hidden)]
+    pub fn listed(&self, key: Fingerprint) -> Option<&ListedKey> {
+        self.trust_file()?.listed(key)
+    }
+
+    /// Checks `bytes` against `signatures` and `policy`.
+    ///
+    /// # Errors
+    /// If they do not pass.
+    pub fn verify_bytes(
+        &self,
+        bytes: &[u8],
+        signatures: Signatures,
+        policy: Policy<'_>,
+    ) -> Result<Accepted, Error> {
+        let mut check = self.check(&signatures, policy)?;
+        check.update(bytes);
+        check.finish()
+    }
+
+    /// Checks `signatures` against `policy` and the trust file. Feed the content to the result,
+    /// and then finish it.
+    ///
+    /// # Errors
+    /// If too few statements pass, or the trust file has expired. Without the feature `std` there
+    /// is no clock, so any expiry counts as past unless [`Policy::at`] gives the time.
+    pub fn check(&self, signatures: &Signatures, policy: Policy<'_>) -> Result<Check, Error> {
+        let least = self.trust_file().map_or(policy.threshold, TrustFile::threshold);
+        self.check_at_own_threshold(signatures, policy.threshold(policy.threshold.max(least)))
+    }
+
+    /// Does the work of [`check`](Self::check), but does not raise the policy's threshold to the
+    /// trust file's.
+    pub(crate) fn check_at_own_threshold(
+        &self,
+        signatures: &Signatures,
+        policy: Policy<'_>,
+    ) -> Result<Check, Error> {
+        policy.validate().map_err(Cause::BadClaim)?;
+        #[cfg(feature = "std")]
+        let policy = policy.at(policy.now.unwrap_or_else(crate::clock::now));
+        if let Some(file) = self.trust_file() {
+            let expiry = file.check_expiry(policy.now.unwrap_or(u64::MAX));
+            #[cfg(feature = "std")]
+            let expiry = expiry.map_err(crate::error::at(self.files.trust_file()));
+            expiry?;
+        }
+        let signers = signatures.file().statements().map(|statement| statement.signer());
+        let keys = signers.filter_map(|signer| self.key(signer).transpose());
+        Check::begin(signatures, policy, keys.collect::<Result<_, _>>()?, self.trust_file())
+    }
+
+    /// The trusted key with this fingerprint.
+    pub(crate) fn key(&self, fingerprint: Fingerprint) -> Result<Option<VerifyingKey>, Error> {
+        match self.keys.iter().find(|key| key.fingerprint() == fingerprint) {
+            #[cfg(feature = "std")]
+            None => self.files.deferred_key(fingerprint),
+            found => Ok(found.cloned()),
+        }
+    }
+}
+
+/// The binary form of each key in a file that has no trust file's heading.
+pub(super) fn split_keys(file: Zeroizing<Vec<u8>>) -> Result<Vec<Zeroizing<Vec<u8>>>, Error> {
+    armour::decode_all(file, MAX_KEYS_IN_ONE_PLACE).map_err(|why| match why {
+        Malformed::SeveralBlocks => Cause::TooManyKeys.into(),
+        Malformed::TrustFile => {
+            Malformed::HEADLESS_TRUST_FILE.expecting(FileKind::PublicKey.name())
+        }
+        why => why.expecting(FileKind::PublicKey.name()),
+    })
+}
