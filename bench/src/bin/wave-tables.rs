@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use petrel_base::cpu::Backend;
 use petrel_bench::{CYCLE, Suite, Timings, message};
 use petrel_wave::insecure::{Wave64, Wave80, Wave96};
-use petrel_wave::paper::{ClassicKey, Code, TritString};
+use petrel_wave::paper::{ClassicKey, Code, ReadSignature, TritString};
 use petrel_wave::{BfpKey, FullForm, SigningKey, SysRng, Wave128, Wavelet128};
 
 const SALT_BYTES: usize = 32;
@@ -24,22 +24,24 @@ struct Published {
     bfp: [(usize, f64, f64, u32); 5],
     /// Table 4: online with an invalid signature.
     invalid: f64,
+    /// Table 6: the auxiliary steps, and step 1 for a valid and for an invalid signature.
+    steps: [f64; 3],
 }
 
 #[rustfmt::skip]
 const PUBLISHED: [Published; 4] = [
     // NaN stands for a figure of the paper that is not quoted.
-    Published { scheme: "wave-64", wave: [f64::NAN, 59.0, 0.296], invalid: 0.021, bfp: [
+    Published { scheme: "wave-64", wave: [f64::NAN, 59.0, 0.296], invalid: 0.021, steps: [0.020, 0.015, 0.001], bfp: [
         (10, 223.0, 0.024, 820), (20, 424.0, 0.028, 1582), (30, 624.0, 0.031, 2355),
         (40, 819.0, 0.035, 3138), (41, 845.0, 0.035, 3238)] },
     // So is Table 9 in two places here.
-    Published { scheme: "wave-80", wave: [444.0, 102.0, 0.436], invalid: 0.026, bfp: [
+    Published { scheme: "wave-80", wave: [444.0, 102.0, 0.436], invalid: 0.026, steps: [0.025, 0.021, 0.001], bfp: [
         (10, 351.0, f64::NAN, 865), (20, 657.0, 0.034, 1635), (30, f64::NAN, 0.038, 2438),
         (40, 1283.0, 0.042, 3257), (51, 1638.0, 0.046, 4201)] },
-    Published { scheme: "wave-96", wave: [697.0, 160.0, 0.654], invalid: 0.031, bfp: [
+    Published { scheme: "wave-96", wave: [697.0, 160.0, 0.654], invalid: 0.031, steps: [0.029, 0.029, 0.002], bfp: [
         (10, 521.0, 0.036, 844), (20, 947.0, 0.040, 1543), (30, 1376.0, 0.044, 2256),
         (40, 1820.0, 0.049, 3009), (61, 2788.0, 0.058, 4678)] },
-    Published { scheme: "wave-128", wave: [1369.0, 322.0, 1.107], invalid: 0.042, bfp: [
+    Published { scheme: "wave-128", wave: [1369.0, 322.0, 1.107], invalid: 0.042, steps: [0.039, 0.052, 0.002], bfp: [
         (10, 942.0, 0.046, 888), (20, 1699.0, 0.051, 1609), (30, 2500.0, 0.058, 2384),
         (40, 3348.0, 0.067, 3220), (81, 6653.0, 0.091, 6548)] },
 ];
@@ -119,6 +121,18 @@ fn add_level<P: FullForm>(suite: &mut Suite, published: &Published) {
         });
     }
     let key = BfpKey::precompute(&public, &mut SysRng).expect("entropy");
+    let read = move |message_number: usize, call: usize| {
+        ReadSignature::<P>::new(&message(message_number), &signatures[call % CYCLE])
+            .expect("well-formed")
+    };
+    suite.median(&name("auxiliary"), move |call| read(call, call));
+    let (rows, valid) = (key.clone(), Vec::from_iter((0..CYCLE).map(|call| read(call, call))));
+    suite.median(&name("rows"), move |call| valid[call % CYCLE].check(&rows).expect("valid"));
+    let (rows, invalid) =
+        (key.clone(), Vec::from_iter((0..CYCLE).map(|call| read(call + 1, call))));
+    suite.median(&name("rows-early-exit"), move |call| {
+        invalid[call % CYCLE].check_leaking_key_by_early_exit(&rows).expect_err("another message")
+    });
     suite.median(&name("early-exit"), move |call| {
         key.verify_leaking_key_by_early_exit(&message(call + 1), &signatures[call % CYCLE])
             .expect_err("another message");
@@ -199,6 +213,17 @@ fn print_bfp(timings: &Timings) {
         let cells = cells.map(|(what, published)| beside(ours(level, what), published)).join(" | ");
         let gain = figure(ours(level, "classic") / ours(level, all_rows));
         println!("| {} | {cells} | {gain} ({}) |", level.scheme, figure(classic / online));
+    }
+
+    header(
+        "The steps of BFP's online phase (BFP paper, Table 6)",
+        &["set", "decoding and hashing", "the rows", "the rows, invalid, early exit"],
+    );
+    for level in &PUBLISHED {
+        let steps = ["auxiliary", "rows", "rows-early-exit"].into_iter().zip(level.steps);
+        let cells =
+            Vec::from_iter(steps.map(|(what, published)| beside(ours(level, what), published)));
+        println!("| {} | {} |", level.scheme, cells.join(" | "));
     }
 
     header(

@@ -60,11 +60,15 @@ fn register_peer<K: KeyPair + 'static>(
         return;
     }
     let key = generate();
-    let public = ParsedPublicKey::new(algorithm, key.public_key()).expect("a fresh key");
+    let encoded = key.public_key().as_ref().to_vec();
     let signatures: Vec<_> = (0..CYCLE).map(|call| sign(&key, &message(call))).collect();
-    suite.median(&format!("{group}verify"), move |call| {
+    let verify = move |public: &ParsedPublicKey, call: usize| {
         public.verify_sig(&message(call), &signatures[call % CYCLE]).expect("a valid signature");
-    });
+    };
+    let parse = move || ParsedPublicKey::new(algorithm, &encoded).expect("a fresh key");
+    let (parsed, verify_parsed) = (parse(), verify.clone());
+    suite.median(&format!("{group}verify"), move |call| verify_parsed(&parsed, call));
+    suite.median(&format!("{group}parse-verify"), move |call| verify(&parse(), call));
     suite.mean(&format!("{group}sign"), move |call| sign(&key, &message(call)));
     suite.mean(&format!("{group}keygen"), move |_| generate());
 }

@@ -23,17 +23,20 @@ pub(super) fn register(suite: &mut Suite) {
         };
         let (secret, public) = generate();
         let mut secret = SigningKeyStandard::decode(&secret).expect("a fresh key");
-        let public = VerifyingKeyStandard::decode(&public).expect("a fresh key");
         let mut sign = move |call| {
             let mut signature = vec![0; fn_dsa::signature_size(log_degree)];
             secret.sign(&mut OsRng, &DOMAIN_NONE, &HASH_ID_RAW, &message(call), &mut signature);
             signature
         };
         let signatures: Vec<_> = (0..CYCLE).map(&mut sign).collect();
-        suite.median(&format!("{group}verify"), move |call| {
+        let verify = move |public: &VerifyingKeyStandard, call: usize| {
             let signature = &signatures[call % CYCLE];
             assert!(public.verify(signature, &DOMAIN_NONE, &HASH_ID_RAW, &message(call)));
-        });
+        };
+        let parse = move || VerifyingKeyStandard::decode(&public).expect("a fresh key");
+        let (parsed, verify_parsed) = (parse(), verify.clone());
+        suite.median(&format!("{group}verify"), move |call| verify_parsed(&parsed, call));
+        suite.median(&format!("{group}parse-verify"), move |call| verify(&parse(), call));
         suite.mean(&format!("{group}sign"), sign);
         suite.mean(&format!("{group}keygen"), move |_| generate());
     }

@@ -173,7 +173,7 @@ mod tests {
             .into_iter()
             .flat_map(|piece| [(false, piece), (true, piece)])
         {
-            let Backend::Avx2(avx2) = Backend::detect() else { return };
+            let Some(avx2) = Backend::detect().avx2() else { return };
             let Some(mut stream) = Stream::new(avx2, &key, &nonce) else { return };
             stream.is_wide &= may_be_wide;
             let mut bytes = [0xaa; 9000];

@@ -8,15 +8,23 @@ pub enum Backend {
     /// x86-64 vector code.
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     Avx2(Avx2),
+    /// Wider x86-64 vector code, for public data. Other kernels run as on [`Avx2`](Self::Avx2).
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    Avx512(Avx512),
     /// AArch64 vector code.
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     Neon(Neon),
 }
 
-/// Proof that the CPU and the system support AVX2, BMI1, BMI2, LZCNT and POPCNT.
+/// Proof that the CPU and the system support AVX2, BMI1, BMI2, FMA, LZCNT and POPCNT.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Avx2(());
+
+/// Proof of all that [`Avx2`] proves, and of AVX-512 F, BW, DQ, IFMA, VBMI and VL.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Avx512(());
 
 /// Proof that the CPU has NEON, and is little-endian.
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
@@ -24,24 +32,36 @@ pub struct Avx2(());
 pub struct Neon(());
 
 impl Backend {
-    /// The fastest back end that works here, unless `PETREL_BACKEND=portable` is set.
+    /// The back end that `PETREL_BACKEND` names, if it works here, and otherwise the fastest.
     #[inline]
     pub fn detect() -> Self {
-        #[cfg(feature = "testing")]
+        #[cfg(any(feature = "testing", all(test, feature = "std")))]
         if let Some(backend) = FORCED.get() {
             return backend;
         }
-        if portable_requested() { Self::Portable } else { Self::fastest() }
+        Self::chosen()
     }
 
-    /// `"portable"`, `"avx2"` or `"neon"`.
+    /// `"portable"`, `"avx2"`, `"avx512"` or `"neon"`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable => "portable",
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Self::Avx2(_) => "avx2",
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Self::Avx512(_) => "avx512",
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Self::Neon(_) => "neon",
+        }
+    }
+
+    /// The proof of AVX2 that this back end holds, if it holds one.
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    #[inline(always)]
+    pub fn avx2(self) -> Option<Avx2> {
+        match self {
+            Self::Portable => None,
+            Self::Avx2(_) | Self::Avx512(_) => Some(Avx2(())),
         }
     }
 
@@ -49,10 +69,19 @@ impl Backend {
     fn fastest() -> Self {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         {
-            // This also asks whether the system saves the wide registers.
-            cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+            // These also ask whether the system saves the wide registers.
+            cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "fma", "lzcnt", "popcnt");
+            cpufeatures::new!(
+                avx512,
+                "avx512f",
+                "avx512bw",
+                "avx512dq",
+                "avx512ifma",
+                "avx512vbmi",
+                "avx512vl"
+            );
             if avx2::get() {
-                return Self::Avx2(Avx2(()));
+                return if avx512::get() { Self::Avx512(Avx512(())) } else { Self::Avx2(Avx2(())) };
             }
         }
         // The target itself promises NEON, so there is nothing to ask.
@@ -61,39 +90,52 @@ impl Backend {
         #[allow(unreachable_code)]
         Self::Portable
     }
+
+    /// Every back end that works here, the fastest first.
+    #[cfg(feature = "std")]
+    fn available() -> impl Iterator<Item = Self> {
+        core::iter::successors(Some(Self::fastest()), |backend| match backend {
+            Self::Portable => None,
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Self::Avx512(_) => backend.avx2().map(Self::Avx2),
+            #[allow(unreachable_patterns, reason = "some architectures have no other back end")]
+            _ => Some(Self::Portable),
+        })
+    }
+
+    #[cfg(feature = "std")]
+    #[inline]
+    fn chosen() -> Self {
+        static CHOSEN: std::sync::LazyLock<Backend> = std::sync::LazyLock::new(|| {
+            let name = std::env::var_os("PETREL_BACKEND").unwrap_or_default();
+            Backend::available().find(|it| name == it.name()).unwrap_or_else(Backend::fastest)
+        });
+        *CHOSEN
+    }
+
+    #[cfg(not(feature = "std"))]
+    #[inline]
+    fn chosen() -> Self {
+        Self::fastest()
+    }
 }
 
-#[cfg(feature = "std")]
-#[inline]
-fn portable_requested() -> bool {
-    static REQUESTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-        std::env::var_os("PETREL_BACKEND").is_some_and(|name| name == "portable")
-    });
-    *REQUESTED
-}
-
-#[cfg(not(feature = "std"))]
-fn portable_requested() -> bool {
-    false
-}
-
-#[cfg(feature = "testing")]
+#[cfg(any(feature = "testing", all(test, feature = "std")))]
 std::thread_local! {
     static FORCED: core::cell::Cell<Option<Backend>> = const { core::cell::Cell::new(None) };
 }
 
-/// Runs `test` once for each back end of this CPU, which [`Backend::detect`] then gives on this
-/// thread, and returns the results.
-#[cfg(feature = "testing")]
+/// Runs `test` once for each back end of this CPU, from the portable one to the fastest, and returns
+/// the results. [`Backend::detect`] meanwhile gives that back end on this thread.
+#[cfg(any(feature = "testing", all(test, feature = "std")))]
 #[doc(hidden)]
 pub fn on_each_backend<T>(mut test: impl FnMut(Backend) -> T) -> std::vec::Vec<T> {
-    let mut backends = std::vec![Backend::Portable, Backend::fastest()];
-    backends.dedup();
+    let backends: std::vec::Vec<_> = Backend::available().collect();
     let run = |backend| {
         let outer = FORCED.replace(Some(backend));
         let result = test(backend);
         FORCED.set(outer);
         result
     };
-    backends.into_iter().map(run).collect()
+    backends.into_iter().rev().map(run).collect()
 }

@@ -3,10 +3,13 @@
 /// Declares kernels: functions that take a [`Backend`](crate::cpu::Backend) before their own
 /// arguments, and run the code for it.
 ///
-/// Each kernel lists the code that it has, in the order `portable`, `small`, `avx2`, `neon`. Only
-/// `portable` is required, and a back end that is not listed falls back to it. `small` takes the
-/// place of `portable` on a [small processor](crate::by_cpu_size). The `avx2` and `neon` paths need
-/// to exist only on their own architecture.
+/// Each kernel lists the code that it has, in the order `portable`, `small`, `avx2`, `avx512`,
+/// `neon`. Only `portable` is required. If `avx512` is not listed it falls back to `avx2`, and any
+/// other back end to `portable`. `small` takes the place of `portable` on a
+/// [small processor](crate::by_cpu_size). A vector path needs to exist only on its own architecture.
+///
+/// A kernel that lists `avx512` must take only public data: valgrind cannot run that code, so the
+/// check of constant time never sees it.
 ///
 /// The code for a back end is called with that back end's CPU features enabled. It is either a
 /// `#[target_feature]` function, or an `#[inline(always)]` one, which takes the features on.
@@ -51,12 +54,22 @@ macro_rules! kernels {
     (
         @dispatch $backend:ident, $arguments:tt, $signature:tt,
         portable: $portable:path $(, small: $small:path)? $(, avx2: $avx2:path)?
-        $(, neon: $neon:path)? $(,)?
+        $(, avx512: $avx512:path)? $(, neon: $neon:path)? $(,)?
     ) => {{
         $(
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            if let $crate::cpu::Backend::Avx2(_) = $backend {
-                $crate::kernels!(@enable "avx2,bmi1,bmi2,lzcnt,popcnt", $signature, $avx2, $arguments);
+            if let $crate::cpu::Backend::Avx512(_) = $backend {
+                $crate::kernels!(
+                    @enable
+                    "avx2,bmi1,bmi2,fma,lzcnt,popcnt,avx512f,avx512bw,avx512dq,avx512ifma,avx512vbmi,avx512vl",
+                    $signature, $avx512, $arguments
+                );
+            }
+        )?
+        $(
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            if $backend.avx2().is_some() {
+                $crate::kernels!(@enable "avx2,bmi1,bmi2,fma,lzcnt,popcnt", $signature, $avx2, $arguments);
             }
         )?
         $(
@@ -169,9 +182,9 @@ macro_rules! unroll {
     })*};
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "std"))]
 mod tests {
-    use crate::cpu::Backend;
+    use crate::cpu::{Backend, on_each_backend};
 
     fn portable() -> &'static str {
         "portable"
@@ -181,6 +194,11 @@ mod tests {
         "vector"
     }
 
+    #[allow(dead_code, reason = "only x86-64 has this back end")]
+    fn wide() -> &'static str {
+        "wide"
+    }
+
     fn small() -> &'static str {
         "small"
     }
@@ -188,16 +206,35 @@ mod tests {
     kernels! {
         fn portable_only() -> &'static str { portable: portable }
         fn with_avx2() -> &'static str { portable: portable, small: small, avx2: vector }
+        fn with_avx512() -> &'static str { portable: portable, avx2: vector, avx512: wide }
         fn with_neon() -> &'static str { portable: portable, neon: vector }
     }
 
     #[test]
-    fn a_kernel_runs_the_code_that_it_lists_or_else_the_portable_code() {
-        for backend in [Backend::Portable, Backend::detect()] {
-            let expected = |listed| if backend.name() == listed { "vector" } else { "portable" };
+    fn a_kernel_runs_the_code_that_it_lists_or_else_the_next_best() {
+        on_each_backend(|backend| {
+            let expected = match backend.name() {
+                "avx512" => ["vector", "wide", "portable"],
+                "avx2" => ["vector", "vector", "portable"],
+                "neon" => ["portable", "portable", "vector"],
+                _ => ["portable"; 3],
+            };
             assert_eq!(portable_only(backend), "portable");
-            assert_eq!(with_avx2(backend), expected("avx2"));
-            assert_eq!(with_neon(backend), expected("neon"));
+            assert_eq!([with_avx2(backend), with_avx512(backend), with_neon(backend)], expected);
+        });
+    }
+
+    #[test]
+    fn tests_run_on_every_back_end_up_to_the_fastest() {
+        let names = on_each_backend(|_| Backend::detect().name());
+        // .ci/bochs looks for this line.
+        std::println!("back ends: {}", names.join(" "));
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::is_x86_feature_detected as has;
+            let count = 1 + usize::from(has!("avx2")) + usize::from(has!("avx512ifma"));
+            assert_eq!(names, ["portable", "avx2", "avx512"][..count]);
         }
+        assert_eq!(names[0], "portable");
     }
 }

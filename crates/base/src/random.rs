@@ -48,7 +48,7 @@ impl Coins {
     #[doc(hidden)]
     pub fn with_nonce(key: &[u8; 32], nonce: &[u8; 16]) -> Self {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-        if let crate::cpu::Backend::Avx2(avx2) = crate::cpu::Backend::detect()
+        if let Some(avx2) = crate::cpu::Backend::detect().avx2()
             && let Some(stream) = crate::aes_kernel::Stream::new(avx2, key, nonce)
         {
             return Self(Cipher::Kernel(stream));

@@ -15,10 +15,26 @@ const BOUND_BYTES: usize = RESERVED_PREFIX.len() + 1 + 64;
 /// message). It binds the hybrid's name and both keys, so that neither half is valid alone or with
 /// another partner.
 pub fn bound_message(scheme: &str, signer: &Fingerprint, message: &[u8]) -> [u8; BOUND_BYTES] {
-    let digest = sha512(&[&[scheme.len() as u8], scheme.as_bytes(), signer.as_bytes(), message]);
+    bound_to(&sha512(&hashed_parts(&[scheme.len() as u8], scheme, signer, message)))
+}
+
+/// What [`bound_message`] hashes. `length` is that of the `scheme`'s name.
+#[inline(always)]
+pub fn hashed_parts<'a>(
+    length: &'a [u8; 1],
+    scheme: &'a str,
+    signer: &'a Fingerprint,
+    message: &'a [u8],
+) -> [&'a [u8]; 4] {
+    [length, scheme.as_bytes(), signer.as_bytes(), message]
+}
+
+/// The bound message for this SHA-512 of the [`hashed_parts`].
+#[inline(always)]
+pub fn bound_to(digest: &[u8; 64]) -> [u8; BOUND_BYTES] {
     let mut bound = [MessageKind::HybridHalf as u8; BOUND_BYTES];
     bound[..16].copy_from_slice(&RESERVED_PREFIX);
-    bound[17..].copy_from_slice(&digest);
+    bound[17..].copy_from_slice(digest);
     bound
 }
 
@@ -43,10 +59,21 @@ impl<'a> Halves<'a> {
         message: &[u8],
         signature: &'a [u8],
     ) -> Result<Self, SchemeError> {
+        Self::on(|| bound_message(signer.scheme, &signer.fingerprint, message), signature)
+    }
+
+    /// As [`split`](Self::split), where `bound` gives the bound message.
+    ///
+    /// # Errors
+    /// If the signature is shorter than its Ed25519 half.
+    #[inline(always)]
+    pub fn on(
+        bound: impl FnOnce() -> [u8; BOUND_BYTES],
+        signature: &'a [u8],
+    ) -> Result<Self, SchemeError> {
         let (ed25519, post_quantum) =
             signature.split_first_chunk().ok_or(SchemeError::InvalidSignature)?;
-        let bound = bound_message(signer.scheme, &signer.fingerprint, message);
-        Ok(Self { bound, ed25519, post_quantum })
+        Ok(Self { bound: bound(), ed25519, post_quantum })
     }
 
     /// Verifies both halves. Ed25519 goes first, so that only the holder of the Ed25519 key can

@@ -3,7 +3,7 @@
 
 use super::curve::{AffinePoint, Point};
 use super::projective_addend::ProjectiveAddend;
-use super::{Integer, MinusKey, ORDER, integer_of};
+use super::{Arithmetic, Equation, checked_sub_order, integer_of};
 
 /// The width w of the non-adjacent form (wNAF). Each digit is zero, or odd and below 2^(w − 1) in
 /// magnitude.
@@ -18,7 +18,7 @@ type OddMultiples = [ProjectiveAddend; 1 << (WINDOW - 2)];
 #[derive(Clone)]
 pub(crate) struct Compact(AffinePoint);
 
-impl MinusKey for Compact {
+impl Arithmetic for Compact {
     fn decode(encoding: &[u8; 32]) -> Option<Self> {
         AffinePoint::decode_negative(encoding).map(Self)
     }
@@ -38,17 +38,18 @@ impl MinusKey for Compact {
         bytes
     }
 
-    fn evaluate(&self, s: &[u8; 32], k: &[u8; 32]) -> [u8; 32] {
-        let mut sum = Point::IDENTITY;
-        add_products(&mut sum, [(s, &AffinePoint::BASE), (k, &self.0)]);
-        sum.to_affine_compactly().encode()
+    fn holds(&self, _key: &[u8; 32], equation: &Equation<'_>) -> bool {
+        self.evaluate(equation.s, &equation.k).encode() == *equation.r
     }
 }
 
-/// The integer minus ℓ, or `None` if that would be negative.
-fn checked_sub_order((high, low): Integer) -> Option<Integer> {
-    let (low, borrow) = low.overflowing_sub(ORDER.1);
-    Some((high.checked_sub(ORDER.0 + u128::from(borrow))?, low))
+impl Compact {
+    /// `s`·B − `k`·A, for scalars below ℓ.
+    pub(super) fn evaluate(&self, s: &[u8; 32], k: &[u8; 32]) -> AffinePoint {
+        let mut sum = Point::IDENTITY;
+        add_products(&mut sum, [(s, &AffinePoint::BASE), (k, &self.0)]);
+        sum.to_affine_compactly()
+    }
 }
 
 /// Bit `position` of an integer. Bits past its last byte are zero.

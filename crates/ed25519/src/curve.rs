@@ -48,25 +48,8 @@ impl AffinePoint {
     /// has that y. The RFC's two checks for a canonical encoding are left to the caller.
     #[inline(never)]
     pub(super) fn decode_negative(encoding: &[u8; 32]) -> Option<Self> {
-        // Step 1: the top bit is the sign of x, and the rest is y.
-        let mut y = *encoding;
-        y[31] &= 0x7f;
-        let y = FieldElement::from_bytes(&y);
-        let y_squared = &y * &y;
-        // Step 2: x² = u/v. The divisor is never zero, because −1/d is not a square.
-        let (u, v) = (&y_squared - &FieldElement::ONE, &(&D * &y_squared) + &FieldElement::ONE);
-        // The candidate root, in a shorter form than the RFC's: v·x² = u·(u·v)^((p − 1)/4), which
-        // is u or −u if u/v is a square.
-        let mut x = &u * &(&u * &v).power_p_minus_5_over_8();
-        // Step 3 tries x and then x·√−1. Step 4 picks the sign, here the opposite of the encoded
-        // one.
-        for _ in 0..2 {
-            if &(&x * &x) * &v == u {
-                return Some(Self { x: if sign_of(&x) == encoding[31] >> 7 { -&x } else { x }, y });
-            }
-            x = &x * &SQRT_MINUS_ONE;
-        }
-        None
+        let unrooted = Unrooted::new(encoding);
+        unrooted.negative_point(&unrooted.radicand().power_p_minus_5_over_8())
     }
 
     /// The point's one canonical encoding (RFC 8032, section 5.1.2).
@@ -74,6 +57,52 @@ impl AffinePoint {
         let mut encoding = self.y.to_bytes();
         encoding[31] |= sign_of(&self.x) << 7;
         encoding
+    }
+}
+
+/// An encoded point before its square root is taken: y, the sign of x, and x² = u/v.
+pub(super) struct Unrooted {
+    y: FieldElement,
+    sign: u8,
+    u: FieldElement,
+    v: FieldElement,
+}
+
+impl Unrooted {
+    #[inline(always)]
+    pub(super) fn new(encoding: &[u8; 32]) -> Self {
+        // Step 1: the top bit is the sign of x, and the rest is y.
+        let mut y = *encoding;
+        y[31] &= 0x7f;
+        let y = FieldElement::from_bytes(&y);
+        let y_squared = &y * &y;
+        // Step 2: x² = u/v. The divisor is never zero, because −1/d is not a square.
+        let (u, v) = (&y_squared - &FieldElement::ONE, &(&D * &y_squared) + &FieldElement::ONE);
+        Self { y, sign: encoding[31] >> 7, u, v }
+    }
+
+    /// u·v, which is a square exactly if a point has this y.
+    #[inline(always)]
+    pub(super) fn radicand(&self) -> FieldElement {
+        &self.u * &self.v
+    }
+
+    /// The negative of the point, if there is one, given the radicand to the power (p − 5)/8.
+    #[inline(always)]
+    pub(super) fn negative_point(&self, power: &FieldElement) -> Option<AffinePoint> {
+        // The candidate root, in a shorter form than the RFC's: v·x² = u·(u·v)^((p − 1)/4), which
+        // is u or −u if u/v is a square.
+        let mut x = &self.u * power;
+        // Step 3 tries x and then x·√−1. Step 4 picks the sign, here the opposite of the encoded
+        // one.
+        for _ in 0..2 {
+            if &(&x * &x) * &self.v == self.u {
+                let x = if sign_of(&x) == self.sign { -&x } else { x };
+                return Some(AffinePoint { x, y: self.y });
+            }
+            x = &x * &SQRT_MINUS_ONE;
+        }
+        None
     }
 }
 

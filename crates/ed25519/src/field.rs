@@ -27,6 +27,26 @@ impl FieldElement {
         Self(limbs)
     }
 
+    /// The integer that this element is held as, which need not be below p, in 64-bit words.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(super) fn to_words(self) -> [u64; 4] {
+        let mut words = [0; 4];
+        for (index, limb) in self.0.into_iter().enumerate() {
+            let bit = index * Limb::BITS as usize;
+            #[allow(clippy::useless_conversion, reason = "a limb may have 32 bits")]
+            let limb = u64::from(limb);
+            words[bit / 64] |= limb << (bit % 64);
+        }
+        words
+    }
+
+    /// The same element, held as its residue below p.
+    #[cfg(feature = "alloc")]
+    pub(super) fn reduced(self) -> Self {
+        Self(limbs::residue(&self.0))
+    }
+
     /// Reads all 256 bits, in little-endian order.
     pub(super) fn from_bytes(bytes: &[u8; 32]) -> Self {
         let limbs = bytes.as_chunks().0;
@@ -61,19 +81,39 @@ impl FieldElement {
     /// This element to the power (p − 5)/8 = 4 · (2^250 − 1) + 1, for square roots and inverses.
     #[inline(never)]
     pub(super) fn power_p_minus_5_over_8(&self) -> Self {
-        // Throughout, `power` is self^(2^ones − 1). Double-and-add on the seven low bits of 250 =
-        // 0b1111_1010 takes `ones` from 1 to 250.
-        let (mut power, mut ones) = (*self, 1);
-        for bit in (0..7).rev() {
-            power = power.squared_then_times(ones, &power);
-            ones *= 2;
-            if 250 >> bit & 1 == 1 {
-                power = power.squared_then_times(1, self);
-                ones += 1;
-            }
-        }
-        power.squared_then_times(2, self)
+        power_p_minus_5_over_8(self, |base, squarings, factor| {
+            base.squared_then_times(squarings, factor)
+        })
     }
+
+    /// The inverse as this element to the power p − 2, which reuses the exponentiation that
+    /// decoding links anyway.
+    #[inline(always)]
+    pub(super) fn invert_by_fermat(&self) -> Self {
+        // p − 2 = 8 · (p − 5)/8 + 3.
+        self.power_p_minus_5_over_8().squared_then_times(3, &(&(self * self) * self))
+    }
+}
+
+/// The chain of squarings and products for [`FieldElement::power_p_minus_5_over_8`], on elements
+/// in any form.
+#[inline(always)]
+pub(super) fn power_p_minus_5_over_8<T: Copy>(
+    base: &T,
+    squared_then_times: impl Fn(&T, u32, &T) -> T,
+) -> T {
+    // Throughout, `power` is base^(2^ones − 1). Double-and-add on the seven low bits of 250 =
+    // 0b1111_1010 takes `ones` from 1 to 250.
+    let (mut power, mut ones) = (*base, 1);
+    for bit in (0..7).rev() {
+        power = squared_then_times(&power, ones, &power);
+        ones *= 2;
+        if 250 >> bit & 1 == 1 {
+            power = squared_then_times(&power, 1, base);
+            ones += 1;
+        }
+    }
+    squared_then_times(&power, 2, base)
 }
 
 impl PartialEq for FieldElement {

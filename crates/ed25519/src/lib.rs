@@ -5,9 +5,9 @@
 //! SHA-512(R ‖ A ‖ M) mod ℓ. That is RFC 8032, section 5.1.7, without the cofactor, and with A and
 //! R of small order refused: the verdicts of `ed25519-dalek`'s `verify_strict`.
 //!
-//! This file holds those rules, for every build. With a heap, the point S·B − k·A comes from
-//! `curve25519-dalek`, or from the tables of `prepared` once a key has been used often. Without a
-//! heap it comes from `compact`. All inputs are public, so the code may take variable time.
+//! This file holds those rules, for every build. With a heap, the equation is checked by `chain`,
+//! or with the tables of `prepared` once a key has been used often. Without a heap it is checked
+//! by `compact`. All inputs are public, so the code may take variable time.
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -17,20 +17,34 @@ extern crate std;
 
 #[cfg(feature = "alloc")]
 mod affine_addend;
+#[cfg(feature = "alloc")]
+mod chain;
 #[cfg(any(test, not(feature = "alloc")))]
 mod compact;
 mod curve;
-#[cfg(feature = "alloc")]
-mod dalek;
 mod field;
 #[cfg(feature = "alloc")]
-mod inverse;
+mod gcd;
+#[cfg(feature = "alloc")]
+mod halving;
+#[cfg(feature = "alloc")]
+mod hosted;
+#[cfg(feature = "alloc")]
+mod jacobi;
+#[cfg(feature = "alloc")]
+mod kernels;
 #[cfg(any(test, not(target_pointer_width = "64")))]
 mod narrow;
 #[cfg(feature = "alloc")]
 mod prepared;
-#[cfg(any(test, not(feature = "alloc")))]
+#[cfg(feature = "testing")]
+#[doc(hidden)]
+pub mod probes;
 mod projective_addend;
+#[cfg(feature = "alloc")]
+mod scalar;
+#[cfg(feature = "alloc")]
+mod signed;
 #[cfg(feature = "alloc")]
 mod table;
 #[cfg(all(test, feature = "std"))]
@@ -49,7 +63,7 @@ pub use prepared::PreparedKey;
 #[cfg(not(feature = "alloc"))]
 use compact::Compact as Chosen;
 #[cfg(feature = "alloc")]
-use dalek::Dalek as Chosen;
+use hosted::Hosted as Chosen;
 #[cfg(not(target_pointer_width = "64"))]
 use narrow as limbs;
 #[cfg(target_pointer_width = "64")]
@@ -67,17 +81,17 @@ type Integer = (u128, u128);
 /// 8032, section 5.1, calls L.
 const ORDER: Integer = (1 << 124, 0x14def9de_a2f79cd6_5812631a_5cf5d3ed);
 
-/// A public key's negated point −A, with the curve and scalar arithmetic that verifies under it.
-pub(crate) trait MinusKey: Sized {
-    /// Decodes a point and negates it, or returns `None` if it is not on the curve. It does not
-    /// check that the encoding is canonical.
+/// The curve and scalar arithmetic of one build, with what it keeps of a public key A.
+trait Arithmetic: Sized {
+    /// Returns `None` if the point is not on the curve. It does not check that the encoding is
+    /// canonical.
     fn decode(encoding: &[u8; 32]) -> Option<Self>;
 
     /// Reduces a 512-bit little-endian integer modulo ℓ.
     fn reduce(integer: &[u8; 64]) -> [u8; 32];
 
-    /// The canonical encoding of `s`·B − `k`·A, for scalars below ℓ.
-    fn evaluate(&self, s: &[u8; 32], k: &[u8; 32]) -> [u8; 32];
+    /// Whether `equation` holds under `key`, which is the encoding that was decoded.
+    fn holds(&self, key: &[u8; 32], equation: &Equation<'_>) -> bool;
 }
 
 /// A public key that verifies without a heap.
@@ -110,30 +124,26 @@ impl fmt::Debug for PublicKey {
 
 /// A public key, for the arithmetic `M`.
 #[derive(Clone)]
-pub(crate) struct Key<M> {
+struct Key<M> {
     encoding: [u8; KEY_BYTES],
-    minus_point: M,
+    decoded: M,
 }
 
-impl<M: MinusKey> Key<M> {
+impl<M: Arithmetic> Key<M> {
     /// Decodes A (RFC 8032, section 5.1.7, step 1). It refuses an encoding that is not canonical,
     /// and a point of small order.
-    pub(crate) fn parse(bytes: &[u8; KEY_BYTES]) -> Result<Self, SchemeError> {
+    fn parse(bytes: &[u8; KEY_BYTES]) -> Result<Self, SchemeError> {
         match M::decode(bytes) {
-            Some(minus_point) if is_admissible(bytes) => Ok(Self { encoding: *bytes, minus_point }),
+            Some(decoded) if is_admissible(bytes) => Ok(Self { encoding: *bytes, decoded }),
             _ => Err(SchemeError::InvalidPublicKey("its Ed25519 half is not a sound point")),
         }
     }
 
     /// Verifies as in RFC 8032, section 5.1.7: `equation` does steps 1 and 2, and the rest is step
     /// 3.
-    pub(crate) fn verify(
-        &self,
-        message: &[u8],
-        signature: &[u8; SIGNATURE_BYTES],
-    ) -> Result<(), SchemeError> {
+    fn verify(&self, message: &[u8], signature: &[u8; SIGNATURE_BYTES]) -> Result<(), SchemeError> {
         let equation = self.equation(message, signature)?;
-        equation.check(&self.minus_point.evaluate(equation.s, &equation.k))
+        verdict(self.decoded.holds(&self.encoding, &equation))
     }
 
     /// Applies every rule that needs no curve arithmetic, and returns what is left to check.
@@ -144,16 +154,31 @@ impl<M: MinusKey> Key<M> {
         message: &[u8],
         signature: &'a [u8; SIGNATURE_BYTES],
     ) -> Result<Equation<'a>, SchemeError> {
-        let halves = signature.as_chunks().0;
-        let (r, s) = (&halves[0], &halves[1]);
-        // Step 1: S must be below ℓ, and R canonical and not of small order.
-        if integer_of(s) >= ORDER || !is_admissible(r) {
-            return Err(SchemeError::InvalidSignature);
-        }
+        let (r, s) = admitted_halves(signature)?;
         // Step 2: k = SHA-512(R ‖ A ‖ M) mod ℓ.
-        let digest = sha512(&[r, &self.encoding, message]);
+        let digest = sha512(&self.hashed_parts(message, signature));
         Ok(Equation { r, s, k: M::reduce(&digest) })
     }
+
+    /// R, A and M.
+    #[inline(always)]
+    fn hashed_parts<'a>(
+        &'a self,
+        message: &'a [u8],
+        signature: &'a [u8; SIGNATURE_BYTES],
+    ) -> [&'a [u8]; 3] {
+        [&signature[..32], &self.encoding, message]
+    }
+}
+
+/// Step 1 of verification: R and S. S must be below ℓ, and R canonical and not of small order.
+#[inline(always)]
+fn admitted_halves(
+    signature: &[u8; SIGNATURE_BYTES],
+) -> Result<(&[u8; 32], &[u8; 32]), SchemeError> {
+    let halves = signature.as_chunks().0;
+    let (r, s) = (&halves[0], &halves[1]);
+    verdict(integer_of(s) < ORDER && is_admissible(r)).map(|()| (r, s))
 }
 
 /// Parses `key`, and verifies under it.
@@ -167,24 +192,27 @@ pub fn verify_once(
     Key::<Chosen>::parse(key)?.verify(message, signature)
 }
 
-/// The verification equation: `r` must be the encoding of `s`·B − `k`·A.
+/// The verification equation: `r` must be the encoding of `s`·B − `k`·A. An R that is not on
+/// the curve is no point's encoding, so a comparison of encodings need not decode it.
 struct Equation<'a> {
     r: &'a [u8; 32],
     s: &'a [u8; 32],
     k: [u8; 32],
 }
 
-impl Equation<'_> {
-    /// Compares R with `computed`, the canonical encoding of S·B − k·A. An R that is not on the
-    /// curve cannot equal that, so R never needs decoding.
-    fn check(&self, computed: &[u8; 32]) -> Result<(), SchemeError> {
-        if computed == self.r { Ok(()) } else { Err(SchemeError::InvalidSignature) }
-    }
+fn verdict(holds: bool) -> Result<(), SchemeError> {
+    if holds { Ok(()) } else { Err(SchemeError::InvalidSignature) }
 }
 
 fn integer_of(little_endian: &[u8; 32]) -> Integer {
     let halves = little_endian.as_chunks().0;
     (u128::from_le_bytes(halves[1]), u128::from_le_bytes(halves[0]))
+}
+
+/// The integer minus ℓ, or `None` if that would be negative.
+fn checked_sub_order((high, low): Integer) -> Option<Integer> {
+    let (low, borrow) = low.overflowing_sub(ORDER.1);
+    Some((high.checked_sub(ORDER.0 + u128::from(borrow))?, low))
 }
 
 /// Whether an encoding is canonical and its point is not of small order. It does not check that the

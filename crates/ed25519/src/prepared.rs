@@ -15,14 +15,23 @@ use core::sync::atomic::Ordering::Relaxed;
 use once_cell::race::OnceBox;
 use petrel_base::Error as SchemeError;
 use petrel_base::cpu::Backend;
+use petrel_base::sha::sha512;
+use petrel_base::sha2_lanes::sha512_each;
 
 use super::curve::{AffinePoint, Point};
-use super::table::{Table, add_multiple};
-use super::{Equation, PublicKey, SIGNATURE_BYTES};
+use super::table::{DIGITS, Table, Term};
+use super::{PublicKey, SIGNATURE_BYTES, admitted_halves, kernels, scalar, verdict};
 
-/// A key gets its table at this use. Building one costs about as much as 30 verifications without
-/// it, so the key has by then lost about that much time.
-pub(super) const USES_FOR_TABLE: usize = 32;
+/// A key gets its table at this use. Building one costs what 40 to 70 verifications gain from it,
+/// by back end, so the key has by then lost about that much time.
+pub(super) const USES_FOR_TABLE: usize = 64;
+
+/// How many items of a batch share an inversion. Their points stay in the L1 cache.
+const GROUP: usize = 64;
+
+/// The entries for S and for k.
+type Terms<'a> = [[Term<'a>; DIGITS]; 2];
+const NO_TERMS: Terms<'static> = [[Term::IDENTITY; DIGITS]; 2];
 
 /// How many more keys may have a table. Each takes 384 KiB, so 64 take 24 MiB.
 static BUDGET: AtomicUsize = AtomicUsize::new(64);
@@ -59,13 +68,16 @@ impl PreparedKey {
     ) -> Result<(), SchemeError> {
         let key = &self.0.key;
         let Some(tables) = self.tables_for(1) else { return key.verify(message, signature) };
-        let equation = key.0.equation(message, signature)?;
-        equation.check(&tables.evaluate(&equation).to_affine().encode())
+        let (r, s) = admitted_halves(signature)?;
+        let mut terms = NO_TERMS;
+        tables.list_terms(s, || sha512(&key.0.hashed_parts(message, signature)), &mut terms);
+        let sum = kernels::sum(Backend::detect(), terms.as_flattened());
+        verdict(sum.to_affine().encode() == *r)
     }
 
     /// The verdict of [`verify`](Self::verify) on each message and signature.
     ///
-    /// Each equation is evaluated on its own, and only the inversion is shared. A random linear
+    /// Each equation is evaluated on its own, and only the hashing and the inversion are shared. A random linear
     /// combination would be no faster than the tables, and could miss a torsion part.
     pub fn verify_batch(
         &self,
@@ -75,17 +87,11 @@ impl PreparedKey {
         let Some(tables) = self.tables_for(items.len()) else {
             return items.iter().map(|(message, half)| key.verify(message, half)).collect();
         };
-        let equations: Vec<_> =
-            items.iter().map(|(message, half)| key.0.equation(message, half)).collect();
-        // The identity holds the place of a signature that has been refused already.
-        let points: Vec<_> = equations
-            .iter()
-            .map(|equation| equation.as_ref().map_or(Point::IDENTITY, |it| tables.evaluate(it)))
-            .collect();
-        let mut affine = vec![AffinePoint::IDENTITY; points.len()];
-        Point::all_to_affine(&points, &mut affine);
-        let pairs = equations.into_iter().zip(affine);
-        pairs.map(|(equation, point)| equation?.check(&point.encode())).collect()
+        let mut verdicts = Vec::with_capacity(items.len());
+        for group in items.chunks(GROUP) {
+            tables.verify_group(key, group, &mut verdicts);
+        }
+        verdicts
     }
 
     /// Adds `uses` to the key's count, and returns its tables if it has them or is now due them.
@@ -130,11 +136,45 @@ impl Tables {
         Some(Self { base, minus_key, _share: share })
     }
 
-    /// S·B − k·A.
-    fn evaluate(&self, Equation { s, k, .. }: &Equation<'_>) -> Point {
+    /// Lists the terms of S·B − k·A, where k is `digest` modulo ℓ. That is computed while the entries
+    /// for S are fetched.
+    fn list_terms<'a>(
+        &'a self,
+        s: &[u8; 32],
+        digest: impl FnOnce() -> [u8; 64],
+        [of_s, of_k]: &mut Terms<'a>,
+    ) {
+        self.base.list_terms(s, of_s);
+        self.minus_key.list_terms(&scalar::reduce(&digest()), of_k);
+    }
+
+    /// Appends the verdicts on up to [`GROUP`] items.
+    fn verify_group(
+        &self,
+        key: &PublicKey,
+        items: &[(&[u8], &[u8; SIGNATURE_BYTES])],
+        verdicts: &mut Vec<Result<(), SchemeError>>,
+    ) {
         let backend = Backend::detect();
-        let s_times_base = add_multiple(backend, Point::IDENTITY, self.base, s);
-        add_multiple(backend, s_times_base, &self.minus_key, k)
+        let hashed: Vec<_> =
+            items.iter().map(|(message, half)| key.0.hashed_parts(message, half)).collect();
+        let digests = sha512_each(backend, &hashed);
+        // The entries for one item are fetched while those of the item before it are summed. An item
+        // that is refused already sums stale terms, and its point is not looked at.
+        let (mut terms, mut points) = ([NO_TERMS; 2], Vec::with_capacity(items.len()));
+        for index in 0..=items.len() {
+            if let Some(Ok((_, s))) = items.get(index).map(|(_, half)| admitted_halves(half)) {
+                self.list_terms(s, || digests[index], &mut terms[index % 2]);
+            }
+            if index > 0 {
+                points.push(kernels::sum(backend, terms[(index - 1) % 2].as_flattened()));
+            }
+        }
+        let mut affine = vec![AffinePoint::IDENTITY; points.len()];
+        Point::all_to_affine(&points, &mut affine);
+        for ((_, half), point) in items.iter().zip(affine) {
+            verdicts.push(admitted_halves(half).and_then(|(r, _)| verdict(*r == point.encode())));
+        }
     }
 }
 

@@ -1,5 +1,5 @@
-//! Point doubling and addition in projective coordinates, for the verifier without a heap. It needs
-//! little flash and stack, and no inversion.
+//! Point doubling and addition in projective coordinates, in scalar code. It needs little flash
+//! and stack, and no inversion.
 //!
 //! The formulas are those of RFC 8032, section 5.1.4, and keep its variable names. They are
 //! complete, so they hold for points of any order.
@@ -18,6 +18,7 @@ pub(super) struct ProjectiveAddend {
 
 impl ProjectiveAddend {
     /// A placeholder for a table entry that has not been computed yet. It is not a point.
+    #[cfg(any(test, not(feature = "alloc")))]
     pub(super) const UNSET: Self = Self {
         sums: [FieldElement::ZERO; 2],
         twice_z: FieldElement::ZERO,
@@ -71,12 +72,10 @@ impl Point {
         }
     }
 
-    /// Converts to affine form with 1/z = z^(p − 2) (Fermat), which reuses the exponentiation that
-    /// decoding links anyway.
+    /// Converts to affine form without linking the gcd.
+    #[cfg(any(test, not(feature = "alloc")))]
     #[inline(never)]
     pub(super) fn to_affine_compactly(self) -> AffinePoint {
-        // p − 2 = 8 · (p − 5)/8 + 3.
-        let z = &self.z;
-        self.scaled(&z.power_p_minus_5_over_8().squared_then_times(3, &(&(z * z) * z)))
+        self.scaled(&self.z.invert_by_fermat())
     }
 }

@@ -2,11 +2,14 @@
 
 use alloc::vec::Vec;
 
+use petrel_base::cpu::Backend;
+
 use super::affine_addend::Addend;
 use super::curve::{AffinePoint, Point};
+use super::{integer_of, kernels};
 
 /// A scalar is written with 32 digits of base 256, each from −128 to 127.
-const DIGITS: usize = 32;
+pub(super) const DIGITS: usize = 32;
 const MAX_MAGNITUDE: usize = 128;
 
 /// The multiples of one point P. Row i holds j · 256^i · P, for j from 1 to 128.
@@ -39,35 +42,35 @@ impl Table {
         }
         Some(Self(rows))
     }
-}
 
-petrel_base::kernels! {
-    /// `start` + `scalar` · P, for a little-endian scalar below 2^254.
+    /// Lists the entries whose sum is `scalar` · P, for a little-endian scalar below 2^254, and
+    /// starts to bring them into the cache.
     ///
-    /// The scalar is taken as an integer, never modulo the group's order, so the result is exact
-    /// for a point with a torsion part too.
-    pub(super) fn add_multiple(start: Point, table: &Table, scalar: &[u8; 32]) -> Point {
-        portable: sum_digits,
-        avx2: sum_digits,
+    /// The scalar is taken as an integer, never modulo the group's order, so the sum is exact for a
+    /// point with a torsion part too.
+    pub(super) fn list_terms<'a>(&'a self, scalar: &[u8; 32], terms: &mut [Term<'a>; DIGITS]) {
+        debug_assert!(scalar[31] < 0x40);
+        // Adding 128 to each digit gives a number's plain bytes, with every carry taken.
+        const OFFSETS: u128 = u128::MAX / 255 * 128;
+        let (high, low) = integer_of(scalar);
+        let (low, carry) = low.overflowing_add(OFFSETS);
+        let bytes = [low, high + OFFSETS + u128::from(carry)].map(u128::to_le_bytes);
+        for ((term, row), byte) in terms.iter_mut().zip(&self.0).zip(bytes.as_flattened()) {
+            let digit = isize::from(*byte) - 128;
+            let addend = row.get(digit.unsigned_abs().wrapping_sub(1));
+            *term = Term { addend: addend.unwrap_or(&Addend::IDENTITY), negated: digit < 0 };
+        }
+        kernels::prefetch(Backend::detect(), terms);
     }
 }
 
-#[inline(always)]
-fn sum_digits(mut sum: Point, table: &Table, scalar: &[u8; 32]) -> Point {
-    debug_assert!(scalar[31] < 0x40);
-    // The entries are seldom in the L1 cache. Copying them all first lets the cache misses overlap.
-    let mut terms = [None; DIGITS];
-    let mut carry = false;
-    for ((term, row), &byte) in terms.iter_mut().zip(&table.0).zip(scalar) {
-        // A byte of 128 or more becomes the negative digit byte − 256, and carries 1 into the next.
-        let (byte, wrapped) = byte.overflowing_add(carry.into());
-        let digit = byte.cast_signed();
-        carry = wrapped | (digit < 0);
-        let index = usize::from(digit.unsigned_abs()).checked_sub(1);
-        *term = index.map(|index| (row[index], digit < 0));
-    }
-    for (addend, negated) in terms.iter().flatten() {
-        sum = sum.plus(addend, *negated);
-    }
-    sum
+/// An entry of a table, or its negative.
+#[derive(Clone, Copy)]
+pub(super) struct Term<'a> {
+    pub(super) addend: &'a Addend,
+    pub(super) negated: bool,
+}
+
+impl Term<'_> {
+    pub(super) const IDENTITY: Self = Self { addend: &Addend::IDENTITY, negated: false };
 }

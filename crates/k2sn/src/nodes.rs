@@ -1,9 +1,8 @@
 //! The hashes under one public seed: keys of one-time signatures, the L-tree and the main tree. See
 //! "Trees" in docs/schemes/k2sn.md.
 
-use chacha20::cipher::StreamCipherSeek;
+use petrel_base::chacha_lanes::{BLOCK_BYTES, Streams, public_streams};
 use petrel_base::cpu::Backend;
-use petrel_base::stream::{StreamCipher, chacha20};
 
 use crate::codec::{NODE_BYTES, Node};
 use crate::kernels;
@@ -16,6 +15,11 @@ const NODE_KEY_BYTES: usize = 1152;
 /// The L-tree first joins this many pairs, which leaves 2^[`L_TREE_HEIGHT`] nodes.
 const EARLY_PAIRS: usize = COMPONENTS - (1 << L_TREE_HEIGHT);
 const L_TREE_HEIGHT: usize = 8;
+/// How many neighbouring hashes of the L-tree get their key stream together. Sixteen fill all lanes
+/// of ChaCha20, and take 21 KiB of stack.
+const BATCH: usize = petrel_base::by_cpu_size! { small { 1 } other { 16 } };
+
+type Material = [u8; MATERIAL_BYTES];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hasher<'a> {
@@ -27,52 +31,105 @@ impl Hasher<'_> {
     /// The SWIFFT key of one-time key `index`.
     pub(crate) fn one_time_key(self, index: u32) -> [u8; 1024] {
         let mut key = [0; 1024];
-        let nonce = [Stream::OneTimeHashKey as u32, index, 0];
-        chacha20(self.public_seed, nonce).write_keystream(&mut key);
+        self.write_stream([Stream::OneTimeHashKey as u32, index, 0], 0, &mut key);
         key
     }
 
     /// Node `index` of `level` in the main tree.
+    // Not inlined, so that its stack is free while the L-tree is hashed.
+    #[inline(never)]
     pub(crate) fn parent(self, level: u32, index: u32, left: &Node, right: &Node) -> Node {
-        self.join([Stream::Tree as u32, index, level], 0, left, right)
+        let mut material = [0; MATERIAL_BYTES];
+        self.write_stream([Stream::Tree as u32, index, level], 0, &mut material);
+        self.join(&mut material, left, right)
     }
 
     /// The L-tree over the public components of one-time key `index`.
-    ///
-    /// The format numbers the hashes level by level. They run depth first here, so that only one
-    /// node for each level is held.
     pub(crate) fn leaf(self, index: u32, components: &[Node; COMPONENTS]) -> Node {
-        let nonce = [Stream::LTree as u32, index, 0];
-        let width = 1 << L_TREE_HEIGHT;
-        let mut waiting = [[0; NODE_BYTES]; L_TREE_HEIGHT + 1];
-        for position in 0..width {
-            let mut node = if position < EARLY_PAIRS {
-                self.join(nonce, position, &components[2 * position], &components[2 * position + 1])
-            } else {
-                components[EARLY_PAIRS + position]
-            };
-            let completed = position.trailing_ones() as usize;
-            for (height, left) in waiting[..completed].iter().enumerate() {
-                let hashes_below = EARLY_PAIRS + width - (width >> height);
-                node = self.join(nonce, hashes_below + (position >> (height + 1)), left, &node);
-            }
-            waiting[completed] = node;
-        }
-        waiting[L_TREE_HEIGHT]
+        self.leaf_in_batches::<BATCH, { L_TREE_HEIGHT - BATCH.ilog2() as usize }>(index, components)
     }
 
-    /// Hashes two nodes into one: SWIFFT of the masked pair. The key and the mask are piece
-    /// `number` of the stream of `nonce`.
-    fn join(self, nonce: [u32; 3], number: usize, left: &Node, right: &Node) -> Node {
-        let mut material = [0; MATERIAL_BYTES];
-        let mut stream = chacha20(self.public_seed, nonce);
-        stream.seek((number * MATERIAL_BYTES) as u32);
-        stream.write_keystream(&mut material);
+    /// The format numbers the hashes level by level, and hash n takes piece n of one stream. Here
+    /// the lowest `LEVELS` levels run depth first, on batches of `N` nodes, so that only one batch
+    /// for each level is held. That leaves one batch, whose own levels come last.
+    // Not inlined, so that its stack does not push a signer's secrets below the part that is wiped.
+    #[inline(never)]
+    fn leaf_in_batches<const N: usize, const LEVELS: usize>(
+        self,
+        index: u32,
+        components: &[Node; COMPONENTS],
+    ) -> Node {
+        let mut materials = [[0; MATERIAL_BYTES]; N];
+        let mut join_pairs = |first: usize, children: &[Node], parents: &mut [Node; N]| {
+            let (pairs, nonce) = (children.as_chunks().0, [Stream::LTree as u32, index, 0]);
+            let materials = &mut materials[..pairs.len()];
+            self.write_stream(nonce, first * MATERIAL_BYTES, materials.as_flattened_mut());
+            for ((parent, material), [left, right]) in parents.iter_mut().zip(materials).zip(pairs)
+            {
+                *parent = self.join(material, left, right);
+            }
+        };
+        let width = 1 << L_TREE_HEIGHT;
+        let hashes_below = |height: usize| EARLY_PAIRS + width - (width >> height);
+
+        let (mut nodes, mut waiting) = ([[0; NODE_BYTES]; N], [[[0; NODE_BYTES]; N]; LEVELS]);
+        for batch in 0..width / N {
+            let first = batch * N;
+            nodes.copy_from_slice(&components[EARLY_PAIRS + first..][..N]);
+            if first < EARLY_PAIRS {
+                let end = EARLY_PAIRS.min(first + N);
+                join_pairs(first, &components[2 * first..2 * end], &mut nodes);
+            }
+            let completed = batch.trailing_ones() as usize;
+            for (height, left) in waiting[..completed].iter().enumerate() {
+                let first = hashes_below(height) + (batch >> (height + 1)) * N;
+                join_pairs(first, [*left, nodes].as_flattened(), &mut nodes);
+            }
+            if completed < LEVELS {
+                waiting[completed] = nodes;
+            }
+        }
+        for height in LEVELS..L_TREE_HEIGHT {
+            let children = nodes;
+            join_pairs(hashes_below(height), &children[..width >> height], &mut nodes);
+        }
+        nodes[0]
+    }
+
+    /// Fills `output` from the stream of a nonce. Its length and `offset` are whole blocks.
+    fn write_stream(self, [purpose, number, suffix]: [u32; 3], offset: usize, output: &mut [u8]) {
+        let blocks = offset / BLOCK_BYTES..(offset + output.len()) / BLOCK_BYTES;
+        let streams =
+            Streams { key: self.public_seed, purpose, numbers: &[number], suffix, blocks };
+        public_streams(self.backend, streams, output);
+    }
+
+    /// Hashes two nodes into one: SWIFFT of the masked pair.
+    fn join(self, material: &mut Material, left: &Node, right: &Node) -> Node {
         let (key, mask) = material.split_at_mut(NODE_KEY_BYTES);
         let input = &mut mask[..2 * NODE_BYTES];
         for (half, node) in input.chunks_exact_mut(NODE_BYTES).zip([left, right]) {
             half.iter_mut().zip(node).for_each(|(masked, byte)| *masked ^= byte);
         }
         kernels::hash_bits(self.backend, key, input)
+    }
+}
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use petrel_testkit::{SeededRng, same_on_each_backend};
+
+    use super::*;
+
+    #[test]
+    fn a_small_processor_gets_the_same_leaf() {
+        let mut rng = SeededRng::new(1);
+        let (public_seed, components) = (&rng.array(), core::array::from_fn(|_| rng.array()));
+        same_on_each_backend(|backend| {
+            let hasher = Hasher { backend, public_seed };
+            let leaf = hasher.leaf(5, &components);
+            assert_eq!(hasher.leaf_in_batches::<1, L_TREE_HEIGHT>(5, &components), leaf);
+            leaf
+        });
     }
 }

@@ -76,6 +76,8 @@ pub(crate) fn check(
 }
 
 /// KSN verification: `sum` is short, and hashes to the sum of the chosen public components.
+// Not inlined, so that its stack is free while the L-tree is hashed.
+#[inline(never)]
 pub(crate) fn check_one_time(
     hasher: Hasher,
     index: u32,

@@ -4,11 +4,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use petrel_base::cpu::Backend;
-use petrel_base::shake_lanes::{LANES, Shake128Lanes, Shake256Lanes};
+use petrel_base::shake_lanes::{LANES, Shake128Lanes, Shake256Lanes, SideHash};
 
 use crate::codec::{EncodedKey, EncodedSignature};
 use crate::context::Context;
-use crate::equation::{Equation, Matrix, hash, representative};
+use crate::equation::{Equation, Matrix, representative};
 use crate::params::{HASH_BYTES, MAX_COMMITMENT_BYTES, Params};
 use crate::ring::{NttPoly, Product};
 use crate::sample::{UniformSampler, entry_suffix};
@@ -41,8 +41,16 @@ impl PreparedKey {
             t1[0].set_to_transform(backend, |t1| key.scaled_t1(row, t1));
             entries_of_a.extend((0..).map(|column| entry_suffix(row, column)).zip(a));
         }
-        entries_of_a.chunks_mut(LANES).for_each(|group| expand_entries(backend, key.seed, group));
-        Self { params, key_hash: hash(&[key.bytes]), entries }
+        // The hash of the key takes one lane for as long as it lasts.
+        let (mut hash, mut waiting) = (SideHash::new(key.bytes), &mut entries_of_a[..]);
+        while !waiting.is_empty() {
+            let group;
+            let free_lanes = LANES - usize::from(!hash.is_done());
+            (group, waiting) = waiting.split_at_mut(free_lanes.min(waiting.len()));
+            expand_entries(backend, key.seed, group, &mut hash);
+        }
+        let digest = hash.finish();
+        Self { params, key_hash: core::array::from_fn(|index| digest[index]), entries }
     }
 
     /// Algorithm 3, ML-DSA.Verify. `vector` is room for ℓ + 1 polynomials.
@@ -138,16 +146,21 @@ impl Matrix for PreparedKey {
 }
 
 /// Algorithm 32, ExpandA, for up to [`LANES`] entries, each given with its suffix.
-fn expand_entries(backend: Backend, seed: &[u8], entries: &mut [([u8; 2], &mut NttPoly)]) {
+fn expand_entries(
+    backend: Backend,
+    seed: &[u8],
+    entries: &mut [([u8; 2], &mut NttPoly)],
+    hash: &mut SideHash<'_>,
+) {
     let inputs: Vec<_> = entries.iter().map(|(suffix, _)| [seed, suffix]).collect();
     let mut streams = Shake128Lanes::absorb(backend, &inputs);
     let mut samplers = [UniformSampler::NEW; LANES];
     let samplers = &mut samplers[..entries.len()];
     while !samplers.iter().all(UniformSampler::is_done) {
         for ((block, sampler), (_, entry)) in
-            streams.squeeze().zip(&mut *samplers).zip(&mut *entries)
+            streams.squeeze_beside(hash).iter().zip(&mut *samplers).zip(&mut *entries)
         {
-            sampler.feed(backend, &block, |start, values| entry.set_slots(start, values));
+            sampler.feed(backend, block, |start, values| entry.set_slots(start, values));
         }
     }
 }
@@ -160,5 +173,5 @@ fn hash_in_lanes<'a, const PARTS: usize>(
     input: impl Fn(usize) -> [&'a [u8]; PARTS],
 ) -> Vec<[u8; 136]> {
     let inputs: Vec<_> = (0..count).map(input).collect();
-    Shake256Lanes::absorb(backend, &inputs).squeeze().collect()
+    Shake256Lanes::absorb(backend, &inputs).squeeze().to_vec()
 }

@@ -143,8 +143,9 @@ pub use {
     signing::{Request, SignOptions, Signer, merge_files, merge_into_manifest},
 };
 
-/// The name of the back end in use, such as `"avx2"`. `PETREL_BACKEND` chooses another for Petrel's
-/// own kernels. Third-party hash and signature crates choose their own code regardless.
+/// The back end in use: `"avx512"`, `"avx2"`, `"neon"` or `"portable"`. `PETREL_BACKEND` can name
+/// another that the processor has, for Petrel's own kernels. Third-party hash and signature crates
+/// choose their own code regardless.
 pub fn backend() -> &'static str {
     petrel_base::cpu::Backend::detect().name()
 }

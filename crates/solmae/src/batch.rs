@@ -64,7 +64,7 @@ fn hash_to_points(backend: Backend, degree: usize, inputs: &[[&[u8]; 2]], lanes:
         for (lane, block) in lanes.iter_mut().zip(streams.squeeze()) {
             if lane.filled < degree {
                 let room = &mut lane.point[lane.filled..];
-                lane.filled += kernels::keep_uniform_words(backend, &block, room);
+                lane.filled += kernels::keep_uniform_words(backend, block, room);
             }
         }
     }

@@ -49,6 +49,9 @@ pub use params::{MODULUS, ParameterSet, Solmae512, Solmae1024};
 pub use petrel_base::Error;
 #[cfg(feature = "std")]
 pub use petrel_base::random::SysRng;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use sign::measure;
 pub use signature::Signature;
 #[cfg(feature = "std")]
 pub use signing_key::SigningKey;

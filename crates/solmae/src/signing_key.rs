@@ -22,7 +22,7 @@ pub struct SigningKey<P: ParameterSet> {
     encoded: Zeroizing<Vec<u8>>,
     /// A hash of the encoded key, from which each signature's salts and coins are derived.
     digest: Zeroizing<[u8; 32]>,
-    expanded: ExpandedKey,
+    pub(crate) expanded: ExpandedKey,
     set: PhantomData<P>,
 }
 

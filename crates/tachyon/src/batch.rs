@@ -30,7 +30,7 @@ pub(crate) fn verify(key: &PublicKey, items: &[(&[u8], &[u8])]) -> Vec<Result<()
         let inputs = commitments.each_ref().map(|packed| [&prefix[..], packed]);
         let mut hashes = Shake256Lanes::absorb(backend, &inputs[..group.len()]);
         let pairs = claimed_hashes.drain(..).zip(hashes.squeeze());
-        verdicts.extend(pairs.map(|(claimed, hash)| compare_hashes(&hash, claimed?)));
+        verdicts.extend(pairs.map(|(claimed, hash)| compare_hashes(hash, claimed?)));
     }
     verdicts
 }

@@ -24,6 +24,13 @@ pub(crate) enum Tag {
     Challenge = 5,
 }
 
+/// The first word of a nonce, which tells the uses of ChaCha20 apart.
+#[cfg(feature = "std")]
+pub(crate) enum Purpose {
+    SecretVectors = 0,
+    Masks = 1,
+}
+
 /// SHAKE256 of the length of the set's name, that name, the tag and the parts.
 /// docs/schemes/tachyon.md calls it X(tag, parts).
 pub(crate) fn stream(params: &Parameters, tag: Tag, parts: [&[u8]; 3]) -> Shake256Reader {

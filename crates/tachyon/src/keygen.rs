@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::vec;
 use std::vec::Vec;
 
+use petrel_base::chacha_lanes::{BLOCK_BYTES, Streams, secret_streams};
 use petrel_base::cpu::Backend;
 use petrel_base::secret::{publish, published};
 use petrel_base::stream::XofReader;
@@ -15,8 +16,8 @@ use petrel_base::{parallel, random};
 use rand_core::TryCryptoRng;
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
-use crate::hash::{self, Seed, Tag};
-use crate::kernels::{self, BLOCK_BYTES, Streams};
+use crate::hash::{self, Purpose, Seed, Tag};
+use crate::kernels;
 use crate::knapsack::{Knapsack, Workspace};
 use crate::params::{Parameters, SEED_BYTES};
 use crate::scratch::Buffer;
@@ -127,11 +128,12 @@ impl Secrets {
         let blocks = 0..self.knapsack.params.secret_bytes() / BLOCK_BYTES;
         let streams = Streams {
             key: &self.vector_key,
-            purpose: Streams::SECRET_VECTORS,
+            purpose: Purpose::SecretVectors as u32,
             numbers: indices,
+            suffix: 0,
             blocks,
         };
-        kernels::key_streams(backend, streams, bits);
+        secret_streams(backend, streams, bits);
     }
 
     fn expand_range(&self, backend: Backend, indices: Range<usize>) -> Buffer<u8> {

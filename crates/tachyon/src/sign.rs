@@ -4,6 +4,7 @@
 //! attempt is accepted or given up early, which fields of the mask's stream are skipped, and each
 //! attempt's challenge.
 
+use petrel_base::chacha_lanes::{BLOCK_BYTES, Streams, secret_streams};
 use petrel_base::cpu::Backend;
 use petrel_base::random::{SysRng, fresh_seed};
 use petrel_base::secret::{publish, published};
@@ -11,8 +12,8 @@ use petrel_base::stream::XofReader;
 use rand_core::TryCryptoRng;
 use zeroize::Zeroizing;
 
-use crate::hash::{self, Challenge, CommitmentHash, Digest, Seed, Tag};
-use crate::kernels::{self, BLOCK_BYTES, Streams, portable::WINDOW};
+use crate::hash::{self, Challenge, CommitmentHash, Digest, Purpose, Seed, Tag};
+use crate::kernels::{self, portable::WINDOW};
 use crate::keygen::Secrets;
 use crate::knapsack::Workspace;
 use crate::params::{Field, MAX_WEIGHT};
@@ -139,11 +140,12 @@ impl<'a> Signer<'a> {
             next_block = blocks.end;
             let streams = Streams {
                 key: &self.mask_key,
-                purpose: Streams::MASKS,
+                purpose: Purpose::Masks as u32,
                 numbers: &[attempt],
+                suffix: 0,
                 blocks,
             };
-            kernels::key_streams(self.backend, streams, bytes);
+            secret_streams(self.backend, streams, bytes);
             let all_in_range = kernels::unpack(self.backend, field, &self.bytes, values);
             if published(SKIPPED, all_in_range) {
                 values.len()

@@ -20,12 +20,37 @@ use crate::claim::{self, Claim, verdict};
 use crate::codec::{THREE_TMR, THREE_TMR_ENCODER, TWO_TMR, TWO_TMR_ENCODER};
 use crate::matrix::Rows;
 use crate::trits::{Block, Vector, blocks_for};
-use crate::{Error, FullForm, ParameterSet, VerifyingKey, public_matrix};
+use crate::{BfpKey, Error, FullForm, ParameterSet, VerifyingKey, public_matrix};
 
 /// A set's n, w, kU and kV. It serves Petrel's estimator, and is not a stable interface.
 #[doc(hidden)]
 pub const fn dimensions<P: ParameterSet>() -> [usize; 4] {
     [P::LEVEL.n, P::LEVEL.w, P::LEVEL.k_u, P::LEVEL.k_v]
+}
+
+/// A signature that has been decoded, weighed and hashed, which the BFP paper calls the auxiliary
+/// steps. It serves Petrel's benchmarks, and is not a stable interface.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct ReadSignature<P>(Vec<Block>, PhantomData<P>);
+
+impl<P: FullForm> ReadSignature<P> {
+    /// Does the steps that need no key.
+    pub fn new(message: &[u8], signature: &[u8]) -> Result<Self, Error> {
+        let mut blocks = claim::blocks(P::LEVEL);
+        Claim::read::<P>(&mut blocks, message, signature)?;
+        Ok(Self(blocks, PhantomData))
+    }
+
+    /// The rest of [`BfpKey::verify`].
+    pub fn check(&self, key: &BfpKey<P>) -> Result<(), Error> {
+        key.check(&self.0)
+    }
+
+    /// The rest of [`BfpKey::verify_leaking_key_by_early_exit`].
+    pub fn check_leaking_key_by_early_exit(&self, key: &BfpKey<P>) -> Result<(), Error> {
+        key.check_with_early_exit(&self.0)
+    }
 }
 
 /// A string of trits, bitsliced.

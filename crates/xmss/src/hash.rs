@@ -32,13 +32,13 @@ pub(crate) fn number<W: Word>(value: u32) -> Node<W> {
 
 /// The last half block of SHA-2's padding (FIPS 180-4, section 5.1): the length in bits of a
 /// message of `bytes` bytes.
-fn length<W: Word>(bytes: usize) -> Node<W> {
+pub(crate) fn length<W: Word>(bytes: usize) -> Node<W> {
     number(8 * bytes as u32)
 }
 
 /// Sets the 1 bit that starts SHA-2's padding in the half block `end`. If `end` is a [`length`],
 /// the result is the whole padding.
-fn marked<W: Word>(mut end: Node<W>) -> Node<W> {
+pub(crate) fn marked<W: Word>(mut end: Node<W>) -> Node<W> {
     end[0] = W::END_MARK;
     end
 }
@@ -64,6 +64,13 @@ pub(crate) fn hash_once<W: Word>(domain: Domain, nodes: &[&Node<W>], tail: &[u8]
         digest.update(&*bytes);
     }
     W::decode(&digest.chain_update(tail).finalize())
+}
+
+/// All that RAND_HASH computes from its address alone, for `L` inputs.
+pub(crate) struct JoinKeys<W, const L: usize> {
+    /// The state of H after the block that holds its key.
+    pub(crate) states: [Node<W>; L],
+    pub(crate) masks: [[Node<W>; L]; 2],
 }
 
 /// The hashes F, H and PRF under one public seed, on `L` inputs at a time.
@@ -92,13 +99,20 @@ impl<W: Word, C: Compress<W, L>, const L: usize> Hasher<W, C, L> {
     pub(crate) fn join(&self, addresses: &[Address; L], pairs: &[Block<W>; L]) -> [Node<W>; L] {
         let keys = self.prf(addresses, 0);
         let masks = [self.prf(addresses, 1), self.prf(addresses, 2)];
-        let mut states = self.keyed(Domain::H, &keys);
+        self.join_under(JoinKeys { states: self.keyed(Domain::H, &keys), masks }, pairs)
+    }
+
+    /// The part of [`join`](Self::join) that depends on the nodes.
+    #[inline(always)]
+    pub(crate) fn join_under(&self, keys: JoinKeys<W, L>, pairs: &[Block<W>; L]) -> [Node<W>; L] {
+        let JoinKeys { mut states, masks } = keys;
         self.absorb(&mut states, |i| from_fn(|side| xor(&pairs[i][side], &masks[side][i])));
         self.absorb(&mut states, |_| [marked(number(0)), length(4 * W::N)]);
         states
     }
 
     /// Node `index` of `level` in the main tree.
+    #[cfg(feature = "std")]
     pub(crate) fn parent(&self, level: u32, index: u32, children: Block<W>) -> Node<W> {
         self.join(&[Address::tree(level, index); L], &[children; L])[0]
     }

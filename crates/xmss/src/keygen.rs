@@ -14,7 +14,7 @@ use crate::hash::{Domain, midstate};
 use crate::kernels::with_hasher;
 use crate::verify::PREFIX_BYTES;
 use crate::word::{Node, Word};
-use crate::wots::CHAIN_END;
+use crate::wots::{CHAIN_END, l_tree};
 
 /// An expanded seed.
 pub struct Secret<W: DefaultIsZeroes> {
@@ -82,7 +82,10 @@ impl<W: Word> Secret<W> {
         let chains = chains.as_mut();
         self.chains_at(backend, index, |_| CHAIN_END, chains);
         let seed = &self.public_seed;
-        W::encode(&with_hasher!(W, backend, seed, |hasher| hasher.l_tree(index, chains)), node);
+        let leaf = with_hasher!(W, backend, seed, |hasher| {
+            l_tree(index, chains, |addresses, pairs| hasher.join(addresses, pairs))
+        });
+        W::encode(&leaf, node);
     }
 
     pub(crate) fn parent(&self, backend: Backend, level: u32, index: u32, pair: &[u8]) -> Node<W> {

@@ -40,6 +40,7 @@ mod params;
 #[cfg(feature = "std")]
 mod sign;
 mod verify;
+mod wide;
 mod word;
 mod wots;
 

@@ -7,10 +7,13 @@ use core::array;
 use core::ops::BitXor;
 
 use petrel_base::cpu::Backend;
+use petrel_base::sha2_lanes;
 use sha2::{Digest, Sha256, Sha512};
 use zeroize::DefaultIsZeroes;
 
 use crate::kernels::{Absent, Compress, InterleavedSha256, LANES, interleaved_sha256};
+use crate::verify::Opening;
+use crate::wide;
 
 /// An n-byte string as big-endian words, or a SHA-2 state.
 pub(crate) type Node<W> = [W; 8];
@@ -38,6 +41,12 @@ pub(crate) trait Word:
 
     /// The interleaved kernel, if `backend` and the CPU allow it.
     fn interleaved(backend: Backend) -> Option<Self::Interleaved>;
+
+    /// [`Opening::root`], by the fastest code for this hash.
+    #[inline]
+    fn fastest_root(backend: Backend, opening: &Opening<'_, Self>) -> Node<Self> {
+        opening.root(backend)
+    }
 
     /// Reads n bytes.
     fn decode(bytes: &[u8]) -> Node<Self>;
@@ -101,6 +110,15 @@ impl Word for u32 {
     #[inline]
     fn interleaved(backend: Backend) -> Option<InterleavedSha256> {
         interleaved_sha256(backend)
+    }
+
+    #[inline]
+    fn fastest_root(backend: Backend, opening: &Opening<'_, u32>) -> Node<u32> {
+        if sha2_lanes::are_fast(backend) {
+            wide::root(backend, opening)
+        } else {
+            opening.root(backend)
+        }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use core::ops::Range;
 use crate::address::Address;
 use crate::hash::Hasher;
 use crate::kernels::Compress;
-use crate::word::{Node, Word};
+use crate::word::{Block, Node, Word};
 
 /// The position of the public end of a chain: w - 1.
 pub(crate) const CHAIN_END: u8 = 15;
@@ -66,30 +66,34 @@ impl<W: Word, C: Compress<W, L>, const L: usize> Hasher<W, C, L> {
             }
         }
     }
+}
 
-    /// Hashes a one-time public key down to its leaf, in place (algorithm 8).
-    pub(crate) fn l_tree(&self, leaf: u32, nodes: &mut [Node<W>]) -> Node<W> {
-        let (mut count, mut height) = (nodes.len(), 0);
-        while count > 1 {
-            let pairs = count / 2;
-            for first in (0..pairs).step_by(L) {
-                // Spare lanes repeat the last pair.
-                let indices: [usize; L] = from_fn(|i| (first + i).min(pairs - 1));
-                let parents = self.join(
-                    &indices.map(|index| Address::l_tree(leaf, height, index)),
-                    &indices.map(|index| [nodes[2 * index], nodes[2 * index + 1]]),
-                );
-                for (index, parent) in indices.into_iter().zip(parents) {
-                    nodes[index] = parent;
-                }
+/// Hashes a one-time public key down to its leaf, in place (algorithm 8). `join` is RAND_HASH.
+pub(crate) fn l_tree<W: Word, const L: usize>(
+    leaf: u32,
+    nodes: &mut [Node<W>],
+    join: impl Fn(&[Address; L], &[Block<W>; L]) -> [Node<W>; L],
+) -> Node<W> {
+    let (mut count, mut height) = (nodes.len(), 0);
+    while count > 1 {
+        let pairs = count / 2;
+        for first in (0..pairs).step_by(L) {
+            // Spare lanes repeat the last pair.
+            let indices: [usize; L] = from_fn(|i| (first + i).min(pairs - 1));
+            let parents = join(
+                &indices.map(|index| Address::l_tree(leaf, height, index)),
+                &indices.map(|index| [nodes[2 * index], nodes[2 * index + 1]]),
+            );
+            for (index, parent) in indices.into_iter().zip(parents) {
+                nodes[index] = parent;
             }
-            if count % 2 == 1 {
-                nodes[pairs] = nodes[count - 1];
-            }
-            (count, height) = (count.div_ceil(2), height + 1);
         }
-        nodes[0]
+        if count % 2 == 1 {
+            nodes[pairs] = nodes[count - 1];
+        }
+        (count, height) = (count.div_ceil(2), height + 1);
     }
+    nodes[0]
 }
 
 #[cfg(test)]

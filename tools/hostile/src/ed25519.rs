@@ -1,9 +1,10 @@
-//! The hybrid's Ed25519 half against dalek: its verdicts, and the arithmetic behind its tables.
+//! The hybrid's Ed25519 half against dalek: its verdicts, and the arithmetic behind them.
 
 use curve25519_dalek::constants::{ED25519_BASEPOINT_POINT, EIGHT_TORSION};
 use curve25519_dalek::edwards::CompressedEdwardsY;
 use curve25519_dalek::{EdwardsPoint, Scalar};
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
+use petrel_ed25519::probes;
 use petrel_sig::{Insecure, PublicKeyFile, RESERVED_PREFIX, Scheme, VerifyingKey};
 use petrel_solmae::{SigningKey, Solmae512};
 use petrel_testkit::{SeededRng, same_on_each_backend};
@@ -12,77 +13,84 @@ use sha2::{Digest, Sha512};
 use crate::Case;
 use crate::schemes::MESSAGE;
 
-/// Compiles petrel-ed25519's private arithmetic for one size of limb, so that the fuzzer chooses its
-/// operands, which through a signature it could not.
-macro_rules! arithmetic {
-    ($module:ident, $limbs:ident) => {
-        #[path = "../../../crates/ed25519/src"]
-        #[allow(clippy::duplicate_mod, reason = "each copy has its own limbs")]
-        #[allow(dead_code, reason = "the tests of petrel-ed25519 cover the rest")]
-        mod $module {
-            use $limbs as limbs;
-            mod affine_addend;
-            mod curve;
-            mod field;
-            mod inverse;
-            mod table;
-            mod $limbs;
-
-            /// a + b, a − b, a·b and 1/a.
-            pub(super) fn field_results(a: &[u8; 32], b: &[u8; 32]) -> [[u8; 32]; 4] {
-                let [a, b] = &[a, b].map(field::FieldElement::from_bytes);
-                [a + b, a - b, a * b, inverse::invert(*a)].map(field::FieldElement::to_bytes)
-            }
-
-            /// The multiple of the point's negative.
-            pub(super) fn multiple(point: &[u8; 32], scalar: &[u8; 32]) -> Option<[u8; 32]> {
-                let table = table::Table::new(curve::AffinePoint::decode_negative(point)?).unwrap();
-                Some(super::same_on_each_backend(|backend| {
-                    let start = curve::Point::IDENTITY;
-                    table::add_multiple(backend, start, &table, scalar).to_affine().encode()
-                }))
-            }
-        }
-    };
-}
-
-arithmetic!(limbs_32, narrow);
-arithmetic!(limbs_64, wide);
+/// The limbs of 32 bits, which petrel-ed25519 leaves out on a 64-bit processor.
+#[path = "../../../crates/ed25519/src/narrow.rs"]
+mod narrow;
 
 pub(crate) fn cases() -> Vec<Case> {
     let base = ED25519_BASEPOINT_POINT.compress().0;
     let edges = [[0; 32], [0xff; 32], [0x80; 32], base];
     let operands = edges.iter().flat_map(|a| edges.map(|b| [*a, b].concat()));
+    let limbs = [i64::MAX, i64::MIN, -1, 1 << 52].map(|limb| limb.to_le_bytes().repeat(10));
+    // The second scalar does not halve.
+    let scalars = [[0x5a; 32], (-Scalar::ONE).to_bytes()];
     vec![
-        Case::new(operands, |input| in_two(input).is_some_and(field_agrees)),
-        Case::new([[base, [0x80; 32]].concat()], |input| in_two(input).is_some_and(curve_agrees)),
+        Case::new(operands, |input| in_chunks(input).is_some_and(field_agrees)),
+        Case::new(limbs, |input| in_chunks(input).is_some_and(lanes_agree)),
+        Case::new([[base, [0x80; 32]].concat()], |input| {
+            in_chunks(input).is_some_and(table_agrees)
+        }),
+        Case::new(scalars.map(|k| [base, [0x80; 32], k].concat()), |input| {
+            in_chunks(input).is_some_and(chain_agrees)
+        }),
         verdicts(0),
         verdicts(1),
     ]
 }
 
-fn in_two(input: &[u8]) -> Option<&[[u8; 32]; 2]> {
+fn in_chunks<const BYTES: usize, const N: usize>(input: &[u8]) -> Option<&[[u8; BYTES]; N]> {
     let (chunks, rest) = input.as_chunks();
     chunks.try_into().ok().filter(|_| rest.is_empty())
 }
 
+fn p() -> BigUint {
+    (BigUint::from(1u8) << 255) - 19u8
+}
+
 fn field_agrees([a, b]: &[[u8; 32]; 2]) -> bool {
-    let results = limbs_64::field_results(a, b);
-    assert_eq!(results, limbs_32::field_results(a, b));
-    let p = &((BigUint::from(1u8) << 255) - 19u8);
-    let [a, b] = &[a, b].map(|bytes| BigUint::from_bytes_le(bytes));
+    let (results, is_square) = same_on_each_backend(|_| probes::field_results(a, b));
+    let [x, y] = &[a, b].map(|it| std::array::from_fn(|i| u32::from_le_bytes(it.as_chunks().0[i])));
+    let in_narrow_limbs = [narrow::sum(x, y), narrow::difference(x, y), narrow::product(x, y)];
+
+    let (p, [a, b]) = (&p(), &[a, b].map(|bytes| BigUint::from_bytes_le(bytes)));
     let inverse = a.modinv(p).unwrap_or_default();
     let expected = [a + b, a + p * 3u8 - b, a * b, inverse].map(|integer| integer % p);
     assert_eq!(results.map(|bytes| BigUint::from_bytes_le(&bytes)), expected);
+    assert_eq!(in_narrow_limbs.map(|it| BigUint::from_slice(&narrow::residue(&it))), expected[..3]);
+    assert_eq!(is_square, a.modpow(&(p >> 1), p) != p - 1u8);
     true
 }
 
-fn curve_agrees([point, scalar]: &[[u8; 32]; 2]) -> bool {
+/// The input is the limbs of two elements, which are scaled to the whole range that is allowed.
+fn lanes_agree(words: &[[u8; 8]; 10]) -> bool {
+    let limbs = words.map(|word| (i64::from_le_bytes(word) >> 1).max(1 - (1 << 62)));
+    let [a, b] = [0, 1].map(|index| limbs.as_chunks().0[index]);
+    let results = same_on_each_backend(|_| probes::lane_products(&a, &b));
+    let [a, b] = &[a, b].map(|it| it.iter().rfold(BigInt::ZERO, |sum, limb| (sum << 51) + limb));
+    let p = &BigInt::from(p());
+    let expected = [a * b, a * a].map(|product| (product % p + p) % p);
+    assert_eq!(results.map(|bytes| BigInt::from(BigUint::from_bytes_le(&bytes))), expected);
+    true
+}
+
+fn table_agrees([point, scalar]: &[[u8; 32]; 2]) -> bool {
     let scalar = Scalar::from_bytes_mod_order(*scalar);
     let expected = CompressedEdwardsY(*point).decompress().map(|it| (-it * scalar).compress().0);
-    assert_eq!(limbs_64::multiple(point, scalar.as_bytes()), expected);
-    assert_eq!(limbs_32::multiple(point, scalar.as_bytes()), expected);
+    assert_eq!(same_on_each_backend(|_| probes::multiple(point, scalar.as_bytes())), expected);
     expected.is_some()
+}
+
+/// The input is A, S and k. Of the right R's eight translates by torsion, only itself may pass.
+fn chain_agrees([key, s, k]: &[[u8; 32]; 3]) -> bool {
+    let [s, k] = [s, k].map(|scalar| Scalar::from_bytes_mod_order(*scalar));
+    let point = CompressedEdwardsY(*key).decompress();
+    let right = EdwardsPoint::mul_base(&s) - point.unwrap_or_default() * k;
+    for torsion in [0, 4, usize::from(key[0] % 8)] {
+        let r = (right + EIGHT_TORSION[torsion]).compress().0;
+        let holds = |_| probes::equation_holds(key, &r, s.as_bytes(), k.as_bytes());
+        assert_eq!(same_on_each_backend(holds), point.is_some() && torsion == 0);
+    }
+    point.is_some()
 }
 
 /// A hybrid whose Ed25519 key has `torsion` times a point of order 8 added, and whose SOLMAE half
@@ -108,7 +116,7 @@ fn verdicts(torsion: usize) -> Case {
     let dalek = ed25519_dalek::VerifyingKey::from_bytes(&public).unwrap();
     let often_used = VerifyingKey::new(&file, Insecure::Refuse).unwrap();
     let check = move |input: &[u8]| {
-        let Some([r, nonce]) = in_two(input) else { return false };
+        let Some([r, nonce]) = in_chunks(input) else { return false };
         let hash = Sha512::digest([r, &public, &bound[..]].concat());
         let own = Scalar::from_bytes_mod_order_wide(&hash.into()) * secret;
         // A nonce that is out of range stands for itself as S.
@@ -119,9 +127,9 @@ fn verdicts(torsion: usize) -> Case {
             dalek.verify_strict(&bound, &ed25519_dalek::Signature::from_components(*r, s)).is_ok();
 
         let signature = [r, &s, second_half.as_ref()].concat();
-        let used_once = VerifyingKey::new(&file, Insecure::Refuse).unwrap();
-        assert_eq!(used_once.verify_raw(MESSAGE, &signature).is_ok(), expected);
         same_on_each_backend(|_| {
+            let used_once = VerifyingKey::new(&file, Insecure::Refuse).unwrap();
+            assert_eq!(used_once.verify_raw(MESSAGE, &signature).is_ok(), expected);
             assert_eq!(often_used.verify_raw(MESSAGE, &signature).is_ok(), expected);
             let batch = often_used.verify_raw_batch(&[(MESSAGE, &signature), (b"", &signature)]);
             assert_eq!([batch[0].is_ok(), batch[1].is_ok()], [expected, false]);

@@ -3,8 +3,6 @@
 //! Beyond "no panic": whatever parses is written back as the same bytes, only what was signed
 //! verifies, and all verifiers on all back ends agree.
 
-extern crate alloc;
-
 mod ed25519;
 mod files;
 mod images;

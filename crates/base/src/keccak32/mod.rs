@@ -3,7 +3,7 @@
 //!
 //! It does not wipe its state, so only the verify-only build uses it.
 
-mod permutation;
+pub(crate) mod permutation;
 #[cfg(thumb2)]
 mod thumb2;
 

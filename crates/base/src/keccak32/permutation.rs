@@ -25,21 +25,29 @@ struct Origin {
     rotation: u32,
 }
 
+/// The left rotation of each lane by ρ (FIPS 202, algorithm 2).
+pub(crate) const OFFSETS: [u32; 25] = {
+    let (mut offsets, mut x, mut y, mut step) = ([0; 25], 1, 0, 1);
+    while step <= 24 {
+        offsets[x + 5 * y] = step * (step + 1) / 2 % 64;
+        (x, y, step) = (y, (2 * x + 3 * y) % 5, step + 1);
+    }
+    offsets
+};
+
 /// The origin of each half of each lane, from ρ and π (FIPS 202, algorithms 2 and 3).
 const ORIGINS: [[Origin; 2]; 25] = {
     let mut origins = [[Origin { lane: 0, half: 0, rotation: 0 }; 2]; 25];
-    origins[0][1].half = 1;
-    let (mut x, mut y, mut step) = (1, 0, 1u32);
-    while step <= 24 {
-        let (lane, offset) = (x + 5 * y, step * (step + 1) / 2 % 64);
-        (x, y) = (y, (2 * x + 3 * y) % 5);
+    let mut lane = 0;
+    while lane < 25 {
+        let (x, y, offset) = (lane / 5, (2 * lane + 3 * (lane / 5)) % 5, OFFSETS[lane]);
         // An odd offset makes the halves change places.
         let half = offset as usize % 2;
         origins[x + 5 * y] = [
             Origin { lane, half, rotation: offset.div_ceil(2) % 32 },
             Origin { lane, half: 1 - half, rotation: offset / 2 },
         ];
-        step += 1;
+        lane += 1;
     }
     origins
 };
@@ -67,16 +75,25 @@ static PENDING: [[u8; 2]; 25] = {
     pending
 };
 
-/// The round constants of ι, bit-interleaved (FIPS 202, algorithms 5 and 6). The register's
-/// feedback 0x171 is the polynomial x^8 + x^6 + x^5 + x^4 + 1.
-static ROUND_CONSTANTS: [Halves; 24] = {
-    let mut constants = [[0; 2]; 24];
-    let (mut register, mut step) = (1u32, 0);
+/// The round constants of ι (FIPS 202, algorithms 5 and 6). The register's feedback 0x171 is the
+/// polynomial x^8 + x^6 + x^5 + x^4 + 1.
+pub(crate) const WHOLE_CONSTANTS: [u64; 24] = {
+    let (mut constants, mut register, mut step) = ([0; 24], 1, 0);
     while step < 24 * 7 {
-        let position = (1 << (step % 7)) - 1;
-        constants[step / 7][position % 2] |= (register & 1) << (position / 2);
+        constants[step / 7] |= (register & 1) << ((1 << (step % 7)) - 1);
         register = (register << 1) ^ ((register >> 7) * 0x171);
         step += 1;
+    }
+    constants
+};
+
+/// The round constants, bit-interleaved.
+static ROUND_CONSTANTS: [Halves; 24] = {
+    let (mut constants, mut index) = ([[0; 2]; 24], 0);
+    while index < 24 * 64 {
+        let (round, bit) = (index / 64, index % 64);
+        constants[round][bit % 2] |= ((WHOLE_CONSTANTS[round] >> bit & 1) as u32) << (bit / 2);
+        index += 1;
     }
     constants
 };

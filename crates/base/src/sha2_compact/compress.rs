@@ -74,11 +74,11 @@ compress! {
     /// SHA-256, with eight rounds unrolled. After eight each variable is back in its own register,
     /// so none is ever moved.
     sha256, u32, 64, constants::high_halves(&constants::ROUNDS),
-    [[2, 13, 22], [6, 11, 25], [7, 18, 3], [17, 19, 10]], [0, 1, 2, 3, 4, 5, 6, 7]
+    constants::DISTANCES_256, [0, 1, 2, 3, 4, 5, 6, 7]
 }
 
 compress! {
     /// SHA-512, not unrolled, since its variables do not fit a small processor's registers anyway.
     sha512, u64, 80, constants::ROUNDS,
-    [[28, 34, 39], [14, 18, 41], [1, 8, 7], [19, 61, 6]], [0]
+    constants::DISTANCES_512, [0]
 }

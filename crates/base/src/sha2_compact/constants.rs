@@ -1,15 +1,15 @@
-//! The constants of SHA-512. Those of SHA-256 are their high halves.
+//! The constants of SHA-2. The words of SHA-256 are the high halves of SHA-512's.
 
 /// The fractional parts of the square roots of the first 8 primes (FIPS 180-4, section 5.3.5).
 #[rustfmt::skip]
-pub(super) const INITIAL: [u64; 8] = [
+pub(crate) const INITIAL: [u64; 8] = [
     0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
     0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179,
 ];
 
 /// The fractional parts of the cube roots of the first 80 primes (section 4.2.3).
 #[rustfmt::skip]
-pub(super) const ROUNDS: [u64; 80] = [
+pub(crate) const ROUNDS: [u64; 80] = [
     0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
     0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,
     0xd807aa98a3030242, 0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
@@ -32,7 +32,13 @@ pub(super) const ROUNDS: [u64; 80] = [
     0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817,
 ];
 
-pub(super) const fn high_halves<const N: usize>(words: &[u64]) -> [u32; N] {
+/// The rotation and shift distances of Σ0, Σ1, σ0 and σ1 (sections 4.1.2 and 4.1.3).
+pub(crate) const DISTANCES_256: [[u32; 3]; 4] =
+    [[2, 13, 22], [6, 11, 25], [7, 18, 3], [17, 19, 10]];
+pub(crate) const DISTANCES_512: [[u32; 3]; 4] =
+    [[28, 34, 39], [14, 18, 41], [1, 8, 7], [19, 61, 6]];
+
+pub(crate) const fn high_halves<const N: usize>(words: &[u64]) -> [u32; N] {
     let (mut halves, mut index) = ([0; N], 0);
     while index < N {
         halves[index] = (words[index] >> 32) as u32;

@@ -3,7 +3,7 @@
 //! They do not wipe their state, so only the verify-only build uses them.
 
 mod compress;
-mod constants;
+pub(crate) mod constants;
 #[cfg(thumb2)]
 mod thumb2;
 

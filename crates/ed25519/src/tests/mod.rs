@@ -1,8 +1,9 @@
-//! `verdicts` pins what is accepted, `arithmetic` holds our own to independent code, and `budget`
-//! covers when a key gets a table.
+//! `verdicts` pins what is accepted, `arithmetic` and `chain` hold our own to independent code, and
+//! `budget` covers when a key gets a table.
 
-mod arithmetic;
+pub(super) mod arithmetic;
 mod budget;
+mod chain;
 mod verdicts;
 
 use curve25519_dalek::constants::EIGHT_TORSION;

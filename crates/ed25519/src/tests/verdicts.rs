@@ -14,7 +14,7 @@ use super::super::compact::Compact;
 use super::super::prepared::USES_FOR_TABLE;
 use super::super::{Key, PreparedKey, PublicKey, verify_once};
 use super::KnownPoint;
-use super::arithmetic::{bytes_of, p};
+use super::arithmetic::{bytes_of, order, p};
 
 struct Case {
     message: Vec<u8>,
@@ -40,7 +40,7 @@ fn assert_verdicts(key: &[u8; 32], cases: &[Case]) {
     assert_eq!(each(&|m, s| compact.verify(m, s).is_ok()), expected, "on a device");
     assert_eq!(each(&|m, s| verify_once(key, m, s).is_ok()), expected, "from the key's bytes");
     let key = PublicKey::parse(key).unwrap();
-    assert_eq!(each(&|m, s| key.verify(m, s).is_ok()), expected, "without a heap");
+    on_each_backend(|_| assert_eq!(each(&|m, s| key.verify(m, s).is_ok()), expected, "no table"));
     assert_eq!(batch(&PreparedKey::with_budget(key.clone(), &NO_TABLES)), expected, "no tables");
     let key = PreparedKey::new(key);
     assert!(key.tables_for(USES_FOR_TABLE).is_some());
@@ -48,10 +48,6 @@ fn assert_verdicts(key: &[u8; 32], cases: &[Case]) {
         assert_eq!(each(&|m, s| key.verify(m, s).is_ok()), expected, "with tables");
         assert_eq!(batch(&key), expected, "a batch with tables");
     });
-}
-
-fn order() -> BigUint {
-    BigUint::from_bytes_le((-Scalar::ONE).as_bytes()) + 1u8
 }
 
 fn with_s(signature: &[u8; 64], s: &BigUint) -> [u8; 64] {
@@ -159,7 +155,7 @@ fn a_key_is_the_canonical_encoding_of_a_point_of_large_order() {
     let is_accepted = |bytes: &[u8; 32]| {
         let by_dalek = VerifyingKey::from_bytes(bytes)
             .is_ok_and(|key| !key.is_weak() && key.to_edwards().compress().0 == *bytes);
-        assert_eq!(PublicKey::parse(bytes).is_ok(), by_dalek, "{bytes:02x?}");
+        on_each_backend(|_| assert_eq!(PublicKey::parse(bytes).is_ok(), by_dalek, "{bytes:02x?}"));
         assert_eq!(Key::<Compact>::parse(bytes).is_ok(), by_dalek, "{bytes:02x?}");
         by_dalek
     };

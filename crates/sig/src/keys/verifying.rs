@@ -5,9 +5,11 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use petrel_base::Error as SchemeError;
+use petrel_base::cpu::Backend;
+use petrel_base::sha2_lanes::sha512_each;
 #[cfg(feature = "std")]
 use petrel_core::container;
-use petrel_core::hybrid::Halves;
+use petrel_core::hybrid::{Halves, bound_to, hashed_parts};
 use petrel_core::{FileKind, Fingerprint, Identity, Sealed};
 use petrel_ed25519 as ed25519;
 use zeroize::Zeroizing;
@@ -182,8 +184,13 @@ impl VerifyingKey {
             apply_verdicts(&mut items, self.0.post_quantum.verify_batch(&open));
             return items.into_iter().map(|item| item.map(drop)).collect();
         };
-        let split = |(message, signature)| Ok(Halves::split(&self.0.identity, message, signature)?);
-        let mut items: Vec<_> = admitted.map(|item| item.and_then(split)).collect();
+        let Identity { scheme, fingerprint, .. } = &self.0.identity;
+        let length = [scheme.len() as u8];
+        let parts = items.iter().map(|item| hashed_parts(&length, scheme, fingerprint, item.0));
+        let digests = sha512_each(Backend::detect(), &parts.collect::<Vec<_>>());
+        let split = admitted.zip(digests);
+        let split = split.map(|(item, digest)| Ok(Halves::on(|| bound_to(&digest), item?.1)?));
+        let mut items: Vec<_> = split.collect();
         // As for a single signature, the post-quantum half is checked only if the Ed25519 half has
         // passed.
         let open: Vec<_> = items.iter().flatten().map(|it| (&it.bound[..], it.ed25519)).collect();

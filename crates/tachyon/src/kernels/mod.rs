@@ -13,26 +13,6 @@ mod tests;
 #[cfg(feature = "alloc")]
 use crate::{params::Field, ring::Ring};
 
-/// The length of a ChaCha20 block.
-#[cfg(feature = "std")]
-pub(crate) const BLOCK_BYTES: usize = 64;
-
-/// The same `blocks` of several ChaCha20 streams, whose nonces are (`purpose`, number, 0).
-#[cfg(feature = "std")]
-pub(crate) struct Streams<'a> {
-    pub(crate) key: &'a [u8; 32],
-    pub(crate) purpose: u32,
-    pub(crate) numbers: &'a [u32],
-    pub(crate) blocks: core::ops::Range<usize>,
-}
-
-/// The values of `purpose`.
-#[cfg(feature = "std")]
-impl Streams<'_> {
-    pub(crate) const SECRET_VECTORS: u32 = 0;
-    pub(crate) const MASKS: u32 = 1;
-}
-
 #[cfg(feature = "alloc")]
 petrel_base::kernels! {
     /// Replaces N coefficients, each within ±`MAX_INPUT`, by the polynomial's slots, unreduced.
@@ -81,11 +61,5 @@ petrel_base::kernels! {
     pub(crate) fn add_bits(table: &[u8], rows: &[u32], sums: &mut [i32]) {
         portable: portable::add_bits,
         avx2: avx2::add_bits,
-    }
-
-    /// Fills `output`, exactly, with the streams, one after another.
-    pub(crate) fn key_streams(streams: Streams<'_>, output: &mut [u8]) {
-        portable: portable::key_streams,
-        avx2: avx2::key_streams,
     }
 }

@@ -132,17 +132,6 @@ pub(super) fn add_bits(table: &[u8], rows: &[u32], sums: &mut [i32]) {
     }
 }
 
-#[cfg(feature = "std")]
-pub(super) fn key_streams(streams: super::Streams<'_>, output: &mut [u8]) {
-    use chacha20::cipher::{StreamCipher, StreamCipherSeek};
-    let len = streams.blocks.len() * super::BLOCK_BYTES;
-    for (position, &number) in streams.numbers.iter().enumerate() {
-        let mut stream = petrel_base::stream::chacha20(streams.key, [streams.purpose, number, 0]);
-        stream.seek(streams.blocks.start * super::BLOCK_BYTES);
-        stream.write_keystream(&mut output[position * len..][..len]);
-    }
-}
-
 #[inline(always)]
 fn field_at(window: &[u8; WINDOW], width: usize, position: usize) -> i32 {
     let bit = position * width;

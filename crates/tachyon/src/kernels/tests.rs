@@ -161,25 +161,3 @@ fn bits_are_counted_up_to_the_largest_weight() {
         });
     }
 }
-
-#[test]
-fn key_streams_are_chacha20_for_any_number_of_blocks() {
-    use petrel_base::stream::{StreamCipher, chacha20};
-    let key = SeededRng::new(5).array();
-    for numbers in [&[7][..], &[0, u32::MAX, 3], &[5; 9]] {
-        for blocks in (1..=17).flat_map(|len| [0..len, 250..250 + len]) {
-            let stream = |&number| {
-                let mut bytes = vec![0; blocks.end * BLOCK_BYTES];
-                chacha20(&key, [1, number, 0]).write_keystream(&mut bytes);
-                bytes.split_off(blocks.start * BLOCK_BYTES)
-            };
-            let expected: Vec<_> = numbers.iter().flat_map(stream).collect();
-            on_each_backend(|backend| {
-                let mut output = vec![0; expected.len()];
-                let streams = Streams { key: &key, purpose: 1, numbers, blocks: blocks.clone() };
-                key_streams(backend, streams, &mut output);
-                assert_eq!(output, expected);
-            });
-        }
-    }
-}

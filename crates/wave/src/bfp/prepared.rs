@@ -93,11 +93,16 @@ impl<P: FullForm> BfpKey<P> {
         message: &[u8],
         signature: &[u8],
     ) -> Result<(), Error> {
-        let (backend, mut blocks) = (Backend::detect(), claim::blocks(P::LEVEL));
+        let mut blocks = claim::blocks(P::LEVEL);
         Claim::read::<P>(&mut blocks, message, signature)?;
+        self.check_with_early_exit(&blocks)
+    }
+
+    pub(crate) fn check_with_early_exit(&self, blocks: &[Block]) -> Result<(), Error> {
+        let backend = Backend::detect();
         verdict(self.matrix.iter().all(|row| {
             let mut product = [0];
-            kernels::dot_products(backend, row, &blocks, &mut product);
+            kernels::dot_products(backend, row, blocks, &mut product);
             product == [0]
         }))
     }

@@ -2,15 +2,13 @@
 
 use core::arch::x86_64::*;
 
-#[cfg(feature = "std")]
-mod chacha;
 mod fields;
 mod transform;
 
+#[cfg(feature = "std")]
+pub(super) use fields::add_bits;
 pub(super) use fields::{pack, subtract_packed, unpack};
 pub(super) use transform::{multiply_add, transform};
-#[cfg(feature = "std")]
-pub(super) use {chacha::key_streams, fields::add_bits};
 
 #[target_feature(enable = "avx2")]
 pub(super) fn prefetch(bytes: &[u8]) {
