@@ -21,6 +21,7 @@ pub use format::{
     Claims, Content, Digest, FileKind, Fingerprint, FormatError, Hasher, Identity, RESERVED_PREFIX,
     SignatureFile, Statement, Subject, container, fields,
 };
+pub use petrel_base::{Error as SchemeError, KeySource};
 pub use policy::{
     Age, KeyLimits, KeyStatus, Pending, Policy, Positions, Rejection, Rule, Sealed, Tally,
     TrustedKey, Verified,
