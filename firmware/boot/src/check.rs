@@ -1,10 +1,10 @@
-//! Gives petrel-sig's boot decision the image in flash, and keeps the rollback counter.
+//! Gives petrel-core's boot decision the image in flash, and keeps the rollback counter.
 
 use core::fmt;
 
 use embedded_storage::nor_flash::{NorFlash, ReadNorFlash};
-use petrel_sig::device::{self, ImageRefusal, KeyList};
-use petrel_sig::{Content, KeySource, Policy, SignatureFile};
+use petrel_core::device::{self, ImageRefusal, KeyList};
+use petrel_core::{Content, KeySource, Policy, SignatureFile};
 
 use crate::{CounterFault, FlashSource, RollbackCounter};
 

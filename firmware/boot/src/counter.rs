@@ -1,8 +1,8 @@
-//! petrel-sig's rollback counter, on a flash with an `embedded-storage` driver.
+//! petrel-core's rollback counter, on a flash with an `embedded-storage` driver.
 
 use embedded_storage::nor_flash::NorFlash;
-pub use petrel_sig::device::CounterFault;
-use petrel_sig::device::{Counter, CounterFlash};
+pub use petrel_core::device::CounterFault;
+use petrel_core::device::{Counter, CounterFlash};
 
 /// The lowest counter that an image may have. It is 0 while its pages are erased.
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! Reads any bytes from a flash that serves only whole units.
 
 use embedded_storage::nor_flash::ReadNorFlash;
-use petrel_sig::{KeySource, SchemeError};
+use petrel_core::{KeySource, SchemeError};
 
 const LARGEST_UNIT: usize = 512;
 

@@ -1,6 +1,6 @@
 //! A key that goes by once, as on a serial line.
 
-use petrel_sig::{KeySource, SchemeError};
+use petrel_core::{KeySource, SchemeError};
 
 /// Serves a verifier's ascending reads from a stream, and drops the bytes between them.
 #[derive(Debug)]

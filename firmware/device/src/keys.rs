@@ -1,7 +1,8 @@
 //! The two places outside the chip where a key's body can be. Its header is always inside the chip.
 
 use petrel_boot::{FlashSource, OnePass};
-use petrel_sig::{KeyHeader, KeyPin, KeySource, SchemeError};
+use petrel_core::device::{KeyHeader, KeyPin};
+use petrel_core::{KeySource, SchemeError};
 use petrel_wave::{KeyLayout, ParameterSet, verify_from_source};
 
 use crate::board::{self, Flash};

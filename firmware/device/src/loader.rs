@@ -1,8 +1,8 @@
 //! The boot loader, but for its scheme and its digest.
 
 use petrel_boot::{Hash, Refusal, RollbackCounter};
-use petrel_sig::device::{Set, StoredKey};
-use petrel_sig::{KeySource, Policy};
+use petrel_core::device::{Set, StoredKey};
+use petrel_core::{KeySource, Policy};
 
 use crate::board::{self, Flash};
 use crate::meter;

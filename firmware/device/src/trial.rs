@@ -2,7 +2,8 @@
 //!
 //! The signature slot holds a 32-byte message, the signature's length as a word, and the signature.
 
-use petrel_sig::{BodyLayout, KeyHeader, SchemeError};
+use petrel_core::SchemeError;
+use petrel_core::device::{BodyLayout, KeyHeader};
 
 use crate::{board, meter};
 

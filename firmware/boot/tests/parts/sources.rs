@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use petrel_boot::{FlashSource, OnePass};
-use petrel_sig::{KeySource, SchemeError};
+use petrel_core::{KeySource, SchemeError};
 
 use crate::mock::Mock;
 

@@ -2,8 +2,8 @@
 #![no_std]
 #![no_main]
 
+use petrel_core::device;
 use petrel_device::loader;
-use petrel_sig::device;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {

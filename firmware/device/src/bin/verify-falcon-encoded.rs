@@ -5,8 +5,8 @@
 use fn_dsa_vrfy::{
     DOMAIN_NONE, FN_DSA_LOGN_512, HASH_ID_RAW, VerifyingKey, VerifyingKey512, vrfy_key_size,
 };
+use petrel_core::SchemeError;
 use petrel_device::{board, trial};
-use petrel_sig::SchemeError;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {

@@ -2,8 +2,8 @@
 #![no_std]
 #![no_main]
 
+use petrel_core::device::{self, StoredKey};
 use petrel_device::{board, trial};
-use petrel_sig::device::{self, StoredKey};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {

@@ -2,8 +2,8 @@
 #![no_std]
 #![no_main]
 
+use petrel_core::device::BodyLayout;
 use petrel_device::{keys, trial};
-use petrel_sig::BodyLayout;
 use petrel_wave::{KeyLayout, Wavelet128, verify_from_source};
 
 #[cortex_m_rt::entry]

@@ -2,8 +2,8 @@
 #![no_std]
 #![no_main]
 
+use petrel_core::device::BodyLayout;
 use petrel_device::{keys, trial};
-use petrel_sig::BodyLayout;
 use petrel_wave::Wavelet128;
 
 #[cortex_m_rt::entry]

@@ -10,7 +10,7 @@ use core::panic::PanicInfo;
 
 use cortex_m_rt::{ExceptionFrame, exception};
 use cortex_m_semihosting::{debug, hio};
-use petrel_sig::SchemeError;
+use petrel_core::SchemeError;
 
 pub use self::flash::Flash;
 use self::host_file::HostFile;
