@@ -38,7 +38,7 @@ fn call(verb: &str, paths: &[&Path]) -> Result<Option<u64>, Error> {
         }
         _ => panic!("there is no call {verb}"),
     };
-    Ok(Some(accepted.verified().counter()))
+    Ok(Some(accepted.verified().agreed_counter()))
 }
 
 fn main() {

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use petrel_sig::device::{Counter, CounterFault, CounterFlash};
+use petrel_core::device::{Counter, CounterFault, CounterFlash};
 
 use crate::device::run;
 use crate::pointers::required;
@@ -52,7 +52,8 @@ pub unsafe extern "C" fn petrel_counter_read(
     value: *mut u64,
 ) -> petrel_status {
     run(|| {
-        // SAFETY: the caller promises that `flash` and `value` are each null or valid.
+        // SAFETY: the caller promises that `flash` is readable for the size that it starts with and
+        // `value` is writable. Either may be null instead.
         let (mut counter, value) = unsafe { (open(flash)?, value.as_mut()) };
         *value.ok_or(PETREL_BAD_ARGUMENT)? = counter.read().map_err(|_| PETREL_IO)?;
         Ok(())
@@ -67,7 +68,8 @@ pub unsafe extern "C" fn petrel_counter_raise(
     flash: *const petrel_counter_flash,
     value: u64,
 ) -> petrel_status {
-    // SAFETY: the caller promises that `flash` is null or valid.
+    // SAFETY: the caller promises that `flash` is null, or readable for the size that it starts
+    // with.
     run(|| unsafe { open(flash) }?.raise(value).map_err(|_| PETREL_IO))
 }
 
@@ -75,7 +77,8 @@ pub unsafe extern "C" fn petrel_counter_raise(
 unsafe fn open<'a>(
     flash: *const petrel_counter_flash,
 ) -> Result<Counter<Driver<'a>>, petrel_status> {
-    // SAFETY: `flash` is null, or valid for at least the size that it starts with.
+    // SAFETY: the caller promises that `flash` is null, or readable for at least the size that it
+    // starts with.
     if *unsafe { required(flash.cast::<usize>()) }? != size_of::<petrel_counter_flash>() {
         return Err(PETREL_BAD_ARGUMENT);
     }
@@ -95,18 +98,20 @@ fn outcome(has_succeeded: Option<bool>) -> Result<(), CounterFault> {
 impl CounterFlash for Driver<'_> {
     fn read(&mut self, offset: usize, buffer: &mut [u8]) -> Result<(), CounterFault> {
         let (start, length) = (buffer.as_mut_ptr(), buffer.len());
-        // SAFETY: `read` takes its context, and `buffer` is writable for its length.
+        // SAFETY: the caller promises that `read` takes the flash's `context`, and `start` is
+        // `buffer`, which is writable for `length` bytes.
         outcome(self.0.read.map(|read| unsafe { read(self.0.context, offset, start, length) }))
     }
 
     fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<(), CounterFault> {
         let (start, length) = (bytes.as_ptr(), bytes.len());
-        // SAFETY: `write` takes its context, and `bytes` is readable for its length.
+        // SAFETY: the caller promises that `write` takes the flash's `context`, and `start` is
+        // `bytes`, which is readable for `length` bytes.
         outcome(self.0.write.map(|write| unsafe { write(self.0.context, offset, start, length) }))
     }
 
     fn erase(&mut self, offset: usize) -> Result<(), CounterFault> {
-        // SAFETY: `erase` takes its context.
+        // SAFETY: the caller promises that `erase` takes the flash's `context`.
         outcome(self.0.erase.map(|erase| unsafe { erase(self.0.context, offset) }))
     }
 }

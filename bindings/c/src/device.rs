@@ -3,8 +3,8 @@
 use core::ffi::c_void;
 use core::{ptr, slice};
 
-use petrel_sig::device::{ImageRefusal, StoredKey, check_image};
-use petrel_sig::{ErrorKind, KeyHeader, KeySource, SchemeError};
+use petrel_core::device::{ImageRefusal, KeyHeader, StoredKey, check_image};
+use petrel_core::{ErrorKind, KeySource, SchemeError};
 
 use crate::pointers::{BadArgument, array, required};
 use crate::policy::{self, petrel_policy};
@@ -75,21 +75,24 @@ pub unsafe extern "C" fn petrel_device_verify(
 ) -> petrel_status {
     run(|| {
         let next = next.ok_or(PETREL_BAD_ARGUMENT)?;
-        // SAFETY: the crate's contract.
-        let (slot, policy) = unsafe { (array(slot, slot_len)?, policy::read(policy)?) };
+        // SAFETY: the caller promises that `slot` has `slot_len` readable bytes and `policy` is
+        // readable with its strings. Either may be null instead.
+        let (slot, policy) = unsafe { (array(slot, slot_len)?, policy::read_for_device(policy)?) };
         let mut status = Ok(());
         let check = |key: &StoredKey<'_>| {
             let signed = check_image(slice::from_ref(key), &policy, slot, |_, hasher| {
-                // SAFETY: the header has `next` take `context`.
+                // SAFETY: the caller promises that `next` takes `context`, and gives pieces that
+                // last until its next call.
                 status = unsafe { read_pieces(next, context, &mut |piece| hasher.update(piece)) };
                 status.map_err(|_| ImageRefusal::Unreadable)
             });
             signed.map_err(|refusal| refusal.kind())
         };
-        // SAFETY: the crate's contract.
+        // SAFETY: the caller promises that `key` is null, or readable with its `verifier` and
+        // `bytes`.
         let signed = unsafe { with_key(key, check) };
         let signed = status.and(signed)?;
-        // SAFETY: the crate's contract.
+        // SAFETY: the caller promises that `counter` is null or writable.
         unsafe { policy::report(signed, counter) };
         Ok(())
     })
@@ -103,7 +106,8 @@ pub(crate) unsafe fn read_pieces(
 ) -> Outcome<()> {
     loop {
         let (mut piece, mut length) = (ptr::null(), 0);
-        // SAFETY: it does.
+        // SAFETY: the caller promises that `next` takes `context`, and points `piece` at `length`
+        // bytes that stay readable until its next call. `take` is done with them by then.
         let piece = unsafe { next(context, &mut piece, &mut length).then(|| array(piece, length)) };
         match piece.ok_or(PETREL_IO)?? {
             [] => return Ok(()),
@@ -122,7 +126,9 @@ pub unsafe extern "C" fn petrel_device_verify_raw(
     signature_len: usize,
 ) -> petrel_status {
     run(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: the caller promises that `message` has `message_len` readable bytes, `signature`
+        // has `signature_len` readable bytes, and `key` is readable with its `verifier` and
+        // `bytes`. Any may be null instead.
         unsafe {
             let (message, signature) =
                 (array(message, message_len)?, array(signature, signature_len)?);
@@ -145,19 +151,20 @@ unsafe fn with_key<T>(
     key: *const petrel_device_key,
     check: impl FnOnce(&StoredKey<'_>) -> Result<T, ErrorKind>,
 ) -> Outcome<T> {
-    // SAFETY: they are.
+    // SAFETY: the caller promises that `key` is null, or readable with its `verifier` and `bytes`.
     let (verdict, has_failed) = unsafe { open_key(required(key)?, Some(&petrel_ed25519), check) }?;
     verdict.map_err(|kind| if has_failed { PETREL_IO } else { of_kind(kind) })
 }
 
-/// Gives what `work` makes of a key, and whether its `read_body` failed meanwhile. The key's
-/// pointers must be null or valid.
+/// Gives what `work` makes of a key, and whether its `read_body` failed meanwhile. The pointers in
+/// `given` must be null or valid.
 pub(crate) unsafe fn open_key<T>(
     given: &petrel_device_key,
     classical: Option<&petrel_classical>,
     work: impl FnOnce(&StoredKey<'_>) -> T,
 ) -> Outcome<(T, bool)> {
-    // SAFETY: they are, and the only verifiers are this crate's statics.
+    // SAFETY: the caller promises that `verifier` is one of this crate's statics and `bytes` has
+    // `bytes_len` readable bytes. Either may be null instead.
     let (set, bytes) =
         unsafe { (*required(given.verifier)?.0, array(given.bytes, given.bytes_len)?) };
     if given.read_body.is_some() && !set.reads_from_source() {
@@ -181,7 +188,8 @@ struct ExternalBody<'a> {
 impl KeySource for ExternalBody<'_> {
     fn read(&mut self, offset: usize, buffer: &mut [u8]) -> Result<(), SchemeError> {
         let petrel_device_key { read_body, context, .. } = *self.given;
-        // SAFETY: `read` takes its context, and `buffer` is writable for its length.
+        // SAFETY: the caller promises that `read_body` takes the key's `context`, and `buffer` is
+        // writable for its length.
         let is_read = read_body.is_some_and(|read| unsafe {
             read(context, offset, buffer.as_mut_ptr(), buffer.len())
         });

@@ -3,7 +3,7 @@
 
 use core::ffi::c_void;
 
-use petrel_sig::{Content, Digest, device};
+use petrel_core::{Content, Digest, device};
 
 use crate::device::{Outcome, petrel_next_piece, read_pieces, run};
 use crate::status::*;
@@ -15,7 +15,8 @@ pub unsafe extern "C" fn petrel_device_sha256(
     context: *mut c_void,
     digest: *mut u8,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `next` takes `context`, and that `digest` is null or has 32
+    // writable bytes.
     unsafe { hash(next, context, digest, Digest::Sha256, |read| device::sha256(read)) }
 }
 
@@ -26,7 +27,8 @@ pub unsafe extern "C" fn petrel_device_sha512(
     context: *mut c_void,
     digest: *mut u8,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `next` takes `context`, and that `digest` is null or has 64
+    // writable bytes.
     unsafe { hash(next, context, digest, Digest::Sha512, |read| device::sha512(read)) }
 }
 
@@ -37,7 +39,8 @@ pub unsafe extern "C" fn petrel_device_blake3(
     context: *mut c_void,
     digest: *mut u8,
 ) -> petrel_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: the caller promises that `next` takes `context`, and that `digest` is null or has 32
+    // writable bytes.
     unsafe { hash(next, context, digest, Digest::Blake3, |read| device::blake3(read)) }
 }
 
@@ -53,10 +56,12 @@ unsafe fn hash(
 ) -> petrel_status {
     run(|| {
         let next = next.filter(|_| !output.is_null()).ok_or(PETREL_BAD_ARGUMENT)?;
-        // SAFETY: it takes `context`.
+        // SAFETY: the caller promises that `next` takes `context`, and gives pieces that last until
+        // its next call.
         let content = content_of(&|take| unsafe { read_pieces(next, context, take) })?;
         let digest = content.digest(algorithm).ok_or(PETREL_INTERNAL)?;
-        // SAFETY: it is not null, so it has room.
+        // SAFETY: `output` is not null, so the caller promises that it has room for a digest under
+        // `algorithm`. `digest` is a local value, so the two do not overlap.
         unsafe { output.copy_from_nonoverlapping(digest.as_ptr(), digest.len()) };
         Ok(())
     })

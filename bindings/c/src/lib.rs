@@ -24,6 +24,7 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
         /// Defined by the firmware, and must not return. Only a bug in Petrel leads here.
         fn petrel_panic() -> !;
     }
-    // SAFETY: the header has the firmware define this function, with this type.
+    // SAFETY: the header requires the firmware to define `petrel_panic`, with no argument and no
+    // return.
     unsafe { petrel_panic() }
 }

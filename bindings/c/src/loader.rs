@@ -3,8 +3,8 @@
 use core::cell::Cell;
 use core::ffi::c_void;
 
-use petrel_sig::device::{self, ImageRefusal, KeyList};
-use petrel_sig::{Content, Digest, Rejection, SignatureFile, TrustedKey};
+use petrel_core::device::{self, ImageRefusal, KeyList};
+use petrel_core::{Content, Digest, Rule, SignatureFile, TrustedKey};
 
 use crate::device::{open_key, petrel_device_key, run};
 use crate::pointers::{array, required};
@@ -64,14 +64,17 @@ pub unsafe extern "C" fn petrel_device_check(
     agreed_counter: *mut u64,
 ) -> petrel_status {
     run(|| {
-        // SAFETY: the crate's contract. The size comes first, and vouches for the other fields.
+        // SAFETY: the caller promises that `loader` is readable for the size that it starts with,
+        // `policy` is readable with its strings, and `slot` has `slot_len` readable bytes. Any may
+        // be null instead. The rest of `loader` is read only once that size has matched.
         let (loader, policy, slot) = unsafe {
             if *required(loader.cast::<usize>())? != size_of::<petrel_loader>() {
                 return Err(PETREL_BAD_ARGUMENT);
             }
-            (required(loader)?, policy::read(policy)?, array(slot, slot_len)?)
+            (required(loader)?, policy::read_for_device(policy)?, array(slot, slot_len)?)
         };
-        // SAFETY: the crate's contract.
+        // SAFETY: the caller promises that the loader's `keys` holds `keys_len` keys and its
+        // `ed25519` is `&petrel_ed25519`. Either may be null instead.
         let (keys, classical) =
             unsafe { (array(loader.keys, loader.keys_len)?, loader.ed25519.as_ref()) };
         let hash_image = loader.hash_image.ok_or(PETREL_BAD_ARGUMENT)?;
@@ -87,24 +90,24 @@ pub unsafe extern "C" fn petrel_device_check(
         let mut hashed = PETREL_OK;
         let verdict = device::check(&keys, &policy, file, |length| {
             let mut digest = Aligned([0; 64]);
-            // SAFETY: the header has it take `context`, and write at most 64 bytes.
+            // SAFETY: the caller promises that `hash_image` takes `context` and writes one digest,
+            // for which `digest` has room.
             hashed = unsafe { hash_image(context, length, digest.0.as_mut_ptr()) };
             let content = Content::from_digest(algorithm, &digest.0[..digest_len], length);
             content.filter(|_| hashed == PETREL_OK).ok_or(ImageRefusal::Unreadable)
         });
         let verified = verdict.map_err(|refusal| match refusal {
             ImageRefusal::Unreadable => hashed,
-            ImageRefusal::Policy(Rejection::DigestUnavailable { .. }) => PETREL_UNSUPPORTED,
-            ImageRefusal::Policy(Rejection::KeyUnreadable { .. }) if keys.has_failed.get() => {
-                PETREL_IO
-            }
-            // The signer may be the key that could not be used.
-            ImageRefusal::Policy(Rejection::UnknownSigner) => {
-                keys.unusable.get().unwrap_or(PETREL_UNKNOWN_SIGNER)
-            }
+            ImageRefusal::Policy(rejection) => match rejection.rule() {
+                Rule::DigestUnavailable => PETREL_UNSUPPORTED,
+                Rule::KeyUnreadable if keys.has_failed.get() => PETREL_IO,
+                // The signer may be the key that could not be used.
+                Rule::UnknownSigner => keys.unusable.get().unwrap_or(PETREL_UNKNOWN_SIGNER),
+                _ => of_kind(rejection.kind()),
+            },
             other => of_kind(other.kind()),
         })?;
-        // SAFETY: the crate's contract.
+        // SAFETY: the caller promises that `agreed_counter` is null or writable.
         unsafe { policy::report(verified.agreed_counter(), agreed_counter) };
         Ok(())
     })
@@ -128,7 +131,8 @@ impl KeyList for Keys<'_> {
     #[inline(never)]
     fn visit_until(&self, visit: &mut dyn FnMut(&dyn TrustedKey) -> bool) {
         for key in self.keys {
-            // SAFETY: its pointers are null or valid.
+            // SAFETY: the caller of `petrel_device_check` promises that each key's `verifier` and
+            // `bytes` are null or readable.
             match unsafe { open_key(key, self.classical, |key| visit(key)) } {
                 Ok((true, has_failed)) => return self.has_failed.update(|old| old | has_failed),
                 Ok((false, _)) => {}

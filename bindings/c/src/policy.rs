@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 use core::num::NonZeroUsize;
 
-use petrel_sig::Policy;
+use petrel_core::Policy;
 
 use crate::pointers::{BadArgument, string, text};
 
@@ -24,22 +24,32 @@ pub struct petrel_policy {
 
 /// `rules` and its strings must be null, or valid for `'a`.
 pub(crate) unsafe fn read<'a>(rules: *const petrel_policy) -> Result<Policy<'a>, BadArgument> {
-    // SAFETY: it is null or valid.
+    // SAFETY: the caller promises that `rules` is null, or readable for `'a`.
     let Some(rules) = (unsafe { rules.as_ref() }) else { return Ok(Policy::new()) };
-    // SAFETY: so are its strings.
+    // SAFETY: the caller promises that `name` and `purpose` are each null, or a terminated string
+    // for `'a`.
     let (name, purpose) = unsafe { (string(rules.name), text(rules.purpose)?) };
     let threshold = NonZeroUsize::new(rules.threshold).unwrap_or(NonZeroUsize::MIN);
     let policy = Policy::new().min_counter(rules.min_counter).threshold(threshold);
     let policy = purpose.map_or(policy, |purpose| policy.purpose(purpose));
-    let rule = "a purpose must be 1 to 64 visible ASCII characters";
-    policy.validate().map_err(|_| BadArgument(rule))?;
     Ok(name.map_or(policy, |name| policy.name(name)))
+}
+
+/// Reads `rules` as [`read`] does, and refuses a purpose that no statement can have. A trust store
+/// does that itself, but a device's check does not.
+pub(crate) unsafe fn read_for_device<'a>(
+    rules: *const petrel_policy,
+) -> Result<Policy<'a>, BadArgument> {
+    // SAFETY: the caller promises that `rules` is null, or readable with its strings for `'a`.
+    let policy = unsafe { read(rules) }?;
+    policy.validate().map_err(|_| BadArgument("a purpose is malformed"))?;
+    Ok(policy)
 }
 
 /// Stores the `signed` counter, unless `counter` is null. Otherwise it must be writable.
 pub(crate) unsafe fn report(signed: u64, counter: *mut u64) {
     if !counter.is_null() {
-        // SAFETY: it is not null, so it is writable.
+        // SAFETY: `counter` is not null, so the caller promises that it is writable.
         unsafe { counter.write(signed) };
     }
 }

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use petrel_sig::ErrorKind;
+use petrel_core::ErrorKind;
 
 /// `PETREL_OK`, or why a call failed. Later releases may add codes.
 pub type petrel_status = i32;

@@ -2,8 +2,8 @@
 //! keeps only those that the firmware names.
 #![allow(missing_docs, reason = "each is named after its scheme")]
 
-use petrel_sig::device::insecure::*;
-use petrel_sig::device::*;
+use petrel_core::device::insecure::*;
+use petrel_core::device::*;
 
 /// A parameter set's verifier. Each is named after its scheme, and serves its hybrid too.
 // One pointer, since a program that links a shared library's data depends on its size.

@@ -98,8 +98,8 @@ export async function prepareKeys(keys: Keys): Promise<PreparedKeys> {
   return prepared;
 }
 
-/** Reads the rules at once, since the caller may change `options` later. Gives what makes their check. */
-function checkOf(signature: Bytes, data: Data, options: Options): (module: Module) => Handle {
+/** Reads the rules at once, since the caller may change `options` later. Gives what begins their check. */
+function checkOf(signature: Bytes, data: Data, options: Options): (module: Module, keys: Handle) => [check: Handle, longest: bigint] {
   if (options?.keys === undefined) throw new TypeError("the options must have keys");
   // A misspelt rule would otherwise be no rule.
   const unknown = Object.keys(options).find((option) => !OPTIONS.includes(option));
@@ -117,11 +117,15 @@ function checkOf(signature: Bytes, data: Data, options: Options): (module: Modul
   ] as const;
   const inputs = [toFile(signature, "the signature"), toBytes(purpose, "purpose")];
   if (name !== undefined) inputs.push(toFile(name, "name"));
-  return (module) => module.call(inputs, (wasm) => wasm.check_new(name !== undefined, anyName, allowRetired, ...numbers))[0];
+  return (module, keys) => {
+    const [check, [longest]] = module.call(inputs, (wasm) => wasm.check_begin(keys, name !== undefined, anyName, allowRetired, ...numbers));
+    return [check, longest as bigint];
+  };
 }
 
-function finish(module: Module, check: Handle, keys: Handle, lastPiece: Uint8Array): Verdict {
-  const [, [counter, ...fields]] = module.call([lastPiece], (wasm) => wasm.check_finish(check, keys));
+/** Gives the verdict on the content so far. It frees `check`, even if it throws. */
+function finish(module: Module, check: Handle, keys: Handle): Verdict {
+  const [, [counter, ...fields]] = module.call([], (wasm) => wasm.check_finish(check, keys));
   const signers: Signer[] = [];
   while (fields.length > 0) {
     const [owner, scheme, fingerprint, name, purpose, comment, own, time] = fields.splice(0, FIELDS_OF_A_SIGNER);
@@ -141,23 +145,26 @@ export async function verify(signature: Bytes, data: Data, options: Options): Pr
   let module: Module | undefined;
   let [keys, check]: Handle[] = [0, 0];
   try {
-    const [newCheck, all, { onProgress }] = [checkOf(signature, data, options), listOf(options.keys), options];
+    const [begin, all, { onProgress }] = [checkOf(signature, data, options), listOf(options.keys), options];
     module = await loaded();
     // A handle of this call's own keeps prepared keys alive while a stream is read.
     keys = newKeys(module, all);
-    check = newCheck(module);
     const bytes = isBytes(data) ? toBytes(data, "the data") : undefined;
-    if (bytes && bytes.length <= PIECE_BYTES) return finish(module, check, keys, bytes);
-
-    const [, [longest]] = module.call([], (wasm) => wasm.check_begin(check, keys));
-    let hashed = 0;
-    for await (const piece of piecesOf(bytes ?? data)) {
-      module.call([piece], (wasm) => wasm.check_update(check));
-      hashed += piece.length;
-      onProgress?.(hashed);
-      if (hashed > (longest as bigint)) break;
+    const [begun, longest] = begin(module, keys);
+    check = begun;
+    if (bytes && bytes.length <= PIECE_BYTES) {
+      module.call([bytes], (wasm) => wasm.check_update(check));
+    } else {
+      let hashed = 0;
+      for await (const piece of piecesOf(bytes ?? data)) {
+        module.call([piece], (wasm) => wasm.check_update(check));
+        hashed += piece.length;
+        onProgress?.(hashed);
+        if (hashed > longest) break;
+      }
     }
-    return finish(module, check, keys, new Uint8Array());
+    check = 0;
+    return finish(module, begun, keys);
   } finally {
     if (check) module?.exports.check_free(check);
     if (keys) module?.exports.keys_free(keys);

@@ -42,7 +42,8 @@ interface Exports {
   keys_new(count: number): Handle;
   keys_join(keys: Handle, other: Handle): void;
   keys_free(keys: Handle): void;
-  check_new(
+  check_begin(
+    keys: Handle,
     hasName: boolean,
     anyName: boolean,
     allowRetired: boolean,
@@ -51,7 +52,6 @@ interface Exports {
     maxAge: bigint,
     now: bigint,
   ): Handle;
-  check_begin(check: Handle, keys: Handle): void;
   check_update(check: Handle): void;
   check_finish(check: Handle, keys: Handle): void;
   check_free(check: Handle): void;

@@ -1,6 +1,7 @@
 //! Failures as exceptions, whose classes are in petrel_sig/_exceptions.py.
 
-use petrel_sig::{Error, ErrorKind, Refusal, Rejection};
+use petrel_sig::frontend::{Cause, Rule};
+use petrel_sig::{Error, ErrorKind};
 use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
 
@@ -48,23 +49,23 @@ pub(crate) fn released<T: Send>(
 
 /// `result` with its error as an exception.
 pub(crate) fn raised<T>(py: Python<'_>, result: Result<T, Error>) -> PyResult<T> {
-    result.or_else(|error| Err(exception(py, error.kind(), &error)?))
+    result.or_else(|error| Err(exception(py, &error)?))
 }
 
-/// `error` as an exception of this `kind`.
-pub(crate) fn exception(py: Python<'_>, kind: ErrorKind, error: &Error) -> PyResult<PyErr> {
-    let system = error.io().and_then(|(path, error)| Some((path, error.raw_os_error()?)));
+/// `error` as an exception.
+fn exception(py: Python<'_>, error: &Error) -> PyResult<PyErr> {
+    let system = error.path().zip(error.io().and_then(std::io::Error::raw_os_error));
     if let (Some((path, number)), true) = (system, cfg!(unix)) {
         // From its number, OSError picks the subclass.
         let text = py.import("os")?.call_method1("strerror", (number,))?.unbind();
         return Ok(PyOSError::new_err((number, text, path.as_os_str().to_owned())));
     }
-    if let Error::Read(error) = error
+    if let Cause::Read(error) = error.cause()
         && let Some(raised) = error.get_ref().and_then(|inner| inner.downcast_ref::<PyErr>())
     {
         return Ok(raised.clone_ref(py));
     }
-    let (module, class) = class_of(kind).unwrap_or((OURS, "PetrelError"));
+    let (module, class) = class_of(error.kind()).unwrap_or((OURS, "PetrelError"));
     let exception = py.import(module)?.call_method1(class, (error.to_string(),))?;
     set_figures(&exception, error)?;
     Ok(PyErr::from_value(exception))
@@ -72,40 +73,34 @@ pub(crate) fn exception(py: Python<'_>, kind: ErrorKind, error: &Error) -> PyRes
 
 /// Gives `exception` what the file had, where a rule wanted something else.
 fn set_figures(exception: &Bound<'_, PyAny>, error: &Error) -> PyResult<()> {
-    match error {
-        Error::At(_, inner) => set_figures(exception, inner),
-        Error::TrustExpired(time) => exception.setattr("expired", time),
-        Error::Refused(Refusal::NoCounter) => exception.setattr("counter", 0),
-        Error::Refused(Refusal::CounterOvertaken { agreed, .. }) => {
-            exception.setattr("counter", agreed)
-        }
-        Error::Differs(all) => {
+    match error.cause() {
+        Cause::TrustExpired(time) => exception.setattr("expired", time),
+        Cause::NoCounter => exception.setattr("counter", 0),
+        Cause::CounterOvertaken { agreed, .. } => exception.setattr("counter", agreed),
+        Cause::Differs(all) => {
             let pairs: Vec<_> = all.iter().map(|it| (it.change.name(), &it.path[..])).collect();
             exception.setattr("differences", pairs)
         }
-        Error::Rejected(rejection, signatures) => {
-            let at =
-                |position| signatures.file().statements().nth(position).expect("it was judged");
-            match *rejection {
-                Rejection::TooFewSigners { signers } => exception.setattr("signers", signers),
-                Rejection::WrongPurpose { statement }
-                | Rejection::PurposeNotAllowed { statement } => {
-                    exception.setattr("purpose", at(statement).purpose())
+        Cause::Rejected(rejection, signatures) => {
+            let at_fault =
+                rejection.statement().and_then(|at| signatures.file().statements().nth(at));
+            match (rejection.rule(), at_fault) {
+                (Rule::TooFewSigners, _) => exception.setattr("signers", rejection.signers()),
+                (Rule::WrongPurpose | Rule::PurposeNotAllowed, Some(signed)) => {
+                    exception.setattr("purpose", signed.purpose())
                 }
-                Rejection::WrongName { statement } => {
-                    exception.setattr("name", at(statement).name())
+                (Rule::WrongName, Some(signed)) => exception.setattr("name", signed.name()),
+                (Rule::CounterTooLow | Rule::KeyRetired, Some(signed)) => {
+                    exception.setattr("counter", signed.counter())
                 }
-                Rejection::CounterTooLow { statement } | Rejection::KeyRetired { statement } => {
-                    exception.setattr("counter", at(statement).counter())
+                (Rule::Stale | Rule::PostDated, Some(signed)) => {
+                    exception.setattr("time", signed.time())
                 }
-                Rejection::Stale { statement } | Rejection::PostDated { statement } => {
-                    exception.setattr("time", at(statement).time())
+                (Rule::ContentChanged, Some(signed)) => {
+                    exception.setattr("length", signed.length())
                 }
-                Rejection::ContentChanged { statement } => {
-                    exception.setattr("length", at(statement).length())
-                }
-                Rejection::KeyRevoked { statement } => {
-                    exception.setattr("fingerprint", at(statement).signer().to_string())
+                (Rule::KeyRevoked, Some(signed)) => {
+                    exception.setattr("fingerprint", signed.signer().to_string())
                 }
                 _ => Ok(()),
             }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use petrel_sig::Signatures;
 use petrel_sig::files::{Input, OutputKind, Overwrite, Plan};
-use petrel_sig::{Refusal, Signatures};
+use petrel_sig::frontend::Cause;
 use pyo3::prelude::*;
 
 use crate::arguments::Text;
@@ -14,7 +15,7 @@ use crate::warnings::observed;
 #[pyfunction]
 pub(crate) fn merge_signatures(py: Python<'_>, signatures: Vec<Text>) -> PyResult<Vec<u8>> {
     released(py, || {
-        let (first, others) = signatures.split_first().ok_or(Refusal::TooManyFiles)?;
+        let (first, others) = signatures.split_first().ok_or(Cause::TooManyFiles)?;
         let mut all = Signatures::parse(first)?;
         for other in others {
             all.merge(&Signatures::parse(other)?)?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use petrel_sig::files::{Output, OutputKind, Overwrite, Plan};
-use petrel_sig::{Error, Scheme, SecretKeyFile, SignOptions, Signer, Unattended};
+use petrel_sig::{Error, LockedKey, Scheme, SignOptions, Signer, Unattended};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -25,7 +25,9 @@ fn options<'a>(
     counter: Option<u64>,
     digest: Option<&str>,
 ) -> PyResult<SignOptions<'a>> {
-    let options = SignOptions::new().name(name).comment(comment).digest(digest_named(digest)?);
+    let options = SignOptions::new().comment(comment);
+    let options = name.map_or(options, |name| options.name(name));
+    let options = digest_named(digest)?.map_or(options, |digest| options.digest(digest));
     let options = purpose.map_or(options, |purpose| options.purpose(purpose));
     Ok(counter.map_or(options, |counter| options.counter(counter)))
 }
@@ -90,15 +92,9 @@ impl SigningKey {
         passphrase: Option<Text>,
         allow_insecure: bool,
     ) -> PyResult<Self> {
-        released(py, || {
-            let file = SecretKeyFile::parse(&data)?;
-            let key = petrel_sig::SigningKey::unlock(
-                &file,
-                passphrase.as_deref(),
-                insecure(allow_insecure),
-            );
-            Ok(Self(key?.into()))
-        })
+        let (observer, insecure) = (&Unattended(passphrase.as_deref()), insecure(allow_insecure));
+        let parse = || LockedKey::parse(&data)?.unlock(insecure, observer)?.signing_key();
+        Ok(Self(released(py, parse)?.into()))
     }
 
     /// Writes a stateless key to a new file, encrypted unless the passphrase is None.
@@ -142,9 +138,7 @@ impl SigningKey {
 
     /// The public key, prepared for use. Keep it: preparing a large one takes time.
     fn public_key<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PublicKey>> {
-        let (file, key) =
-            released(py, || Ok((self.0.public_key()?.clone(), self.0.verifying_key()?)))?;
-        PublicKey::wrap(py, file, key)
+        PublicKey::wrap(py, released(py, || self.0.verifying_key())?)
     }
 
     /// How many signatures a stateful key's file has left. None for a stateless key.

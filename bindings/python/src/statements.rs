@@ -5,11 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use petrel_sig::files::{CounterFile, Input, Plan};
-use petrel_sig::{Accepted, Error, KeyRing, Observer, Policy, Signatures, Statement, TrustStore};
+use petrel_sig::{Accepted, Error, Observer, Policy, Signatures, Statement, TrustStore};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arguments::{Data, Text, selection};
+use crate::errors::raised;
 use crate::trust_file::TrustFile;
 use crate::verifying::VerifyingKey;
 use crate::warnings::observed;
@@ -41,17 +42,15 @@ fn verified<'py>(
 
 /// Takes a trust file, or an iterable of that or of keys.
 fn trusted(keys: &Bound<'_, PyAny>) -> PyResult<TrustStore> {
-    let ring = |key: &Bound<'_, PyAny>| match key.cast::<TrustFile>() {
+    let store = |key: &Bound<'_, PyAny>| match key.cast::<TrustFile>() {
         Ok(file) => PyResult::Ok(file.get().keys.clone()),
-        Err(_) => Ok(KeyRing::from_iter([key.cast::<VerifyingKey>()?.get().0.clone()])),
+        Err(_) => Ok(TrustStore::from_iter([key.cast::<VerifyingKey>()?.get().0.clone()])),
     };
     if keys.is_instance_of::<TrustFile>() {
-        return Ok(ring(keys)?.into());
+        return store(keys);
     }
-    let join = |all: KeyRing, key: PyResult<Bound<'_, PyAny>>| {
-        all.join(&ring(&key?)?).map_err(|error| PyValueError::new_err(error.to_string()))
-    };
-    Ok(keys.try_iter()?.try_fold(KeyRing::default(), join)?.into())
+    let join = |all: TrustStore, key: PyResult<_>| raised(keys.py(), all.join(&store(&key?)?));
+    keys.try_iter()?.try_fold(TrustStore::default(), join)
 }
 
 /// The keywords that every check takes.
@@ -78,7 +77,7 @@ impl Rules<'_> {
             (Some(_), true) => {
                 return Err(PyValueError::new_err("name and any_name exclude each other"));
             }
-            (Some(name), false) => policy.name(name),
+            (Some(name), false) => policy.name(&name[..]),
             (None, true) => policy.any_name(),
             (None, false) => policy,
         };

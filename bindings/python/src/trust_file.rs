@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use petrel_sig::files::Input;
-use petrel_sig::{Error, KeyRing, Unattended};
+use petrel_sig::{Error, TrustStore, Unattended};
 use pyo3::prelude::*;
 
 use crate::arguments::{Text, insecure};
@@ -14,12 +14,15 @@ use crate::warnings::observed;
 #[pyclass(frozen, module = "petrel_sig")]
 pub(crate) struct TrustFile {
     file: petrel_sig::TrustFile,
-    pub(crate) keys: KeyRing,
+    pub(crate) keys: TrustStore,
 }
 
 impl TrustFile {
     fn prepare(file: petrel_sig::TrustFile, allow_insecure: bool) -> Result<Self, Error> {
-        Ok(Self { keys: KeyRing::of_trust_file(file.clone(), insecure(allow_insecure))?, file })
+        Ok(Self {
+            keys: TrustStore::from_trust_file(file.clone(), insecure(allow_insecure))?,
+            file,
+        })
     }
 }
 

@@ -1,14 +1,14 @@
 //! `VerifyingKey`, and its two kinds.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use petrel_sig::{Error, ErrorKind, Insecure, LockedKey, PublicKeyFile, Status, Unattended};
+use petrel_sig::{Error, Insecure, LockedKey, PublicKeyFile, Status, Unattended, frontend};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyType};
+use pyo3::types::{IntoPyDict, PyBytes, PyType};
 
 use crate::arguments::{Bytes, Text, insecure};
-use crate::errors::{exception, not_picklable, released};
+use crate::errors::{not_picklable, raised, released};
 
 /// How many items are verified between two looks at Python. It bounds the memory that a long
 /// iterable takes and the wait for Ctrl-C, and spreads the wait for a busy GIL.
@@ -34,9 +34,7 @@ impl VerifyingKey {
 
     /// Checks the scheme's bare signature on the data itself, or raises InvalidSignature.
     fn verify(&self, py: Python<'_>, signature: Bytes, data: Bytes) -> PyResult<()> {
-        // A message with the reserved prefix counts as unsigned: its sender chose it, not the caller.
-        let verdict = py.detach(|| self.0.verify_raw(&data, &signature));
-        verdict.or_else(|error| Err(exception(py, ErrorKind::InvalidSignature, &error)?))
+        released(py, || self.0.verify_raw(&data, &signature))
     }
 
     /// For each (signature, data), whether `verify` accepts it. The list is true only if every
@@ -71,31 +69,25 @@ impl VerifyingKey {
 }
 
 /// A public key, checked and prepared. It can be compared, hashed and pickled.
-#[pyclass(frozen, eq, hash, extends = VerifyingKey, module = "petrel_sig")]
-#[derive(PartialEq)]
-pub(crate) struct PublicKey(PublicKeyFile);
-
-impl Hash for PublicKey {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.fingerprint().hash(state);
-    }
-}
+#[pyclass(frozen, extends = VerifyingKey, module = "petrel_sig")]
+pub(crate) struct PublicKey;
 
 impl PublicKey {
-    pub(crate) fn wrap(
-        py: Python<'_>,
-        file: PublicKeyFile,
-        key: petrel_sig::VerifyingKey,
-    ) -> PyResult<Bound<'_, Self>> {
-        Bound::new(py, PyClassInitializer::from(VerifyingKey(key)).add_subclass(Self(file)))
+    pub(crate) fn wrap(py: Python<'_>, key: petrel_sig::VerifyingKey) -> PyResult<Bound<'_, Self>> {
+        Bound::new(py, PyClassInitializer::from(VerifyingKey(key)).add_subclass(Self))
     }
 
+    /// Prepares the key that `read` gives, with the GIL released.
     fn prepare(
-        file: PublicKeyFile,
+        py: Python<'_>,
         allow_insecure: bool,
-    ) -> Result<(PublicKeyFile, petrel_sig::VerifyingKey), Error> {
-        let key = petrel_sig::VerifyingKey::new(&file, insecure(allow_insecure))?;
-        Ok((file, key))
+        read: impl FnOnce() -> Result<PublicKeyFile, Error> + Send,
+    ) -> Result<petrel_sig::VerifyingKey, Error> {
+        py.detach(|| petrel_sig::VerifyingKey::new(&read()?, insecure(allow_insecure)))
+    }
+
+    fn file<'a>(this: &'a Bound<'_, Self>) -> PyResult<&'a PublicKeyFile> {
+        raised(this.py(), this.as_super().get().0.public_key())
     }
 }
 
@@ -105,14 +97,15 @@ impl PublicKey {
     #[staticmethod]
     #[pyo3(signature = (path, *, allow_insecure=false))]
     fn load(py: Python<'_>, path: PathBuf, allow_insecure: bool) -> PyResult<Bound<'_, Self>> {
-        let open = || Self::prepare(PublicKeyFile::open(&path, &Unattended(None))?, allow_insecure);
-        let (file, key) = released(py, || open().map_err(|error| error.at(&path)))?;
-        Self::wrap(py, file, key)
+        let key =
+            Self::prepare(py, allow_insecure, || PublicKeyFile::open(&path, &Unattended(None)));
+        Self::wrap(py, raised(py, key.map_err(|error| error.at(&path)))?)
     }
 
     /// Writes the key to a new file.
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        released(py, || self.0.save(&path))
+    fn save(this: &Bound<'_, Self>, path: PathBuf) -> PyResult<()> {
+        let file = Self::file(this)?;
+        released(this.py(), || file.save(&path))
     }
 
     /// Takes the content of a .pub file, as bytes or text.
@@ -123,14 +116,16 @@ impl PublicKey {
         data: Text,
         allow_insecure: bool,
     ) -> PyResult<Bound<'py, Self>> {
-        let parse = || Self::prepare(PublicKeyFile::parse(&data)?, allow_insecure);
-        let (file, key) = released(class.py(), parse)?;
-        Self::wrap(class.py(), file, key)
+        let py = class.py();
+        Self::wrap(
+            py,
+            raised(py, Self::prepare(py, allow_insecure, || PublicKeyFile::parse(&data)))?,
+        )
     }
 
     /// The bytes of the key's .pub file.
-    fn public_bytes(&self) -> Vec<u8> {
-        self.0.to_text().into()
+    fn public_bytes(this: &Bound<'_, Self>) -> PyResult<Vec<u8>> {
+        Ok(Self::file(this)?.to_text().into())
     }
 
     /// Takes the scheme's bare bytes.
@@ -142,41 +137,50 @@ impl PublicKey {
         data: Bytes,
         allow_insecure: bool,
     ) -> PyResult<Bound<'py, Self>> {
-        let (file, key) = released(py, || {
-            let file = PublicKeyFile::from_raw(scheme.parse()?, &data)?;
-            Self::prepare(file, allow_insecure)
-        })?;
-        Self::wrap(py, file, key)
+        let read = || PublicKeyFile::from_raw(scheme.parse()?, &data);
+        Self::wrap(py, raised(py, Self::prepare(py, allow_insecure, read))?)
     }
 
     /// The scheme's bare bytes.
-    fn public_bytes_raw(&self) -> &[u8] {
-        self.0.as_raw()
+    fn public_bytes_raw<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(this.py(), Self::file(this)?.as_raw()))
     }
 
     /// Draws a small secret key that verifies in place of this one. Only for the wave-* schemes.
-    fn precompute<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PrecomputedKey>> {
-        // This key has passed the gate already.
-        let key = released(py, || petrel_sig::PrecomputedKey::new(&self.0, Insecure::Allow))?;
+    fn precompute<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PrecomputedKey>> {
+        let (py, file) = (this.py(), Self::file(this)?);
+        // If the scheme is insecure, that was allowed when this key was prepared.
+        let key = released(py, || frontend::PrecomputedKey::new(file, Insecure::Allow))?;
         PrecomputedKey::wrap(py, key)
     }
 
+    fn __eq__(this: &Bound<'_, Self>, other: &Bound<'_, Self>) -> PyResult<bool> {
+        Ok(Self::file(this)? == Self::file(other)?)
+    }
+
+    fn __hash__(this: &Bound<'_, Self>) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        this.as_super().get().0.fingerprint().hash(&mut hasher);
+        hasher.finish()
+    }
+
     /// The pickle carries the choice, already made, to allow an insecure scheme.
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
-        let choice = [("allow_insecure", self.0.scheme().status() == Status::Insecure)];
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
+        let (py, file) = (this.py(), Self::file(this)?);
+        let choice = [("allow_insecure", file.scheme().status() == Status::Insecure)];
         let (parse, choice) = (py.get_type::<Self>().getattr("parse")?, choice.into_py_dict(py)?);
         let parse = py.import("functools")?.call_method("partial", (parse,), Some(&choice))?;
-        Ok((parse, (self.0.to_binary(),)))
+        Ok((parse, (file.to_binary(),)))
     }
 }
 
 /// A secret that verifies in place of a large public key. Whoever reads it can forge signatures
 /// that it accepts, so it cannot be pickled or copied.
 #[pyclass(frozen, extends = VerifyingKey, module = "petrel_sig")]
-pub(crate) struct PrecomputedKey(petrel_sig::PrecomputedKey);
+pub(crate) struct PrecomputedKey(frontend::PrecomputedKey);
 
 impl PrecomputedKey {
-    fn wrap(py: Python<'_>, key: petrel_sig::PrecomputedKey) -> PyResult<Bound<'_, Self>> {
+    fn wrap(py: Python<'_>, key: frontend::PrecomputedKey) -> PyResult<Bound<'_, Self>> {
         let base = PyClassInitializer::from(VerifyingKey(key.verifying_key().clone()));
         Bound::new(py, base.add_subclass(Self(key)))
     }

@@ -27,7 +27,7 @@ pub extern "C" fn petrel_last_error() -> *const c_char {
     LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
-pub(crate) struct Error(pub(super) petrel_status, pub(super) String);
+pub(crate) struct Error(petrel_status, String);
 
 impl Error {
     pub(crate) fn bare(status: petrel_status) -> Self {

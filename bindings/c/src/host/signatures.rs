@@ -5,13 +5,13 @@ use std::ffi::c_char;
 use petrel_sig::files::Output;
 use petrel_sig::{SignOptions, Unattended};
 
-use super::boundary::{self, Error, fill, guard, optional_path};
+use super::boundary::{self, fill, guard, optional_path};
 use super::signing_key::petrel_signing_key;
 use super::trust::{petrel_trust_check, petrel_trust_check_file, with_trust_in};
 use super::verifying_key::petrel_verifying_key;
 use crate::pointers::{BadArgument, array, required, string, text};
 use crate::policy::petrel_policy;
-use crate::status::{PETREL_INVALID_SIGNATURE, petrel_status};
+use crate::status::petrel_status;
 
 /// More than a signature file of one statement adds to its signature, name and comment.
 const FRAMING_BYTES: usize = 512;
@@ -42,7 +42,8 @@ unsafe fn options<'a>(
     let (name, purpose, comment) =
         unsafe { (string(claims.name), text(claims.purpose)?, text(claims.comment)?) };
     let comment = comment.unwrap_or_default();
-    let options = SignOptions::new().name(name).comment(comment);
+    let options = SignOptions::new().comment(comment);
+    let options = name.map_or(options, |name| options.name(name));
     let options = if claims.counter == 0 { options } else { options.counter(claims.counter) };
     let options = purpose.map_or(options, |purpose| options.purpose(purpose));
     Ok((options, name.map_or(0, <[u8]>::len) + comment.len()))
@@ -80,9 +81,7 @@ pub unsafe extern "C" fn petrel_verify_raw(
     // bytes, and `signature` has `signature_len` readable bytes. Any may be null instead.
     guard(|| unsafe {
         let (message, signature) = (array(message, message_len)?, array(signature, signature_len)?);
-        // A message with the reserved prefix counts as unsigned: its sender chose it, not the caller.
-        let verdict = required(key)?.0.key().verify_raw(message, signature);
-        verdict.map_err(|error| Error(PETREL_INVALID_SIGNATURE, error.to_string()))
+        Ok(required(key)?.0.verify_raw(message, signature)?)
     })
 }
 

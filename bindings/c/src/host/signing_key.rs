@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use petrel_sig::{Insecure, Signer, SigningKey, Unattended, VerifierFile};
+use petrel_sig::{Signer, SigningKey, Unattended};
 
 use super::boundary::{self, construct, destroy, fill, guard, insecure, store};
 use super::verifying_key::petrel_verifying_key;
@@ -125,13 +125,7 @@ pub unsafe extern "C" fn petrel_signing_key_public(
 ) -> petrel_status {
     // SAFETY: the caller promises that `key` is a live handle and `public_key` is writable. Either
     // may be null instead.
-    unsafe {
-        construct(public_key, || {
-            let public = required(key)?.0.public_key()?.clone();
-            // This key has passed the gate already.
-            Ok(petrel_verifying_key(VerifierFile::new(public, Insecure::Allow)?))
-        })
-    }
+    unsafe { construct(public_key, || Ok(petrel_verifying_key(required(key)?.0.verifying_key()?))) }
 }
 
 /// Stores how many signatures the key can still make: `UINT64_MAX` for a stateless one.

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use petrel_sig::files::Input;
 use petrel_sig::manifest::{Links, Selection};
-use petrel_sig::{Accepted, KeyRing, Policy, Signatures, TrustFile, TrustStore, Unattended};
+use petrel_sig::{Accepted, Policy, Signatures, TrustFile, TrustStore, Unattended};
 
 use super::boundary::{self, Error, construct, destroy, guard, insecure, optional_path};
 use super::verifying_key::petrel_verifying_key;
@@ -47,7 +47,7 @@ impl petrel_trust {
         // SAFETY: the caller promises that `keys` is null or holds `count` pointers.
         let handles = unsafe { array(keys, count) }?.iter();
         // SAFETY: the caller promises that each `key` is null or a live handle.
-        let keys = handles.map(|&key| Ok(unsafe { required(key) }?.0.key().clone()));
+        let keys = handles.map(|&key| Ok(unsafe { required(key) }?.0.clone()));
         keys.collect::<Result<_, _>>().map(Self::new)
     }
 }
@@ -129,7 +129,7 @@ pub unsafe extern "C" fn petrel_trust_parse(
     // writable. Either may be null instead.
     unsafe {
         construct(trust, || {
-            Ok(petrel_trust::new(KeyRing::parse(array(file, file_len)?, insecure(flags)?)?.into()))
+            Ok(petrel_trust::new(TrustStore::parse(array(file, file_len)?, insecure(flags)?)?))
         })
     }
 }
@@ -293,8 +293,7 @@ pub unsafe extern "C" fn petrel_trust_check(
     // strings, and `counter` is writable. Any may be null instead.
     unsafe {
         verdict(trust, policy, counter, |trust, policy| {
-            let signatures = Signatures::parse(array(signature, signature_len)?)
-                .map_err(petrel_sig::Error::from)?;
+            let signatures = Signatures::parse(array(signature, signature_len)?)?;
             Ok(trust.store.verify_bytes(array(content, content_len)?, signatures, policy)?)
         })
     }

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use petrel_sig::{PublicKeyFile, Unattended, VerifierFile};
+use petrel_sig::{PublicKeyFile, Unattended, VerifyingKey};
 
 use super::boundary::{self, construct, destroy, fill, guard, insecure, store};
 use crate::pointers::{array, required, string};
@@ -13,7 +13,7 @@ use crate::status::petrel_status;
 pub const PETREL_FINGERPRINT_BYTES: usize = 32;
 
 /// A public key or a secret precomputed one, checked and prepared. Threads may share it.
-pub struct petrel_verifying_key(pub(super) VerifierFile);
+pub struct petrel_verifying_key(pub(super) VerifyingKey);
 
 /// Opens a `.pub` file, or a `.vk` file with its `passphrase`, which may be null.
 #[unsafe(no_mangle)]
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn petrel_verifying_key_load(
     unsafe {
         construct(key, || {
             let (path, observer) = (boundary::path(path)?, &Unattended(string(passphrase)));
-            Ok(petrel_verifying_key(VerifierFile::open(path, insecure(flags)?, observer)?))
+            Ok(petrel_verifying_key(VerifyingKey::open(path, insecure(flags)?, observer)?))
         })
     }
 }
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn petrel_verifying_key_parse(
     unsafe {
         construct(key, || {
             let (file, observer) = (array(file, file_len)?, &Unattended(string(passphrase)));
-            Ok(petrel_verifying_key(VerifierFile::parse(file, insecure(flags)?, observer)?))
+            Ok(petrel_verifying_key(VerifyingKey::parse(file, insecure(flags)?, observer)?))
         })
     }
 }
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn petrel_verifying_key_from_raw(
     unsafe {
         construct(key, || {
             let file = PublicKeyFile::from_raw(boundary::scheme(scheme)?, array(raw, raw_len)?)?;
-            Ok(petrel_verifying_key(VerifierFile::new(file, insecure(flags)?)?))
+            Ok(petrel_verifying_key(VerifyingKey::new(&file, insecure(flags)?)?))
         })
     }
 }
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn petrel_verifying_key_scheme(
     key: *const petrel_verifying_key,
 ) -> *const c_char {
     // SAFETY: the caller promises that `key` is a live handle, unless it is null.
-    unsafe { key.as_ref() }.map_or(ptr::null(), |key| super::schemes::name_of(key.0.key().scheme()))
+    unsafe { key.as_ref() }.map_or(ptr::null(), |key| super::schemes::name_of(key.0.scheme()))
 }
 
 /// Stores the `PETREL_FINGERPRINT_BYTES` bytes of the public key's fingerprint.
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn petrel_verifying_key_fingerprint(
     let place = fingerprint.cast::<[u8; PETREL_FINGERPRINT_BYTES]>();
     // SAFETY: the caller promises that `key` is a live handle and `fingerprint` has room for
     // `PETREL_FINGERPRINT_BYTES` bytes. Either may be null instead.
-    guard(|| unsafe { Ok(store(place, *required(key)?.0.key().fingerprint().as_bytes())?) })
+    guard(|| unsafe { Ok(store(place, *required(key)?.0.fingerprint().as_bytes())?) })
 }
 
 /// Frees a key, unless it is null. A precomputed one is wiped.
