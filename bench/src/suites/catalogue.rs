@@ -47,7 +47,7 @@ fn register_batch(suite: &mut Suite, name: &str, key: &SigningKey) {
 /// Times a key that is used once: from its raw bytes, through its fingerprint, to one verdict.
 fn register_parse_verify(suite: &mut Suite, name: &str, key: &SigningKey) {
     let (scheme, signatures) = (key.scheme(), sign(key, CYCLE));
-    let raw = key.public_key().expect("a fresh key").as_raw().to_vec();
+    let raw = key.public_key().as_raw().to_vec();
     suite.median(name, move |call| {
         let file = PublicKeyFile::from_raw(scheme, &raw).expect("a fresh key");
         let public = VerifyingKey::new(&file, Insecure::Allow).expect("a fresh key");

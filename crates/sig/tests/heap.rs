@@ -1,7 +1,7 @@
 //! A dropped secret key leaves nothing on the heap. An allocator that records what is freed shows it.
 #![cfg(target_pointer_width = "64")]
 
-#[allow(dead_code, reason = "this uses a part")]
+#[allow(unused, reason = "this uses a part")]
 #[path = "library/common.rs"]
 mod common;
 
@@ -11,9 +11,9 @@ use std::collections::BTreeSet;
 use std::hint::black_box;
 use std::mem::ManuallyDrop;
 
-use common::{frozen, frozen_key};
+use common::{frozen, frozen_key, unlocked};
 use petrel_sig::stateful::StatefulSecret;
-use petrel_sig::{Insecure, PrecomputedKey, PublicKeyFile, Scheme, SecretKeyFile, VerifyingKey};
+use petrel_sig::{Insecure, PublicKeyFile, Scheme, VerifyingKey};
 
 thread_local! {
     /// The data that this thread has freed, while it is recording.
@@ -98,7 +98,7 @@ fn assert_stateless_keys_leave_nothing(is_chosen: fn(Scheme) -> bool) {
         assert_eq!(copies, 0, "{scheme}");
 
         key.sign_raw(b"message").unwrap();
-        let public = || frozen_key(scheme.name()).public_key().unwrap().clone();
+        let public = || frozen_key(scheme.name()).public_key().clone();
         assert_eq!(left_by(key, &[], public), 0, "{scheme}");
     }
 }
@@ -142,20 +142,20 @@ fn heavy_stateful_keys_leave_nothing() {
 
 #[test]
 fn a_precomputed_key_leaves_nothing() {
-    let file = SecretKeyFile::parse(&frozen("wave-64.vk")).unwrap();
-    let open = || PrecomputedKey::unlock(&file, None, Insecure::Allow).unwrap();
+    let file = frozen("wave-64.vk");
+    let open = || unlocked(&file, Insecure::Allow).unwrap().precomputed().unwrap();
     let key = open();
     // The raw key starts with the public key's digest.
     let (digest, secret) = key.as_raw().split_at(32);
     assert_eq!(copies_freed_by(secret, || drop(open())), 0);
-    let known = [digest, file.fingerprint().as_bytes()].concat();
-    assert_eq!(left_by(key, &known, || frozen_key("wave-64").public_key().unwrap().clone()), 0);
+    let known = [digest, key.verifying_key().fingerprint().as_bytes()].concat();
+    assert_eq!(left_by(key, &known, || frozen_key("wave-64").public_key().clone()), 0);
 }
 
 #[test]
 fn a_copy_or_an_expansion_that_is_not_wiped_is_caught() {
     let key = || frozen_key("solmae-1024+ed25519");
-    let (raw, public) = (key().to_raw(), || key().public_key().unwrap().clone());
+    let (raw, public) = (key().to_raw(), || key().public_key().clone());
     let seed = &raw[..32];
     let floats = Vec::from_iter(seed.iter().map(|&byte| f64::from(byte).sqrt()));
     let small_integers = Vec::from_iter(seed.iter().map(|&byte| i16::from(byte % 7) - 3));

@@ -1,32 +1,34 @@
 //! Small stacks and forks. `.ci/platforms` also runs these unoptimised.
 
-#[allow(dead_code, reason = "this uses a part")]
+#[allow(unused, reason = "this uses a part")]
 #[path = "library/common.rs"]
 mod common;
 
-use petrel_sig::manifest::Manifest;
-use petrel_sig::stateful::{FileStore, Records, StatefulKey, StatefulSecret};
+use petrel_sig::files::{Input, Output, OutputKind};
+use petrel_sig::frontend::PrecomputedKey;
+use petrel_sig::stateful::StatefulSecret;
 use petrel_sig::{
-    Claims, Content, Digest, Hasher, Insecure, Policy, PrecomputedKey, PublicKeyFile, Scheme,
-    SecretKeyFile, SignatureFile, SignedStatement, SigningKey, VerifyingKey,
+    Claims, Content, Digest, Hasher, Insecure, LockedKey, Policy, PublicKeyFile, Scheme,
+    SignOptions, Signatures, Signer, SigningKey, Unattended, VerifyingKey,
 };
 use petrel_testkit::{on_each_backend, on_small_stack};
 
 const STACK_KIB: usize = 256;
+const SILENT: &Unattended<'_> = &Unattended(None);
 
 fn content() -> Content {
     Content::of(&vec![1; 100_000], Digest::ALL)
 }
 
-fn assert_verifies(public: &PublicKeyFile, signed: &SignedStatement, raw: &[u8]) {
+fn assert_verifies(public: &PublicKeyFile, signed: &Signatures, raw: &[u8]) {
     let public = PublicKeyFile::parse(public.to_text().as_bytes()).unwrap();
     let mut keys = vec![VerifyingKey::new(&public, Insecure::Allow).unwrap()];
     keys.extend(
         PrecomputedKey::new(&public, Insecure::Allow).map(|key| key.verifying_key().clone()),
     );
-    let bytes = SignatureFile::encode([signed.as_statement()]).unwrap();
+
     for key in keys.chunks(1) {
-        let pending = Policy::new().check(SignatureFile::parse(&bytes).unwrap(), key).unwrap();
+        let pending = Policy::new().check(signed.file(), key).unwrap();
         pending.finish(&content()).unwrap();
         assert!(key[0].verify_raw_batch(&[(&b"raw"[..], raw); 40]).iter().all(Result::is_ok));
     }
@@ -39,14 +41,11 @@ fn stateless_keys_fit_a_small_stack() {
         on_small_stack(STACK_KIB, move || {
             on_each_backend(|_| {
                 let key = SigningKey::generate(name.parse().unwrap(), Insecure::Refuse).unwrap();
-                let file = SecretKeyFile::parse(key.to_file(None).unwrap().to_text().as_bytes());
-                let loaded = SigningKey::unlock(&file.unwrap(), None, Insecure::Refuse).unwrap();
+                let text = key.to_file(None).unwrap().to_text();
+                let loaded = common::unlocked(text.as_bytes(), Insecure::Refuse).unwrap();
+                let loaded = loaded.signing_key().unwrap();
                 let signed = loaded.sign(&content(), &Claims::new()).unwrap();
-                assert_verifies(
-                    key.public_key().unwrap(),
-                    &signed,
-                    &loaded.sign_raw(b"raw").unwrap(),
-                );
+                assert_verifies(key.public_key(), &signed, &loaded.sign_raw(b"raw").unwrap());
             });
         });
     }
@@ -57,16 +56,18 @@ fn stateful_keys_fit_a_small_stack() {
     for name in ["xmss-sha2-10-256", "xmss-sha2-10-512", "k2sn-h10"] {
         on_small_stack(STACK_KIB, move || {
             let (folder, scheme) = (tempfile::tempdir().unwrap(), name.parse().unwrap());
-            let (path, records) = (folder.path().join("key"), Records::at(folder.path()));
+            let path = folder.path().join("key");
             let secret = StatefulSecret::generate(scheme, Insecure::Allow, |_, _| ()).unwrap();
             std::fs::write(&path, secret.to_file(None).unwrap().to_text().as_bytes()).unwrap();
-            FileStore::new(&path, &secret, records.clone()).unwrap().adopt().unwrap();
+            let open = || {
+                let key = LockedKey::open(&path, SILENT).unwrap().unlock(Insecure::Allow, SILENT);
+                key.unwrap().with_records(folder.path())
+            };
+            open().adopt(SILENT).unwrap();
             on_each_backend(|_| {
-                let store =
-                    FileStore::unlock(&path, None, Insecure::Allow, records.clone()).unwrap();
-                let mut key = StatefulKey::new(store.load_secret().unwrap(), store);
+                let key = open().signer(SILENT).unwrap();
                 let signed = key.sign(&content(), &Claims::new()).unwrap();
-                assert_verifies(secret.public_key(), &signed, &key.sign_raw(b"raw").unwrap());
+                assert_verifies(secret.public_key(), &signed, &key.sign_raw(b"raw", b"").unwrap());
             });
         });
     }
@@ -75,16 +76,16 @@ fn stateful_keys_fit_a_small_stack() {
 #[test]
 fn passphrases_files_and_directories_fit_a_small_stack() {
     on_small_stack(STACK_KIB, || {
-        assert_eq!(common::frozen_key(Scheme::default().name()).scheme(), Scheme::default());
+        let signer = Signer::from(common::frozen_key(Scheme::default().name()));
+        assert_eq!(signer.scheme(), Scheme::default());
         let (folder, bytes) = (tempfile::tempdir().unwrap(), vec![1; 5 << 20]);
         let path = folder.path().join("file");
         std::fs::write(&path, &bytes).unwrap();
-        let read = Hasher::new(&[Digest::Blake3]).read_files(&[path]).remove(0).unwrap();
+        let read = Input::from(path).hash(Hasher::new(&[Digest::Blake3]), SILENT).unwrap();
         assert_eq!(read, Content::of(&bytes, &[Digest::Blake3]));
-        assert_eq!(
-            Manifest::of_directory(folder.path(), Digest::Blake3, None).unwrap().entry_count(),
-            1
-        );
+        let output = Output::new_file(folder.path().join("list"), OutputKind::Manifest).unwrap();
+        let entries = signer.sign_directory(folder.path(), &output, &SignOptions::new(), SILENT);
+        assert_eq!(entries.unwrap(), 1);
     });
 }
 

@@ -1,9 +1,9 @@
 //! Petrel's own formats.
 
-use petrel_sig::manifest::SignedManifest;
+use petrel_sig::frontend::{FileKind, SignedManifest, Subject, armour};
 use petrel_sig::{
-    Content, Digest, Insecure, Policy, PrecomputedKey, PublicKeyFile, Request, Scheme,
-    SecretKeyFile, SignatureFile, SigningKey, VerifyingKey, armour,
+    Content, Digest, Insecure, LockedKey, Policy, PublicKeyFile, Request, Scheme, SignatureFile,
+    Signatures, SigningKey, Unattended, UnlockedKey, VerifyingKey,
 };
 use petrel_testkit::same_on_each_backend;
 use sha2::{Digest as _, Sha256};
@@ -23,6 +23,11 @@ pub(crate) fn framed(input: &[u8]) -> Vec<u8> {
     [&file[..], &Sha256::digest(&file)[..8]].concat()
 }
 
+pub(crate) fn frozen_key(name: &str) -> UnlockedKey {
+    let file = LockedKey::parse(&frozen(name)).unwrap();
+    file.unlock(Insecure::Allow, &Unattended(Some(b"frozen"))).unwrap()
+}
+
 fn trusted(scheme: &str) -> VerifyingKey {
     let file = PublicKeyFile::parse(&frozen(&format!("{scheme}.pub"))).unwrap();
     VerifyingKey::new(&file, Insecure::Allow).unwrap()
@@ -37,9 +42,9 @@ pub(crate) fn armour() -> Vec<Case> {
             let Ok(binary) = armour::decode(input) else { return false };
             let Ok(text) = armour::encode(&binary) else { return false };
             assert_eq!(armour::decode(text.as_bytes()).as_ref(), Ok(&binary));
-            petrel_sig::FileKind::of(&binary).is_ok()
+            FileKind::of(&binary).is_ok()
         }),
-        Case::new([key.public_key().unwrap().to_pem().unwrap().into()], move |input| {
+        Case::new([key.public_key().to_pem().unwrap().into()], move |input| {
             let Ok(key) = PublicKeyFile::from_pem(scheme, input) else { return false };
             assert_eq!(
                 PublicKeyFile::from_pem(scheme, key.to_pem().unwrap().as_bytes()).unwrap(),
@@ -57,8 +62,8 @@ pub(crate) fn keys() -> Vec<Case> {
     let schemes = ["solmae-512+ed25519", "ml-dsa-44", "xmss-sha2-10-256", "k2sn-h10"];
     let public = schemes.map(|scheme| unframed(&frozen(&format!("{scheme}.pub"))));
     let clear = ["solmae-512+ed25519", "tachyon-l1", "wavelet-64"].map(|scheme| {
-        let file = SecretKeyFile::parse(&frozen(&format!("{scheme}.key"))).unwrap();
-        unframed(file.with_passphrase(Some(b"frozen"), None).unwrap().to_text().as_bytes())
+        let key = frozen_key(&format!("{scheme}.key")).signing_key().unwrap();
+        unframed(key.to_file(None).unwrap().to_text().as_bytes())
     });
     let stored =
         ["ml-dsa-44.key", "k2sn-h10.key", "wave-64.vk"].map(|name| unframed(&frozen(name)));
@@ -71,12 +76,11 @@ pub(crate) fn keys() -> Vec<Case> {
         }),
         Case::new(clear.into_iter().chain(stored), |input| {
             let bytes = framed(input);
-            let Ok(file) = SecretKeyFile::parse(&bytes) else { return false };
+            let Ok(file) = LockedKey::parse(&bytes) else { return false };
             assert_eq!(*armour::decode(file.to_text().as_bytes()).unwrap(), bytes);
             same_on_each_backend(|_| {
-                let signing =
-                    SigningKey::unlock(&file, None, Insecure::Allow).map(|key| key.to_raw());
-                (signing.ok(), PrecomputedKey::unlock(&file, None, Insecure::Allow).is_ok())
+                let key = file.clone().unlock(Insecure::Allow, &Unattended(None)).ok()?;
+                Some((key.signing_key().map(|key| key.to_raw()).ok(), key.precomputed().is_ok()))
             });
             true
         }),
@@ -94,7 +98,8 @@ pub(crate) fn statements() -> Vec<Case> {
             let bytes = framed(input);
             let Ok(file) = SignatureFile::parse(&bytes) else { return false };
             if file.newer_statements() == 0 {
-                assert_eq!(SignatureFile::encode(file.statements()).unwrap(), bytes);
+                let again = Signatures::new(file.statements()).unwrap();
+                assert_eq!(again.binary(true).to_bytes(), bytes);
             }
             let passes = |purpose| {
                 let pending = Policy::new().any_name().purpose(purpose).check(file, &keys);
@@ -115,10 +120,16 @@ pub(crate) fn statements() -> Vec<Case> {
             let Ok(request) = Request::parse(&framed(input)) else { return false };
             let again =
                 Request::new(&request.content(), request.digest_algorithm(), &request.claims());
-            assert_eq!(again, Ok(request));
+            assert_eq!(again.unwrap(), request);
             true
         }),
     ]
+}
+
+/// The text above a manifest's signature, whether or not it is a well-formed list.
+fn list_content(manifest: &SignedManifest) -> Content {
+    let (text, armour) = (manifest.to_text(), manifest.signatures().to_bytes());
+    Content::of(text.strip_suffix(&armour[..]).unwrap(), Digest::ALL)
 }
 
 pub(crate) fn manifests() -> Vec<Case> {
@@ -132,24 +143,21 @@ pub(crate) fn manifests() -> Vec<Case> {
     vec![
         Case::new([text], move |input| {
             let Ok(manifest) = SignedManifest::parse(input) else { return false };
-            let Ok(verified) = manifest.verify(Policy::new().any_name(), &keys) else {
+            let policy = Policy::new().subject(Subject::Directory).any_name();
+            let pending = policy.check(manifest.signatures().file(), &keys);
+            if pending.and_then(|pending| pending.finish(&list_content(&manifest))).is_err() {
                 return false;
-            };
-            assert_eq!(verified.unwrap().0, genuine, "a forgery");
+            }
+            assert_eq!(manifest.unverified_list().unwrap(), genuine, "a forgery");
             true
         }),
         Case::new([list, with_modes], move |input| {
             let Ok(manifest) = SignedManifest::parse(&[input, &signature].concat()) else {
                 return false;
             };
-            assert_eq!(
-                SignedManifest::parse(&manifest.to_text()).unwrap().content(),
-                manifest.content()
-            );
-            manifest
-                .unverified_list()
-                .inspect(|list| assert_eq!(list.content(), manifest.content()))
-                .is_ok()
+            let content = list_content(&manifest);
+            assert_eq!(list_content(&SignedManifest::parse(&manifest.to_text()).unwrap()), content);
+            manifest.unverified_list().inspect(|list| assert_eq!(list.content(), content)).is_ok()
         }),
     ]
 }

@@ -1,19 +1,17 @@
 //! MCUboot images, and keys in their flash form.
 
 use petrel_sig::device::{self, StoredKey};
-use petrel_sig::{
-    FlashKey, ImageToSign, Insecure, Policy, SecretKeyFile, SignOptions, Signer, SigningKey,
-    TrustStore,
-};
+use petrel_sig::frontend::{FlashKey, ImageToSign, verify_image_bytes};
+use petrel_sig::{Insecure, Policy, SignOptions, Signer, TrustStore};
 use sha2::{Digest, Sha256};
 
+use crate::files::frozen_key;
 use crate::{Case, frozen};
 
 const SCHEME: &str = "solmae-512+ed25519";
 
 fn signer() -> Signer {
-    let file = SecretKeyFile::parse(&frozen(&format!("{SCHEME}.key"))).unwrap();
-    SigningKey::unlock(&file, Some(b"frozen"), Insecure::Refuse).unwrap().into()
+    frozen_key(&format!("{SCHEME}.key")).signing_key().unwrap().into()
 }
 
 /// Mends the first plain TLV of SHA-256, as a forger would.
@@ -31,11 +29,11 @@ pub(crate) fn cases() -> Vec<Case> {
     let (signer, signed) = (signer(), stored("signed"));
     let trust = || TrustStore::from_iter([signer.verifying_key().unwrap()]);
     let (first_trust, second_trust) = (trust(), trust());
-    let flash = FlashKey::from_public(signer.public_key().unwrap(), Insecure::Refuse).unwrap();
+    let flash = FlashKey::from_public(signer.public_key(), Insecure::Refuse).unwrap();
     vec![
         Case::new([signed.clone()], move |input| {
             let image = rehashed(input);
-            let is_valid = first_trust.verify_image_bytes(&image, Policy::new()).is_ok();
+            let is_valid = verify_image_bytes(&first_trust, &image, Policy::new()).is_ok();
             // Only the plain TLVs, and what follows them, are not signed.
             assert!(!is_valid || image.starts_with(&signed[..signed.len() - 40]));
             is_valid
@@ -47,8 +45,8 @@ pub(crate) fn cases() -> Vec<Case> {
             };
             let Ok(to_sign) = parse(false) else { return false };
             assert!(parse(true).is_ok());
-            let result = signer.sign_image_bytes(to_sign).unwrap();
-            second_trust.verify_image_bytes(&result, Policy::new()).unwrap();
+            let result = to_sign.into_signed_bytes(&signer).unwrap();
+            verify_image_bytes(&second_trust, &result, Policy::new()).unwrap();
             assert_eq!((&result[..10], &result[12..32]), (&image[..10], &image[12..32]));
             true
         }),

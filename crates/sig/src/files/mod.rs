@@ -12,6 +12,8 @@ mod output;
 mod plan;
 mod staged;
 mod stamp;
+#[cfg(test)]
+mod tests;
 #[cfg(windows)]
 mod windows;
 

@@ -63,7 +63,9 @@ impl Manifest {
                     let (content, mode) = reader.hash(found, algorithm, None, Role::Signer)?;
                     let is_executable = match mode {
                         Some(Mode::SetId) => {
-                            return Err(Cause::Unlistable("it has a set-id bit").at(&tree.location(found)));
+                            return Err(
+                                Cause::Unlistable("it has a set-id bit").at(&tree.location(found))
+                            );
                         }
                         None if has_modes => return Err(Cause::NoModes.into()),
                         mode => has_modes && mode == Some(Mode::Executable),

@@ -125,10 +125,13 @@ impl Tree {
 
     fn add(&mut self, path: &[u8], kind: Kind, is_excluded: bool) -> Result<(), Error> {
         if self.found.len() == MAX_ENTRIES {
-            return Err(Cause::Unlistable("it holds more than the limit of 4,000,000 entries").at(&self.root));
+            return Err(Cause::Unlistable("it holds more than the limit of 4,000,000 entries")
+                .at(&self.root));
         }
         if self.paths.len() as u64 > MAX_MANIFEST_BYTES {
-            return Err(Cause::Unlistable("its paths are over the limit of 1 GiB in all").at(&self.root));
+            return Err(
+                Cause::Unlistable("its paths are over the limit of 1 GiB in all").at(&self.root)
+            );
         }
         let start = self.paths.len() as u32;
         self.paths.extend_from_slice(path);

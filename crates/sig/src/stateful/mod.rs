@@ -35,6 +35,8 @@ mod fork_guard;
 mod key;
 mod records;
 mod secret;
+#[cfg(test)]
+mod tests;
 mod tree_cache;
 
 pub(crate) use file_store::FileStore;

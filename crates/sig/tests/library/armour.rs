@@ -1,8 +1,9 @@
 //! The text form says what is wrong with a file.
 
-use petrel_sig::{FileKind, FormatError, Insecure, KeyRing, SecretKeyFile, Signatures, armour};
+use petrel_sig::frontend::{FileKind, armour};
+use petrel_sig::{FormatError, Insecure, KeyRing, LockedKey, Signatures};
 
-use crate::common::frozen;
+use crate::common::{frozen, malformed};
 
 #[track_caller]
 fn assert_says(file: &[u8], words: &str) {
@@ -65,7 +66,7 @@ fn a_binary_file_of_the_wrong_length_or_kind_is_named() {
     );
     let (expected, found) = (FileKind::SecretKey, FileKind::Signature);
     let wrong_kind = FormatError::WrongKind { expected, found };
-    assert_eq!(SecretKeyFile::parse(&good).unwrap_err().to_string(), wrong_kind.to_string());
+    assert_eq!(malformed(LockedKey::parse(&good)), wrong_kind.into());
     let key = armour::decode(&frozen("solmae-512.pub")).unwrap();
     let wrong_kind = FormatError::WrongKind { expected: found, found: FileKind::PublicKey };
     assert_eq!(petrel_sig::SignatureFile::parse(&key).err(), Some(wrong_kind));

@@ -1,9 +1,9 @@
 //! A batch gives each item the verdict that it gets alone.
 
-use petrel_sig::{
-    Claims, Content, Error, Insecure, PrecomputedKey, RESERVED_PREFIX, SchemeError, SignatureFile,
-    SigningKey, VerifyingKey,
-};
+use petrel_sig::frontend::{Cause, PrecomputedKey};
+use petrel_sig::{Claims, Content, Error, Insecure, SchemeError, SigningKey, VerifyingKey};
+
+use crate::common::statement_of;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Verdict {
@@ -13,10 +13,10 @@ enum Verdict {
 }
 
 fn verdict(result: Result<(), Error>) -> Verdict {
-    match result {
+    match result.as_ref().map_err(Error::cause) {
         Ok(()) => Verdict::Valid,
-        Err(Error::Scheme(SchemeError::InvalidSignature)) => Verdict::Invalid,
-        Err(Error::ReservedPrefix) => Verdict::Reserved,
+        Err(Cause::Scheme(SchemeError::InvalidSignature)) => Verdict::Invalid,
+        Err(Cause::ReservedMessage) => Verdict::Reserved,
         Err(error) => panic!("{error}"),
     }
 }
@@ -32,12 +32,9 @@ fn cases(key: &SigningKey) -> Vec<(Vec<u8>, Vec<u8>, Verdict)> {
     // The key did sign this message, but as a statement.
     let content = Content::of(b"", &[key.scheme().digest()]);
     let signed = key.sign(&content, &Claims::new()).unwrap();
-    let file = SignatureFile::encode([signed.as_statement()]).unwrap();
-    let start = file.windows(16).position(|bytes| bytes == RESERVED_PREFIX).unwrap();
-    let length = usize::from(u16::from_le_bytes([file[start - 2], file[start - 1]]));
-    let statement = file[start..][..length].to_vec();
+    let statement = statement_of(&signed);
     vec![
-        (statement, signed.as_statement().signature().to_vec(), Verdict::Reserved),
+        (statement.message().to_vec(), statement.signature().to_vec(), Verdict::Reserved),
         (b"first".into(), first.clone(), Verdict::Valid),
         // In a hybrid, one of these spoils each half.
         (b"first".into(), flipped(8), Verdict::Invalid),
@@ -79,6 +76,6 @@ fn a_batch_has_the_single_verdicts() {
 #[test]
 fn so_has_a_batch_under_a_precomputed_key() {
     let key = generate("wave-64");
-    let precomputed = PrecomputedKey::new(key.public_key().unwrap(), Insecure::Allow).unwrap();
+    let precomputed = PrecomputedKey::new(key.public_key(), Insecure::Allow).unwrap();
     check(&key, precomputed.verifying_key());
 }

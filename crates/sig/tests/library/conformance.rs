@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use petrel_sig::{
-    Accepted, Error, Insecure, KeyRing, Policy, PublicKeyFile, Scheme, Signatures, SigningKey,
-    Status, TrustFile, TrustStore, Unattended, VerifyingKey,
+    Accepted, Error, Insecure, Policy, PublicKeyFile, Scheme, Signatures, SigningKey, Status,
+    TrustFile, TrustStore, Unattended, VerifyingKey,
 };
 use petrel_testkit::{Value, cases, hex_field, read_json, same_on_each_backend};
 
@@ -47,15 +47,16 @@ impl Shared {
             let scheme = text(&value["scheme"]).parse().unwrap();
             let seed = hex_field(value, "seed").try_into().unwrap();
             let key = SigningKey::from_seed(scheme, &seed, Insecure::Refuse).unwrap();
-            key.public_key().unwrap().as_raw().to_vec()
+            key.public_key().as_raw().to_vec()
         }
     }
 
     fn trusted(&self, case: &Value) -> Result<TrustStore, Error> {
         let files = case["keys"].as_array().map_or(vec![&case["trust_file"]], Vec::from_iter);
-        let join =
-            |ring: KeyRing, file| ring.join(&KeyRing::parse(&self.bytes(file), Insecure::Refuse)?);
-        files.into_iter().try_fold(KeyRing::default(), join).map(TrustStore::from)
+        let join = |ring: TrustStore, file| {
+            ring.join(&TrustStore::parse(&self.bytes(file), Insecure::Refuse)?)
+        };
+        files.into_iter().try_fold(TrustStore::default(), join)
     }
 
     /// The verdict, and the agreed counter or the version that is then held, if the case has either.

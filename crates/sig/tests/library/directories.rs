@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use petrel_sig::files::{Output, OutputKind};
-use petrel_sig::manifest::{Manifest, Selection};
-use petrel_sig::{Error, Policy, Refusal, SignOptions, Signer, TrustStore, Unattended};
+use petrel_sig::frontend::Cause;
+use petrel_sig::manifest::Selection;
+use petrel_sig::{Error, Policy, SignOptions, Signer, TrustStore, Unattended};
 use tempfile::TempDir;
 
-use crate::common::frozen_key;
+use crate::common::{assert_cause, frozen_key};
 
 const SILENT: &Unattended<'_> = &Unattended(None);
 
@@ -36,10 +37,10 @@ impl Release {
         self.0.path().join("manifest")
     }
 
-    fn sign(&self, selection: &Selection) -> Result<Manifest, Error> {
+    fn sign(&self, selection: &Selection) -> Result<usize, Error> {
         let output = Output::new_file(self.manifest(), OutputKind::Manifest)?;
         let options = SignOptions::new().selection(selection);
-        self.1.sign_directory(&self.path(""), &output, &options, SILENT)
+        self.1.sign_directory(self.path(""), &output, &options, SILENT)
     }
 
     fn verify(&self, selection: &Selection) -> Result<(), Error> {
@@ -51,11 +52,11 @@ impl Release {
     /// Each difference in words. A star marks a name in another Unicode form.
     fn differences(&self, selection: &Selection) -> Vec<String> {
         let Err(error) = self.verify(selection) else { return Vec::new() };
-        let Error::At(_, cause) = error else { panic!("{error}") };
-        let Error::Differs(differences) = *cause else { panic!("{cause}") };
-        let words = differences.into_iter().map(|it| {
+        let Cause::Differs(differences) = error.cause() else { panic!("{error}") };
+        assert!(error.path().is_some());
+        let words = differences.iter().map(|it| {
             let mark = if it.is_other_unicode_form { "*" } else { "" };
-            format!("{} {}{mark}", it.change.name(), String::from_utf8(it.path).unwrap())
+            format!("{} {}{mark}", it.change.name(), str::from_utf8(&it.path).unwrap())
         });
         words.collect()
     }
@@ -65,7 +66,7 @@ impl Release {
 fn an_exclusion_hides_what_is_not_listed_and_nothing_that_is() {
     let release = Release::of(&["a/cache", "a/x", "b/x", "cache/x"]);
     let without_cache = Selection::new().exclude("cache/").unwrap();
-    assert_eq!(release.sign(&without_cache).unwrap().entry_count(), 5);
+    assert_eq!(release.sign(&without_cache).unwrap(), 5);
     release.verify(&without_cache).unwrap();
     assert_eq!(release.differences(&Selection::new()), ["extra cache"]);
 
@@ -92,8 +93,7 @@ fn only_the_selected_paths_are_checked_and_each_must_be_listed() {
 fn a_verifier_who_asks_for_modes_refuses_a_list_without_them() {
     let release = Release::of(&["a"]);
     release.sign(&Selection::new().modes(false)).unwrap();
-    let refusal = release.verify(&Selection::new().modes(true)).unwrap_err();
-    assert_eq!(refusal.kind(), Refusal::NoModes.kind());
+    assert_cause!(release.verify(&Selection::new().modes(true)), Cause::NoModes);
 }
 
 #[test]

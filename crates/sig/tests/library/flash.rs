@@ -2,11 +2,11 @@
 
 use std::num::NonZeroUsize;
 
-use petrel_sig::device::{self, StoredKey};
+use petrel_sig::device::{self, BodyLayout, KeyHeader, KeyPin, StoredKey};
+use petrel_sig::frontend::{FlashKey, PrecomputedKey};
 use petrel_sig::{
-    BodyLayout, Claims, Content, FlashKey, FormatError, Insecure, KeyHeader, KeyPin, KeySource,
-    Policy, PrecomputedKey, PublicKeyFile, RESERVED_PREFIX, Scheme, SchemeError, SignatureFile,
-    SigningKey,
+    Claims, Content, FormatError, Insecure, KeySource, Policy, PublicKeyFile, RESERVED_PREFIX,
+    Scheme, SchemeError, SigningKey,
 };
 use petrel_wave::insecure::{Wave64, Wavelet64};
 use petrel_wave::{BfpKeyRef, KeyLayout, verify_from_source};
@@ -20,7 +20,7 @@ const REFUSED: Result<(), SchemeError> = Err(SchemeError::KeySource);
 /// A public key, and its signature on `m`.
 fn signed(scheme: &str) -> (PublicKeyFile, Vec<u8>) {
     let key = SigningKey::generate(scheme.parse().unwrap(), Insecure::Allow).unwrap();
-    (key.public_key().unwrap().clone(), key.sign_raw(b"m").unwrap())
+    (key.public_key().clone(), key.sign_raw(b"m").unwrap())
 }
 
 fn flash(public: &PublicKeyFile) -> FlashKey {
@@ -86,8 +86,8 @@ fn an_image_has_the_agreed_counter_under_any_name_and_digests() {
         let claims = Claims::new().name(b"app.bin").counter([0, 7, 9][index]);
         signers[index].sign(&content, &claims).unwrap()
     });
-    let slot = SignatureFile::encode(signed.iter().map(|it| it.as_statement())).unwrap();
-    let exported = signers.map(|signer| flash(signer.public_key().unwrap()));
+    let slot = common::file_of(&signed.each_ref());
+    let exported = signers.map(|signer| flash(signer.public_key()));
     let keys = exported.each_ref().map(|key| StoredKey::new(&SET, key.as_bytes()).unwrap());
     for (threshold, agreed) in [(1, 9), (2, 7), (3, 0)] {
         let policy = Policy::new().threshold(NonZeroUsize::new(threshold).unwrap());
@@ -122,9 +122,12 @@ fn no_change_to_a_raw_key_goes_unnoticed() {
 #[test]
 fn a_header_serves_only_its_scheme_and_layout() {
     let flash = flash(&frozen(HYBRID));
-    for (scheme, layout) in [("solmae-512", BodyLayout::Raw), (HYBRID, BodyLayout::Bfp)] {
+    for (scheme, layout, error) in [
+        ("solmae-512", BodyLayout::Raw, FormatError::OtherScheme),
+        (HYBRID, BodyLayout::Bfp, FormatError::OtherLayout),
+    ] {
         let header = KeyHeader::parse(flash.as_bytes(), scheme, layout);
-        assert!(matches!(header, Err(FormatError::BadField(_))));
+        assert_eq!(header.err(), Some(error));
     }
 }
 
@@ -157,24 +160,27 @@ fn a_bitsliced_body_verifies_only_while_it_is_whole() {
 #[test]
 fn a_bfp_body_verifies_in_place_and_its_source_says_that_it_is_secret() {
     let (public, signature) = signed("wave-64");
-    let flash = FlashKey::from_precomputed(&PrecomputedKey::new(&public, Insecure::Allow).unwrap());
+    let flash = PrecomputedKey::new(&public, Insecure::Allow).unwrap().to_flash();
     let header = KeyHeader::parse(flash.as_bytes(), "wave-64", BodyLayout::Bfp).unwrap();
     assert_eq!(header.fingerprint(), public.fingerprint());
     let body = header.body().check(&flash.as_bytes()[KeyHeader::BYTES..]).unwrap();
     assert_eq!(BfpKeyRef::<Wave64>::from_bytes(body).unwrap().verify(b"m", &signature), Ok(()));
-    assert!(flash.to_c().contains("SECRET") && flash.to_rust().contains("SECRET"));
-    assert!(!flash.to_c().contains("RAW_OFFSET"));
+    assert!(
+        flash.to_c("petrel_key").unwrap().contains("SECRET")
+            && flash.to_rust("petrel_key").unwrap().contains("SECRET")
+    );
+    assert!(!flash.to_c("petrel_key").unwrap().contains("RAW_OFFSET"));
 }
 
 #[test]
 fn source_code_holds_the_same_bytes_and_never_grows() {
     let flash = flash(&frozen(HYBRID));
-    for source in [flash.to_c(), flash.to_rust()] {
+    for source in [flash.to_c("petrel_key").unwrap(), flash.to_rust("petrel_key").unwrap()] {
         let digits: String = source.split("0x").skip(1).map(|rest| &rest[..2]).collect();
         assert_eq!(digits, hex::encode(flash.as_bytes()));
         assert_eq!(source.capacity(), source.len());
     }
-    assert!(flash.to_c().contains("#define PETREL_KEY_RAW_OFFSET 128\n"));
+    assert!(flash.to_c("petrel_key").unwrap().contains("#define PETREL_KEY_RAW_OFFSET 128\n"));
 }
 
 /// Serves each byte once, in order.
@@ -252,7 +258,7 @@ fn keys_in_a_hash_tree_are_frozen_and_verify() {
         ("tachyon-l1+ed25519", device::TACHYON_L1.or_hybrid(), BodyLayout::Raw),
         ("wavelet-64", device::insecure::WAVELET_64, BodyLayout::Bitsliced),
     ] {
-        let plain = flash(common::frozen_key(scheme).public_key().unwrap());
+        let plain = flash(common::frozen_key(scheme).public_key());
         let tree = plain.clone().with_hash_tree().unwrap().with_hash_tree().unwrap();
         let mut bytes = tree.as_bytes().to_vec();
         // The whole is too large to keep, so the file is its header and its SHA-256.

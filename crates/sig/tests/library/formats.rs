@@ -1,9 +1,13 @@
 //! The bytes are those of docs/spec/formats.md, and all damage to them is noticed.
 
-use crate::common::{PREFIX, framed, frozen, frozen_key, string, with_checksum};
+use crate::common::{
+    PREFIX, assert_cause, file_of, framed, frozen, frozen_key, statement_of, string, unlocked,
+    with_checksum,
+};
+use petrel_sig::frontend::{Cause, FileKind, armour};
 use petrel_sig::{
-    Claims, Content, Digest, Error, FileKind, FormatError, Insecure, PublicKeyFile, SecretKeyFile,
-    SignatureFile, SigningKey, armour,
+    Claims, Content, Digest, FormatError, Insecure, LockedKey, PublicKeyFile, SignatureFile,
+    Signatures, SigningKey,
 };
 use petrel_testkit::SeededRng;
 use sha2::{Digest as _, Sha256};
@@ -15,7 +19,7 @@ fn binary(name: &str) -> Vec<u8> {
 #[test]
 fn key_files_and_fingerprints_are_as_documented() {
     let key = frozen_key("solmae-1024+ed25519");
-    let (name, raw) = (string(1, b"solmae-1024+ed25519"), key.public_key().unwrap().as_raw());
+    let (name, raw) = (string(1, b"solmae-1024+ed25519"), key.public_key().as_raw());
     let material = Sha256::digest(&raw[32..]);
     let fingerprint =
         Sha256::digest([b"Petrel fingerprint", &name[..], &raw[..32], &material].concat());
@@ -55,13 +59,10 @@ fn signature_files_are_as_documented() {
     let signed = key.sign(&Content::of(b"abc", &[Digest::Sha256]), &claims).unwrap();
     let message =
         statement(&key, &[&[3, 32], &Sha256::digest(b"abc")[..]].concat(), [b"p", b"n\xff", b"c"]);
-    let signature = signed.as_statement().signature();
-    assert_eq!(
-        SignatureFile::encode([signed.as_statement()]).unwrap(),
-        framed(b'S', &entry(&message, signature))
-    );
+    let signature = statement_of(&signed).signature();
+    assert_eq!(file_of(&[&signed]), framed(b'S', &entry(&message, signature)));
     let bare = petrel_solmae::VerifyingKey::<petrel_solmae::Solmae512>::from_bytes(
-        key.public_key().unwrap().as_raw(),
+        key.public_key().as_raw(),
     );
     assert_eq!(bare.unwrap().verify(&message, signature), Ok(()));
 }
@@ -115,7 +116,9 @@ fn a_later_releases_statement_is_skipped_and_kept() {
             (parsed.statements().collect::<Vec<_>>(), parsed.newer_statements()),
             (vec![signed], 1)
         );
-        assert_eq!(parsed.appended(signed).unwrap(), both);
+        let mut merged = Signatures::parse(&both).unwrap();
+        merged.merge(&Signatures::parse(&file).unwrap()).unwrap();
+        assert_eq!(merged.to_bytes(), both);
     }
 }
 
@@ -124,7 +127,7 @@ fn a_file_holds_one_to_64_statements() {
     let file = binary("solmae-512.pqsig");
     let signed = SignatureFile::parse(&file).unwrap().statements().next().unwrap();
     for (count, valid) in [(0, false), (1, true), (64, true), (65, false)] {
-        assert_eq!(SignatureFile::encode(vec![signed; count]).is_ok(), valid);
+        assert_eq!(Signatures::new(vec![signed; count]).is_ok(), valid);
         let by_hand = framed(b'S', &file[13..file.len() - 8].repeat(count));
         let parsed = SignatureFile::parse(&by_hand).map(|file| file.statements().count());
         assert_eq!(parsed.ok(), valid.then_some(count));
@@ -155,7 +158,7 @@ fn every_changed_character_of_the_armour_is_noticed() {
             cut.remove(place);
             for damaged in [changed, cut] {
                 assert!(
-                    armour::decode(&damaged).and_then(|bytes| FileKind::of(&bytes)).is_err(),
+                    armour::decode(&damaged).and_then(|bytes| Ok(FileKind::of(&bytes)?)).is_err(),
                     "{name} at {place}"
                 );
             }
@@ -169,9 +172,7 @@ fn a_later_version_or_scheme_is_reported_as_such() {
     file[8] = 2;
     assert_eq!(FileKind::of(&with_checksum(file)), Err(FormatError::UnknownVersion(2)));
     let later = framed(b'P', &[string(1, b"later-1"), string(4, b"key")].concat());
-    assert!(
-        matches!(PublicKeyFile::parse(&later), Err(Error::UnknownScheme(name)) if name == "later-1")
-    );
+    assert_cause!(PublicKeyFile::parse(&later), Cause::UnknownScheme(name) if name == "later-1");
 }
 
 #[test]
@@ -201,11 +202,7 @@ fn the_cost_of_a_passphrase_is_capped_before_any_work() {
     ] {
         let mut changed = file.clone();
         changed[costs + 4 * field..][..4].copy_from_slice(&value.to_le_bytes());
-        assert_eq!(
-            SecretKeyFile::parse(&with_checksum(changed)).is_ok(),
-            valid,
-            "{field}: {value}"
-        );
+        assert_eq!(LockedKey::parse(&with_checksum(changed)).is_ok(), valid, "{field}: {value}");
     }
 }
 
@@ -214,13 +211,9 @@ fn a_secret_key_under_another_fingerprint_is_refused() {
     let changed = |name: &str| {
         let mut file = binary(name);
         file[13 + 19 + 5] ^= 1;
-        SigningKey::unlock(
-            &SecretKeyFile::parse(&with_checksum(file)).unwrap(),
-            Some(b"frozen"),
-            Insecure::Refuse,
-        )
+        unlocked(&with_checksum(file), Insecure::Refuse)?.signing_key()
     };
-    assert!(matches!(changed("solmae-512+ed25519.key"), Err(Error::WrongPassphrase)));
+    assert_cause!(changed("solmae-512+ed25519.key"), Cause::WrongPassphrase);
     assert!(changed("solmae-512.key").unwrap_err().to_string().contains("fingerprint"));
 }
 
@@ -241,12 +234,13 @@ fn changed_bodies_with_sound_checksums_parse_to_themselves_or_not_at_all() {
         let file = framed(original[7], &body);
         let again = match original[7] {
             b'P' => PublicKeyFile::parse(&file).ok().map(|key| key.to_binary()),
-            b'K' => SecretKeyFile::parse(&file)
+            b'K' => LockedKey::parse(&file)
                 .ok()
                 .map(|key| armour::decode(key.to_text().as_bytes()).unwrap().to_vec()),
             _ => SignatureFile::parse(&file).ok().and_then(|file| {
                 let is_whole = file.newer_statements() == 0;
-                is_whole.then(|| SignatureFile::encode(file.statements()).unwrap())
+                is_whole
+                    .then(|| Signatures::new(file.statements()).unwrap().binary(true).to_bytes())
             }),
         };
         parsed += usize::from(again.is_some());

@@ -1,15 +1,31 @@
 //! Files that a release wrote must open in every later one. Never change those in tests/frozen.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
-use crate::common::{FROZEN, frozen, frozen_key};
-use petrel_sig::manifest::SignedManifest;
-use petrel_sig::stateful::{FileStore, Records};
+use crate::common::{FROZEN, differences, frozen, frozen_key, unlocked};
+use petrel_sig::frontend::{SignedManifest, armour};
 use petrel_sig::{
-    Claims, Content, Digest, Insecure, Policy, PrecomputedKey, PublicKeyFile, Request, Scheme,
-    SecretKeyFile, SignatureFile, VerifyingKey, armour,
+    Claims, Content, Digest, Insecure, LockedKey, Notice, Observer, Policy, PublicKeyFile, Request,
+    Scheme, SignatureFile, Unattended, UnlockedKey, VerifyingKey,
 };
 use petrel_testkit::on_each_backend;
+
+const SILENT: &dyn Observer = &Unattended(None);
+
+/// Fails the test if a tree is built.
+struct NoRebuilding;
+
+impl Observer for NoRebuilding {
+    fn notice(&self, notice: Notice<'_>) {
+        assert!(!matches!(notice, Notice::RebuildingTree(_)));
+    }
+}
+
+fn stateful_key(path: &Path, records: &Path) -> UnlockedKey {
+    let key = LockedKey::open(path, SILENT).unwrap().unlock(Insecure::Allow, SILENT);
+    key.unwrap().with_records(records)
+}
 
 #[test]
 fn stateless_schemes_open_their_keys_and_verify_their_signatures() {
@@ -39,7 +55,7 @@ fn assert_stateless_keys_open(is_chosen: fn(Scheme) -> bool) {
     for scheme in schemes {
         // Large public keys are not stored. The key file's fingerprint pins their bytes.
         let key = frozen_key(scheme.name());
-        let public = key.public_key().unwrap();
+        let public = key.public_key();
         assert_eq!(public.scheme(), scheme);
         if scheme.public_key_bytes() < 10_000 {
             let stored = frozen(&format!("{scheme}.pub"));
@@ -88,13 +104,11 @@ fn stateful_keys_open_with_their_state_and_records() {
     {
         let path = folder.path().join(scheme);
         std::fs::write(&path, frozen(&format!("{scheme}.key"))).unwrap();
-        let store =
-            FileStore::unlock(&path, None, Insecure::Allow, Records::at(folder.path())).unwrap();
-        assert_eq!(store.unused().unwrap(), 2..1024);
-        let secret =
-            if has_tree { store.load_secret() } else { store.rebuild_secret(|_, _| ()) }.unwrap();
-        assert_eq!(secret.public_key().to_text().as_bytes(), frozen(&format!("{scheme}.pub")));
-        assert_verifies_frozen_signatures(secret.verifying_key().unwrap());
+        let key = stateful_key(&path, folder.path());
+        assert_eq!(key.unused(SILENT).unwrap(), 2..1024);
+        let signer = key.signer(if has_tree { &NoRebuilding } else { SILENT }).unwrap();
+        assert_eq!(signer.public_key().to_text().as_bytes(), frozen(&format!("{scheme}.pub")));
+        assert_verifies_frozen_signatures(signer.verifying_key().unwrap());
     }
 }
 
@@ -102,7 +116,7 @@ fn stateful_keys_open_with_their_state_and_records() {
 fn tall_keys_open_without_their_trees() {
     for (scheme, leaves) in TALL {
         let folder = tempfile::tempdir().unwrap();
-        assert_eq!(tall_store(scheme, folder.path()).adopt().unwrap(), 2..leaves);
+        assert_eq!(tall_key(scheme, folder.path()).adopt(SILENT).unwrap(), 2..leaves);
         let public = PublicKeyFile::parse(&frozen(&format!("{scheme}.pub"))).unwrap();
         assert_verifies_frozen_signatures(VerifyingKey::new(&public, Insecure::Allow).unwrap());
     }
@@ -117,22 +131,21 @@ const TALL: [(&str, u64); 4] = [
     ("k2sn-h20", 1 << 20),
 ];
 
-fn tall_store(scheme: &str, folder: &std::path::Path) -> FileStore {
+fn tall_key(scheme: &str, folder: &Path) -> UnlockedKey {
     let path = folder.join("key");
     std::fs::write(&path, frozen(&format!("{scheme}.key"))).unwrap();
-    FileStore::unlock(&path, None, Insecure::Allow, Records::at(folder)).unwrap()
+    stateful_key(&path, folder)
 }
 
 #[test]
 fn a_manifest_and_a_request_open() {
     let manifest = SignedManifest::parse(&frozen("directory.manifest")).unwrap();
-    let keys = [frozen_key("solmae-512").verifying_key().unwrap()];
     let policy = Policy::new().name(b"directory").min_counter(1);
-    let (list, _) = manifest.verify(policy, &keys).unwrap().unwrap();
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("message"), frozen("message")).unwrap();
-    let missing = list.differences(folder.path(), None).unwrap().into_iter().map(|gone| gone.path);
-    assert!(missing.eq(["link", "sub dir", "sub dir/a\\b ", "sub dir/empty"].map(str::as_bytes)));
+    let found = differences(folder.path(), format!("{FROZEN}/directory.manifest"), policy).unwrap();
+    let missing = ["link", "sub dir", "sub dir/a\\b ", "sub dir/empty"];
+    assert_eq!(found, missing.map(|path| format!("missing {path}")));
     assert_eq!(manifest.to_text(), frozen("directory.manifest"));
 
     let request = Request::parse(&frozen("message.pqreq")).unwrap();
@@ -146,21 +159,19 @@ fn a_manifest_and_a_request_open() {
 fn a_manifest_with_modes_opens() {
     use std::os::unix::fs::PermissionsExt;
 
-    let manifest = SignedManifest::parse(&frozen("../manifest-2/directory.manifest")).unwrap();
-    let keys = [frozen_key("solmae-512").verifying_key().unwrap()];
-    let (list, _) = manifest.verify(Policy::new().any_name(), &keys).unwrap().unwrap();
+    let manifest = format!("{FROZEN}/../manifest-2/directory.manifest");
     let folder = tempfile::tempdir().unwrap();
     let [message, run] = ["message", "run"].map(|name| folder.path().join(name));
     [&message, &run].iter().for_each(|path| std::fs::write(path, frozen("message")).unwrap());
-    assert_eq!(list.differences(folder.path(), None).unwrap()[0].path, b"run");
+    let found = || differences(folder.path(), &manifest, Policy::new().any_name()).unwrap();
+    assert_eq!(found(), ["changed run"]);
     std::fs::set_permissions(run, PermissionsExt::from_mode(0o700)).unwrap();
-    assert_eq!(list.differences(folder.path(), None).unwrap(), []);
+    assert!(found().is_empty());
 }
 
 #[test]
 fn a_precomputed_key_opens_and_verifies() {
-    let file = SecretKeyFile::parse(&frozen("wave-64.vk")).unwrap();
-    let key = PrecomputedKey::unlock(&file, None, Insecure::Allow).unwrap();
+    let key = unlocked(&frozen("wave-64.vk"), Insecure::Allow).unwrap().precomputed().unwrap();
     assert_verifies_frozen_signatures(key.verifying_key().clone());
 }
 

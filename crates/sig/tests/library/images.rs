@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use petrel_sig::frontend::{Cause, ImageError, ImageToSign, verify_image, verify_image_bytes};
 use petrel_sig::{
-    Claims, Content, Digest, Error, ErrorKind, ImageError, ImageToSign, Insecure, Policy,
-    PublicKeyFile, Scheme, SignOptions, SignatureFile, Signer, SigningKey, TrustStore, Unattended,
-    VerifyingKey,
+    Claims, Content, Digest, Error, ErrorKind, Insecure, Policy, PublicKeyFile, Scheme,
+    SignOptions, Signer, SigningKey, TrustStore, Unattended, VerifyingKey,
 };
 use sha2::{Digest as _, Sha256, Sha384, Sha512};
 
-use crate::common::{PREFIX, frozen, frozen_key, with_checksum};
+use crate::common::{PREFIX, assert_cause, file_of, frozen, frozen_key, with_checksum};
 
 const SCHEME: &str = "solmae-512+ed25519";
 /// The plain area of these images is its opening, and a TLV of SHA-256.
@@ -31,7 +31,7 @@ fn key(scheme: &str) -> SigningKey {
 
 fn sign(scheme: &str, image: &[u8], options: SignOptions<'_>) -> Result<Vec<u8>, Error> {
     let signer = Signer::from(key(scheme));
-    signer.sign_image_bytes(ImageToSign::parse(image, signer.scheme(), &options, false)?)
+    ImageToSign::parse(image, signer.scheme(), &options, false)?.into_signed_bytes(&signer)
 }
 
 fn trust(scheme: &str) -> TrustStore {
@@ -39,8 +39,9 @@ fn trust(scheme: &str) -> TrustStore {
 }
 
 fn refusal(image: &[u8]) -> ImageError {
-    match ImageToSign::parse(image, Scheme::default(), &SignOptions::new(), false) {
-        Err(Error::Image(error)) => error,
+    let parsed = ImageToSign::parse(image, Scheme::default(), &SignOptions::new(), false);
+    match parsed.as_ref().map_err(Error::cause) {
+        Err(&Cause::Image(error)) => error,
         other => panic!("{other:?}"),
     }
 }
@@ -67,16 +68,16 @@ fn a_frozen_image_verifies_and_no_byte_of_it_can_change() {
     let public = PublicKeyFile::parse(&frozen(&format!("{SCHEME}.pub"))).unwrap();
     let trust = TrustStore::from_iter([VerifyingKey::new(&public, Insecure::Refuse).unwrap()]);
     let image = stored("signed");
-    let accepted = trust.verify_image_bytes(&image, Policy::new().min_counter(7)).unwrap();
+    let accepted = verify_image_bytes(&trust, &image, Policy::new().min_counter(7)).unwrap();
     let signed = accepted.verified().statements().next().unwrap();
     assert_eq!((signed.purpose(), signed.counter(), signed.name()), ("firmware", 7, &b""[..]));
-    let too_new = trust.verify_image_bytes(&image, Policy::new().min_counter(8));
+    let too_new = verify_image_bytes(&trust, &image, Policy::new().min_counter(8));
     assert_eq!(too_new.unwrap_err().kind(), ErrorKind::CounterTooLow);
     for position in 0..image.len() {
         let mut changed = image.clone();
         changed[position] ^= 1 << (position % 8);
         for bytes in [&changed, &image[..position]] {
-            assert!(trust.verify_image_bytes(bytes, Policy::new()).is_err(), "byte {position}");
+            assert!(verify_image_bytes(&trust, bytes, Policy::new()).is_err(), "byte {position}");
         }
     }
 }
@@ -87,7 +88,7 @@ fn signing_again_replaces_the_signature_and_keeps_the_size_and_the_trailer() {
     let mut image = original.clone();
     for (scheme, comment) in [(SCHEME, "a longer one"), ("solmae-512", ""), (SCHEME, "")] {
         image = sign(scheme, &image, SignOptions::new().comment(comment)).unwrap();
-        trust(scheme).verify_image_bytes(&image, Policy::new()).unwrap();
+        verify_image_bytes(&trust(scheme), &image, Policy::new()).unwrap();
         assert_eq!(image.windows(7).filter(|bytes| bytes == b"\x89Petrel").count(), 1);
     }
     let end = 32 + usize::from(image[12]) + 8 + 897 + PLAIN_BYTES;
@@ -97,7 +98,7 @@ fn signing_again_replaces_the_signature_and_keeps_the_size_and_the_trailer() {
     let room = "c".repeat(original.len() - end - 3120 + 1);
     assert!(sign(SCHEME, &original, SignOptions::new().comment(&room[1..])).is_ok());
     let full = sign(SCHEME, &original, SignOptions::new().comment(&room));
-    assert!(matches!(full, Err(Error::Image(ImageError::NoRoom))));
+    assert_cause!(full, Cause::Image(ImageError::NoRoom));
 }
 
 #[test]
@@ -110,18 +111,18 @@ fn only_schemes_of_a_fixed_length_sign() {
     }
     for scheme in ["solmae-1024", "ml-dsa-87+ed25519", "tachyon-l1"] {
         let signed = sign(scheme, &image, SignOptions::new()).unwrap();
-        trust(scheme).verify_image_bytes(&signed, Policy::new()).unwrap();
+        verify_image_bytes(&trust(scheme), &signed, Policy::new()).unwrap();
     }
     let other =
         ImageToSign::parse(&image[..], Scheme::default(), &SignOptions::new(), false).unwrap();
-    assert!(Signer::from(key("solmae-512")).sign_image_bytes(other).is_err());
+    assert!(other.into_signed_bytes(&key("solmae-512").into()).is_err());
 }
 
 #[test]
 fn the_protected_area_may_be_full_but_no_more() {
     let filler = vec![1; 65_535 - 4 - 4 - (4 + 897) + 1];
     let full = sign(SCHEME, &image_with(&[(0xa1, &filler[1..])], &[]), SignOptions::new());
-    trust(SCHEME).verify_image_bytes(&full.unwrap(), Policy::new()).unwrap();
+    verify_image_bytes(&trust(SCHEME), &full.unwrap(), Policy::new()).unwrap();
     assert_eq!(refusal(&image_with(&[(0xa1, &filler)], &[])), ImageError::ProtectedAreaFull);
 }
 
@@ -134,7 +135,7 @@ fn each_refusal_has_its_reason() {
     for kind in 0x20..=0x25 {
         assert_eq!(refusal(&image_with(&[], &[(kind, &[1])])), ImageError::ClassicSignature);
     }
-    assert_eq!(ImageError::ClassicSignature.kind(), ErrorKind::Argument);
+    assert_eq!(Error::from(ImageError::ClassicSignature).kind(), ErrorKind::Argument);
     let counter = (0x50, &[1, 0, 0, 0][..]);
     for (image, words) in [
         (b":020000040000FA".into(), "Intel HEX"),
@@ -168,12 +169,12 @@ fn a_statement_must_be_alone_and_have_the_image_s_counter() {
         let file_about = |bytes: &[u8]| {
             let claims = Claims::new().purpose("firmware").counter(counter);
             let signed = key.sign(&Content::of(bytes, &[Digest::Sha256]), &claims).unwrap();
-            SignatureFile::encode(vec![signed.as_statement(); statements]).unwrap()
+            file_of(&vec![&signed; statements])
         };
         let placeholder = file_about(b"");
         let draft = with(&placeholder);
         let image = with(&file_about(&draft[..draft.len() - PLAIN_BYTES - placeholder.len()]));
-        trust.verify_image_bytes(&image, Policy::new()).err().map(|error| error.kind())
+        verify_image_bytes(&trust, &image, Policy::new()).err().map(|error| error.kind())
     };
     assert_eq!(verdict(7, 1), None);
     assert_eq!([verdict(6, 1), verdict(8, 1)], [Some(ErrorKind::InvalidSignature); 2]);
@@ -183,21 +184,21 @@ fn a_statement_must_be_alone_and_have_the_image_s_counter() {
 #[test]
 fn a_statement_of_a_later_version_is_a_second_signer_too() {
     let signed = key(SCHEME).sign(&Content::of(b"", &[Digest::Sha256]), &Claims::new()).unwrap();
-    let mut file = SignatureFile::encode([signed.as_statement(); 2]).unwrap();
+    let mut file = file_of(&[&signed; 2]);
     // The prefix is followed by the kind of statement, and then by its version.
     let last = file.windows(PREFIX.len()).rposition(|bytes| bytes == PREFIX).unwrap();
     file[last + PREFIX.len() + 1] = 0xff;
     let image = image_with(&[(0x50a0, &with_checksum(file))], &[]);
-    let refusal = trust(SCHEME).verify_image_bytes(&image, Policy::new()).unwrap_err();
+    let refusal = verify_image_bytes(&trust(SCHEME), &image, Policy::new()).unwrap_err();
     assert!(refusal.to_string().contains("more than one signer"), "{refusal}");
 }
 
 #[test]
 fn an_image_is_read_from_its_file_and_a_placeholder_of_zeros_is_no_signature() {
     let (trust, path) = (trust(SCHEME), Path::new("tests/frozen/image/signed.bin"));
-    trust.verify_image(path, Policy::new(), &Unattended(None)).unwrap();
-    let verdict = trust.verify_image_bytes(&image_with(&[(0x50a0, &[0; 9])], &[]), Policy::new());
-    assert!(matches!(verdict, Err(Error::Image(ImageError::Unsigned))));
+    verify_image(&trust, path, Policy::new(), &Unattended(None)).unwrap();
+    let verdict = verify_image_bytes(&trust, &image_with(&[(0x50a0, &[0; 9])], &[]), Policy::new());
+    assert_cause!(verdict, Cause::Image(ImageError::Unsigned));
 }
 
 #[test]

@@ -7,11 +7,13 @@ use std::sync::Mutex;
 
 use petrel_sig::device::{self, ImageRefusal, Set, StoredKey};
 use petrel_sig::files::Output;
+use petrel_sig::frontend::{Cause, FlashKey};
 use petrel_sig::{
-    Content, Digest, Error, ErrorKind, FlashKey, Insecure, Notice, Observer, PassphraseAnswer,
-    Policy, Refusal, Scheme, SignOptions, SignatureFile, Signatures, Signer, SigningKey,
-    TrustStore, Unattended,
+    Content, Digest, Error, ErrorKind, Insecure, Notice, Observer, PassphraseAnswer, Policy,
+    Scheme, SignOptions, SignatureFile, Signatures, Signer, SigningKey, TrustStore, Unattended,
 };
+
+use crate::common::assert_cause;
 
 const SILENT: &Unattended<'_> = &Unattended(None);
 
@@ -79,7 +81,7 @@ fn the_observer_is_asked_until_it_is_right_or_gives_up() {
 
     // The key's own text in place of its path is in no error.
     let error = Signer::open(fs::read_to_string(&path).unwrap(), Insecure::Refuse, SILENT);
-    assert!(matches!(error, Err(Error::Refused(Refusal::KeyAsPath))));
+    assert!(error.is_err_and(|it| matches!(it.cause(), Cause::KeyAsPath) && it.path().is_none()));
 }
 
 #[test]
@@ -93,7 +95,7 @@ fn an_error_that_ends_a_program_prints_its_message_and_no_statements() {
 #[test]
 fn a_damaged_record_is_bad_state() {
     assert_eq!(
-        Error::DamagedRecord("record".into()).at(Path::new("x.key")).kind(),
+        Error::from(Cause::DamagedRecord("record".into())).at(Path::new("x.key")).kind(),
         ErrorKind::BadState
     );
 }
@@ -101,17 +103,15 @@ fn a_damaged_record_is_bad_state() {
 #[test]
 fn a_merge_keeps_each_keys_highest_counter_and_one_content() {
     let (first, second) = (signer("solmae-512"), signer("solmae-512"));
-    let signed = |signer: &Signer, bytes: &[u8], counter, digest| {
-        signer.sign_bytes(bytes, &SignOptions::new().counter(counter).digest(digest)).unwrap()
+    let signed = |signer: &Signer, bytes: &[u8], counter, digest: Option<Digest>| {
+        let options = digest.into_iter().fold(SignOptions::new(), SignOptions::digest);
+        signer.sign_bytes(bytes, &options.counter(counter)).unwrap()
     };
     let mut all = signed(&first, b"abc", 5, None);
     let before = all.clone();
-    assert_eq!(all.merge(&signed(&first, b"abc", 4, None)), Err(Refusal::LowerCounter));
-    assert_eq!(all.merge(&signed(&second, b"abd", 5, None)), Err(Refusal::OtherContent));
-    assert_eq!(
-        all.merge(&signed(&second, b"ab", 5, Some(Digest::Sha256))),
-        Err(Refusal::OtherContent)
-    );
+    assert_cause!(all.merge(&signed(&first, b"abc", 4, None)), Cause::LowerCounter);
+    assert_cause!(all.merge(&signed(&second, b"abd", 5, None)), Cause::OtherContent);
+    assert_cause!(all.merge(&signed(&second, b"ab", 5, Some(Digest::Sha256))), Cause::OtherContent);
     all.merge(&before).unwrap();
     assert_eq!(all, before);
     all.merge(&signed(&first, b"abc", 5, None)).unwrap();
@@ -130,7 +130,7 @@ fn a_threshold_does_not_depend_on_the_order_of_statements() {
     let files = signers.map(|signer| signer.sign_bytes(b"abc", &SignOptions::new()).unwrap());
     let most = |order: &[usize]| {
         let statements = order.iter().flat_map(|&position| files[position].file().statements());
-        let file = Signatures::parse(&SignatureFile::encode(statements).unwrap()).unwrap();
+        let file = Signatures::new(statements).unwrap();
         (1..=3)
             .filter(|&count| {
                 trusting(&signers).verify_bytes(b"abc", file.clone(), threshold(count)).is_ok()
@@ -153,7 +153,7 @@ fn each_device_set_boots_what_its_scheme_signed_and_nothing_else() {
         ("wavelet-64", &device::insecure::WAVELET_64),
     ] {
         let signer = signer(scheme);
-        let flashed = FlashKey::from_public(signer.public_key().unwrap(), Insecure::Allow).unwrap();
+        let flashed = FlashKey::from_public(signer.public_key(), Insecure::Allow).unwrap();
         let slot = signer
             .sign_bytes(b"image", &SignOptions::new().counter(3).binary(true))
             .unwrap()

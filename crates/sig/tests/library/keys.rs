@@ -1,13 +1,16 @@
 //! Hybrids, raw signatures and passphrases.
 
-use crate::common::{PREFIX, frozen, frozen_key, string};
-use ed25519_dalek::Verifier as _;
-use petrel_sig::stateful::{FileStore, Records, StatefulSecret};
-use petrel_sig::{
-    Claims, Content, Digest, Error, Insecure, PrecomputedKey, PublicKeyFile, RawSignature, Scheme,
-    SecretKeyFile, SignatureFile, SigningKey, VerifyingKey,
+use crate::common::{
+    PREFIX, assert_cause, file_of, frozen, frozen_key, statement_of, string, unlocked,
 };
-use petrel_testkit::{FailingRng, on_small_stack};
+use ed25519_dalek::Verifier as _;
+use petrel_sig::frontend::{Cause, PrecomputedKey, armour};
+use petrel_sig::stateful::StatefulSecret;
+use petrel_sig::{
+    Claims, Content, Digest, Error, Insecure, LockedKey, PublicKeyFile, Scheme, SigningKey,
+    TrustStore, Unattended, VerifyingKey,
+};
+use petrel_testkit::on_small_stack;
 use sha2::{Digest as _, Sha512};
 
 const HYBRID: &str = "solmae-1024+ed25519";
@@ -26,7 +29,7 @@ fn bound_message(key: &SigningKey, message: &[u8]) -> Vec<u8> {
 fn both_halves_of_a_hybrid_sign_the_documented_string() {
     let key = frozen_key(HYBRID);
     let (signature, bound) = (key.sign_raw(b"m").unwrap(), bound_message(&key, b"m"));
-    let (ed25519, solmae) = key.public_key().unwrap().as_raw().split_first_chunk().unwrap();
+    let (ed25519, solmae) = key.public_key().as_raw().split_first_chunk().unwrap();
     let ed25519 = ed25519_dalek::VerifyingKey::from_bytes(ed25519).unwrap();
     ed25519.verify_strict(&bound, &signature[..64].try_into().unwrap()).unwrap();
     let solmae =
@@ -37,7 +40,7 @@ fn both_halves_of_a_hybrid_sign_the_documented_string() {
 #[test]
 fn a_half_is_of_no_use_alone_or_beside_another() {
     let key = frozen_key(HYBRID);
-    let (public, raw) = (key.verifying_key().unwrap(), key.public_key().unwrap().as_raw());
+    let (public, raw) = (key.verifying_key().unwrap(), key.public_key().as_raw());
     let [good, other] = [b"m", b"n"].map(|message| key.sign_raw(message).unwrap());
     public.verify_raw(b"m", &good).unwrap();
     let mixed = [[&good[..64], &other[64..]].concat(), [&other[..64], &good[64..]].concat()];
@@ -47,10 +50,10 @@ fn a_half_is_of_no_use_alone_or_beside_another() {
 
     let alone = prepared("solmae-1024", &raw[32..]).unwrap();
     assert!(alone.verify_raw(b"m", &good[64..]).is_err());
-    assert!(matches!(
+    assert_cause!(
         alone.verify_raw(&bound_message(&key, b"m"), &good[64..]),
-        Err(Error::ReservedPrefix)
-    ));
+        Cause::ReservedMessage
+    );
 
     let thief = SigningKey::from_raw(
         key.scheme(),
@@ -65,7 +68,7 @@ fn a_half_is_of_no_use_alone_or_beside_another() {
 #[test]
 fn ed25519_is_strict() {
     let key = frozen_key(HYBRID);
-    let raw = key.public_key().unwrap().as_raw();
+    let raw = key.public_key().as_raw();
     let point = |first: u8, middle: u8, last: u8| {
         [&[first][..], &[middle; 30], &[last], &raw[32..]].concat()
     };
@@ -88,17 +91,15 @@ fn ed25519_is_strict() {
 
 #[test]
 fn raw_signing_cannot_yield_a_statement() {
-    use signature::RandomizedSigner;
     let key = frozen_key("solmae-512");
     let signed = key.sign(&Content::of(b"", Digest::ALL), &Claims::new()).unwrap();
-    let file = SignatureFile::encode([signed.as_statement()]).unwrap();
+    let file = file_of(&[&signed]);
     let statement = &file[15..file.len() - 8 - 666 - 4];
-    assert!(matches!(key.sign_raw(statement), Err(Error::ReservedPrefix)));
-    assert!(key.try_sign_with_rng(&mut petrel_testkit::SeededRng::new(0), statement).is_err());
+    assert_cause!(key.sign_raw(statement), Cause::ReservedPrefix);
     assert!(
         key.verifying_key()
             .unwrap()
-            .verify_raw(statement, signed.as_statement().signature())
+            .verify_raw(statement, statement_of(&signed).signature())
             .is_err()
     );
     assert!(key.sign_raw(&PREFIX[..15]).is_ok());
@@ -106,16 +107,12 @@ fn raw_signing_cannot_yield_a_statement() {
 }
 
 #[test]
-fn keys_implement_the_signature_traits() {
-    use signature::{RandomizedSigner, Signer};
+fn keys_are_shared_among_threads_and_print_no_secret() {
     fn shareable<T: Send + Sync>(value: T) -> T {
         value
     }
     let key = shareable(frozen_key(HYBRID));
-    let (public, signature): (_, RawSignature) =
-        (shareable(key.verifying_key().unwrap()), Signer::sign(&key, b"m"));
-    assert!(public.verify(b"m", &signature).is_ok() && public.verify(b"n", &signature).is_err());
-    assert!(key.try_sign_with_rng(&mut FailingRng, b"m").is_err());
+    shareable(key.verifying_key().unwrap());
     let expected = format!(
         "SigningKey {{ scheme: Scheme({HYBRID}), fingerprint: Fingerprint({}), .. }}",
         key.fingerprint()
@@ -123,36 +120,50 @@ fn keys_implement_the_signature_traits() {
     assert_eq!(format!("{key:?}"), expected);
 }
 
+/// What a stored copy of `key` holds once its passphrase is changed.
+fn with_passphrase(
+    key: &LockedKey,
+    old: Option<&[u8]>,
+    new: Option<&[u8]>,
+) -> Result<LockedKey, Error> {
+    let (folder, observer) = (tempfile::tempdir().unwrap(), &Unattended(old));
+    let path = folder.path().join("key");
+    key.save(&path)?;
+    let unlocked = LockedKey::open(&path, observer)?.unlock(Insecure::Refuse, observer)?;
+    unlocked.set_passphrase(new, observer)?;
+    LockedKey::open(&path, observer)
+}
+
 #[test]
 fn a_passphrase_hides_the_key_and_can_be_changed() {
-    let clear = SecretKeyFile::parse(&frozen("solmae-512.key")).unwrap();
+    let clear = LockedKey::parse(&frozen("solmae-512.key")).unwrap();
     let secret = frozen_key("solmae-512").to_raw();
-    let shows_secret = |file: &SecretKeyFile| {
-        let binary = petrel_sig::armour::decode(file.to_text().as_bytes()).unwrap();
+    let shows_secret = |file: &LockedKey| {
+        let binary = armour::decode(file.to_text().as_bytes()).unwrap();
         binary.windows(16).any(|window| window == &secret[100..116])
     };
-    let [locked, again] = [(); 2].map(|()| clear.with_passphrase(None, Some(b"one")).unwrap());
+    let [locked, again] = [(); 2].map(|()| with_passphrase(&clear, None, Some(b"one")).unwrap());
     assert!(shows_secret(&clear) && !shows_secret(&locked));
     assert_ne!(locked.to_text(), again.to_text());
     assert!(locked.is_encrypted() && !clear.is_encrypted());
 
-    assert!(matches!(
-        SigningKey::unlock(&locked, None, Insecure::Refuse),
-        Err(Error::PassphraseRequired)
-    ));
-    assert!(matches!(locked.with_passphrase(Some(b"two"), None), Err(Error::WrongPassphrase)));
-    assert!(matches!(clear.with_passphrase(None, Some(b"")), Err(Error::PassphraseRequired)));
-    assert_eq!(locked.with_passphrase(Some(b"one"), None).unwrap().to_text(), clear.to_text());
+    assert_cause!(
+        locked.clone().unlock(Insecure::Refuse, &Unattended(None)),
+        Cause::PassphraseRequired
+    );
+    assert_cause!(with_passphrase(&locked, Some(b"two"), None), Cause::WrongPassphrase);
+    assert_cause!(with_passphrase(&clear, None, Some(b"")), Cause::PassphraseRequired);
+    assert_eq!(with_passphrase(&locked, Some(b"one"), None).unwrap().to_text(), clear.to_text());
 }
 
 #[test]
 fn a_new_passphrase_keeps_a_keys_state() {
-    let file = SecretKeyFile::parse(&frozen("xmss-sha2-10-256.key")).unwrap();
-    let changed = file.with_passphrase(None, None).unwrap();
+    let file = LockedKey::parse(&frozen("xmss-sha2-10-256.key")).unwrap();
+    let changed = with_passphrase(&file, None, None).unwrap();
     assert_eq!(changed.unused_indices(), Some(2..1024));
     assert_eq!(changed.to_text(), file.to_text());
     assert!(!changed.is_encrypted());
-    assert!(SecretKeyFile::parse(&frozen("solmae-512+ed25519.key")).unwrap().is_encrypted());
+    assert!(LockedKey::parse(&frozen("solmae-512+ed25519.key")).unwrap().is_encrypted());
 }
 
 #[test]
@@ -168,10 +179,10 @@ fn public_keys_are_equal_only_in_the_same_scheme_and_bytes() {
 
 #[test]
 fn solmae_takes_no_seed_and_short_keys_are_errors() {
-    assert!(matches!(
+    assert_cause!(
         SigningKey::from_seed(Scheme::default(), &[0; 32], Insecure::Refuse),
-        Err(Error::Unsupported(..))
-    ));
+        Cause::Unsupported(..)
+    );
     for scheme in Scheme::all() {
         assert!(SigningKey::from_raw(scheme, &[0; 31], Insecure::Allow).is_err());
         assert!(PublicKeyFile::from_raw(scheme, &[0; 31]).is_err());
@@ -182,9 +193,9 @@ fn solmae_takes_no_seed_and_short_keys_are_errors() {
 fn a_key_is_made_stored_and_used_on_a_small_thread() {
     on_small_stack(256, || {
         let key = SigningKey::generate(HYBRID.parse().unwrap(), Insecure::Refuse).unwrap();
-        let opened =
-            SigningKey::unlock(&key.to_file(Some(b"p")).unwrap(), Some(b"p"), Insecure::Refuse)
-                .unwrap();
+        let file = key.to_file(Some(b"p")).unwrap();
+        let opened = file.unlock(Insecure::Refuse, &Unattended(Some(b"p"))).unwrap();
+        let opened = opened.signing_key().unwrap();
         key.verifying_key().unwrap().verify_raw(b"", &opened.sign_raw(b"").unwrap()).unwrap();
     });
 }
@@ -192,25 +203,22 @@ fn a_key_is_made_stored_and_used_on_a_small_thread() {
 #[test]
 fn every_way_to_an_insecure_key_is_gated() {
     let (refuse, key) = (Insecure::Refuse, frozen_key("wave-64"));
-    let (scheme, public, k2sn) =
-        (key.scheme(), key.public_key().unwrap(), "k2sn-h10".parse().unwrap());
-    let file = |name| SecretKeyFile::parse(&frozen(name)).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("key"), frozen("k2sn-h10.key")).unwrap();
+    let (scheme, public, k2sn) = (key.scheme(), key.public_key(), "k2sn-h10".parse().unwrap());
     for error in [
         SigningKey::generate(scheme, refuse).err(),
         SigningKey::from_seed(scheme, &[0; 32], refuse).err(),
         SigningKey::from_raw(scheme, &key.to_raw(), refuse).err(),
-        SigningKey::unlock(&file("wave-64.key"), None, refuse).err(),
+        unlocked(&frozen("wave-64.key"), refuse).err(),
         VerifyingKey::new(public, refuse).err(),
         PrecomputedKey::new(public, refuse).err(),
-        PrecomputedKey::unlock(&file("wave-64.vk"), None, refuse).err(),
+        unlocked(&frozen("wave-64.vk"), refuse).err(),
         StatefulSecret::generate(k2sn, refuse, |_, _| ()).err(),
         StatefulSecret::with_tree(k2sn, &[0; 32], Vec::new(), refuse).err(),
-        FileStore::unlock(&folder.path().join("key"), None, refuse, Records::at(folder.path()))
-            .err(),
+        unlocked(&frozen("k2sn-h10.key"), refuse).err(),
+        VerifyingKey::parse(&frozen("wave-64.vk"), refuse, &Unattended(None)).err(),
+        TrustStore::parse(&frozen("k2sn-h10.pub"), refuse).err(),
     ] {
-        assert!(matches!(error, Some(Error::Insecure(_))), "{error:?}");
+        assert!(matches!(error.as_ref().map(Error::cause), Some(Cause::Insecure(_))), "{error:?}");
     }
 }
 
@@ -219,8 +227,7 @@ fn a_precomputed_key_with_too_few_rows_is_refused() {
     use petrel_wave::{BfpKey, insecure::Wave64};
     let key = frozen_key("wave-64");
     let public =
-        petrel_wave::VerifyingKey::<Wave64>::from_bytes(key.public_key().unwrap().as_raw())
-            .unwrap();
+        petrel_wave::VerifyingKey::<Wave64>::from_bytes(key.public_key().as_raw()).unwrap();
     for (rows, valid) in [(40, false), (41, true)] {
         let bare =
             BfpKey::precompute_with_rows(&public, &mut petrel_testkit::SeededRng::new(0), rows)

@@ -1,7 +1,10 @@
 //! ML-DSA keys in PEM, against DER that is written here from RFC 9881.
 
 use base64ct::{Base64, Encoding};
-use petrel_sig::{Error, Insecure, PublicKeyFile, SigningKey};
+use petrel_sig::frontend::Cause;
+use petrel_sig::{Insecure, PublicKeyFile, SigningKey};
+
+use crate::common::assert_cause;
 
 const SEED: [u8; 32] = [7; 32];
 
@@ -35,7 +38,7 @@ fn key(scheme: &str) -> SigningKey {
 #[test]
 fn both_keys_have_the_standard_bytes() {
     let key = key("ml-dsa-44");
-    let (scheme, public) = (key.scheme(), key.public_key().unwrap());
+    let (scheme, public) = (key.scheme(), key.public_key());
     let text = pem("PUBLIC", &der(0x30, &[&algorithm(), &der(3, &[&[0], public.as_raw()])]));
     assert_eq!(public.to_pem().unwrap(), text);
     assert_eq!(&PublicKeyFile::from_pem(scheme, text.as_bytes()).unwrap(), public);
@@ -71,13 +74,13 @@ fn what_is_no_usable_secret_key_is_named() {
     }
     let secret = PublicKeyFile::from_pem(scheme, private(&seed, None).as_bytes());
     assert!(secret.unwrap_err().to_string().contains("a secret key"));
-    assert!(matches!(key("ml-dsa-44+ed25519").to_pem(), Err(Error::Unsupported(..))));
+    assert_cause!(key("ml-dsa-44+ed25519").to_pem(), Cause::Unsupported(..));
 }
 
 #[test]
 fn der_is_taken_like_pem_and_what_it_holds_is_named() {
     let key = key("ml-dsa-44");
-    let (scheme, public) = (key.scheme(), key.public_key().unwrap());
+    let (scheme, public) = (key.scheme(), key.public_key());
     let spki = der(0x30, &[&algorithm(), &der(3, &[&[0], public.as_raw()])]);
     let pkcs8 = |inner: &[u8]| der(0x30, &[&der(2, &[&[0]]), &algorithm(), &der(4, &[inner])]);
     let secret = |file: &[u8]| SigningKey::from_pem(scheme, file, Insecure::Refuse);

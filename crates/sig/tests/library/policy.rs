@@ -2,11 +2,12 @@
 
 use std::num::NonZeroUsize;
 
-use crate::common::{frozen_key, with_checksum};
+use crate::common::{file_of, frozen_key, with_checksum};
 use petrel_sig::device::{SOLMAE_512, StoredKey};
+use petrel_sig::frontend::{FlashKey, Rule};
 use petrel_sig::{
-    Claims, Content, Digest, ErrorKind, FlashKey, Insecure, KeyLimits, KeyStatus, Observer, Policy,
-    Rejection, SignatureFile, SignedStatement, SigningKey, Task, TrustStore, TrustedKey,
+    Claims, Content, Digest, ErrorKind, Insecure, KeyLimits, KeyStatus, Observer, Policy,
+    Rejection, SignatureFile, SigningKey, Task, TrustStore, TrustedKey,
 };
 use sha2::{Digest as _, Sha256};
 
@@ -14,8 +15,25 @@ fn content() -> Content {
     Content::of(b"release", Digest::ALL)
 }
 
-fn file_of(statements: &[&SignedStatement]) -> Vec<u8> {
-    SignatureFile::encode(statements.iter().map(|signed| signed.as_statement())).unwrap()
+/// A rejection, in a form that a test can write down.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Refused {
+    /// The statement at this position breaks this rule.
+    At(usize, Rule),
+    UnknownSigner,
+    /// Only this many signers passed.
+    TooFewSigners(usize),
+}
+
+impl From<Rejection> for Refused {
+    fn from(rejection: Rejection) -> Self {
+        match (rejection.statement(), rejection.rule()) {
+            (Some(position), rule) => Self::At(position, rule),
+            (None, Rule::UnknownSigner) => Self::UnknownSigner,
+            (None, Rule::TooFewSigners) => Self::TooFewSigners(rejection.signers()),
+            (None, rule) => panic!("no statement breaks {rule:?}"),
+        }
+    }
 }
 
 fn verdict(
@@ -23,7 +41,7 @@ fn verdict(
     file: &[u8],
     keys: &[impl TrustedKey],
     content: &Content,
-) -> Result<usize, Rejection> {
+) -> Result<usize, Refused> {
     let pending = policy.check(SignatureFile::parse(file).unwrap(), keys)?;
     Ok(pending.finish(content)?.statements().count())
 }
@@ -40,13 +58,13 @@ fn name_purpose_and_counter_are_enforced() {
         (file_of(&[&key.sign(&content(), &claims).unwrap()]), [key.verifying_key().unwrap()]);
     let check = |policy| verdict(policy, &file, &keys, &content());
     let unnamed = Policy::new().purpose("firmware");
-    assert_eq!(check(unnamed), Err(Rejection::WrongName { statement: 0 }));
+    assert_eq!(check(unnamed), Err(Refused::At(0, Rule::WrongName)));
     let firmware = unnamed.any_name();
     assert_eq!(check(firmware), Ok(1));
     assert_eq!(check(firmware.name(b"app").min_counter(5)), Ok(1));
-    assert_eq!(check(Policy::new()), Err(Rejection::WrongPurpose { statement: 0 }));
-    assert_eq!(check(firmware.name(b"ap")), Err(Rejection::WrongName { statement: 0 }));
-    assert_eq!(check(firmware.min_counter(6)), Err(Rejection::CounterTooLow { statement: 0 }));
+    assert_eq!(check(Policy::new()), Err(Refused::At(0, Rule::WrongPurpose)));
+    assert_eq!(check(firmware.name(b"ap")), Err(Refused::At(0, Rule::WrongName)));
+    assert_eq!(check(firmware.min_counter(6)), Err(Refused::At(0, Rule::CounterTooLow)));
 }
 
 #[test]
@@ -62,14 +80,14 @@ fn both_digest_and_length_must_match() {
             .unwrap()
     };
     assert_eq!(check(&with_length(7)), Ok(1));
-    assert_eq!(check(&with_length(7 + (1 << 32))), Err(Rejection::ContentChanged { statement: 0 }));
+    assert_eq!(check(&with_length(7 + (1 << 32))), Err(Refused::At(0, Rule::ContentChanged)));
     assert_eq!(
         check(&Content::of(b"rulease", Digest::ALL)),
-        Err(Rejection::ContentChanged { statement: 0 })
+        Err(Refused::At(0, Rule::ContentChanged))
     );
     assert_eq!(
         check(&Content::of(b"release", &[Digest::Sha512])),
-        Err(Rejection::DigestUnavailable { statement: 0 })
+        Err(Refused::At(0, Rule::DigestUnavailable))
     );
 }
 
@@ -103,24 +121,18 @@ fn a_threshold_counts_only_distinct_trusted_keys_that_pass() {
     let check = |count, statements: &[_], keys: &[_]| {
         verdict(threshold(count), &file_of(statements), keys, &content())
     };
-    let only_one = Err(Rejection::TooFewSigners { signers: 1 });
+    let only_one = Err(Refused::TooFewSigners(1));
 
     assert_eq!(check(2, &[&a, &c], &keys), Ok(2));
     assert_eq!(check(2, &[&a, &b, &c], &keys), Ok(3));
-    assert_eq!(check(3, &[&a, &c], &keys), Err(Rejection::TooFewSigners { signers: 2 }));
+    assert_eq!(check(3, &[&a, &c], &keys), Err(Refused::TooFewSigners(2)));
     assert_eq!(check(2, &[&a; 64], &keys), only_one);
     assert_eq!(check(2, &[&a, &a], &[keys[0].clone(), keys[0].clone()]), only_one);
     assert_eq!(check(2, &[&a, &c], &keys[..2]), only_one);
-    assert_eq!(check(1, &[&c], &keys[..2]), Err(Rejection::UnknownSigner));
-    assert_eq!(check(1, &[&c], &[]), Err(Rejection::UnknownSigner));
-    assert_eq!(
-        check(2, &[&a, &for_firmware], &keys),
-        Err(Rejection::WrongPurpose { statement: 1 })
-    );
-    assert_eq!(
-        check(2, &[&a, &of_other_bytes], &keys),
-        Err(Rejection::ContentChanged { statement: 1 })
-    );
+    assert_eq!(check(1, &[&c], &keys[..2]), Err(Refused::UnknownSigner));
+    assert_eq!(check(1, &[&c], &[]), Err(Refused::UnknownSigner));
+    assert_eq!(check(2, &[&a, &for_firmware], &keys), Err(Refused::At(1, Rule::WrongPurpose)));
+    assert_eq!(check(2, &[&a, &of_other_bytes], &keys), Err(Refused::At(1, Rule::ContentChanged)));
     assert_eq!(check(2, &[&of_other_bytes, &for_firmware, &b, &a], &keys), Ok(2));
 }
 
@@ -132,10 +144,7 @@ fn keys_of_one_scheme_are_told_apart() {
     let keys = signers.each_ref().map(|key| key.verifying_key().unwrap());
     let file = file_of(&[&signers[1].sign(&content(), &Claims::new()).unwrap()]);
     assert_eq!(verdict(Policy::new(), &file, &keys, &content()), Ok(1));
-    assert_eq!(
-        verdict(Policy::new(), &file, &keys[..1], &content()),
-        Err(Rejection::UnknownSigner)
-    );
+    assert_eq!(verdict(Policy::new(), &file, &keys[..1], &content()), Err(Refused::UnknownSigner));
 }
 
 #[test]
@@ -164,7 +173,7 @@ fn keys_that_share_a_half_are_one_signer() {
 fn a_stored_key_that_is_damaged_or_unsound_is_named_as_the_cause() {
     let key = frozen_key("solmae-512");
     let file = file_of(&[&key.sign(&content(), &Claims::new()).unwrap()]);
-    let exported = FlashKey::from_public(key.public_key().unwrap(), Insecure::Refuse).unwrap();
+    let exported = FlashKey::from_public(key.public_key(), Insecure::Refuse).unwrap();
     let check = |bytes: &[u8], file: &[u8]| {
         let stored = StoredKey::new(&SOLMAE_512, bytes).unwrap();
         verdict(Policy::new(), file, &[stored], &content())
@@ -173,10 +182,10 @@ fn a_stored_key_that_is_damaged_or_unsound_is_named_as_the_cause() {
     assert_eq!(check(&bytes, &file), Ok(1));
     let mut forged = file.clone();
     forged[file.len() - 100] ^= 1;
-    let invalid = Rejection::InvalidSignature { statement: 0 };
+    let invalid = Refused::At(0, Rule::InvalidSignature);
     assert_eq!(check(&bytes, &with_checksum(forged)), Err(invalid));
     bytes[161..].fill(0xff);
-    assert_eq!(check(&bytes, &file), Err(Rejection::KeyUnreadable { statement: 0 }));
+    assert_eq!(check(&bytes, &file), Err(Refused::At(0, Rule::KeyUnreadable)));
 
     // The header now pins the unsound body, and the statement names that key.
     let pin = Sha256::digest(&bytes[160..]);
@@ -185,7 +194,7 @@ fn a_stored_key_that_is_damaged_or_unsound_is_named_as_the_cause() {
     let mut renamed = file.clone();
     let signer = file.windows(32).position(|it| it == key.fingerprint().as_bytes()).unwrap();
     renamed[signer..][..32].copy_from_slice(unsound.as_bytes());
-    let malformed = Rejection::KeyMalformed { statement: 0 };
+    let malformed = Refused::At(0, Rule::KeyMalformed);
     assert_eq!(check(&bytes, &with_checksum(renamed)), Err(malformed));
 }
 
@@ -222,19 +231,16 @@ fn limits_bind_only_the_key_that_they_name() {
     };
     let retired = [second(KeyStatus::Retired(5))];
     let by_default = verdict(threshold(3).limits(&retired), &file, &keys, &content());
-    assert_eq!(by_default, Err(Rejection::KeyRetired { statement: 1 }));
+    assert_eq!(by_default, Err(Refused::At(1, Rule::KeyRetired)));
     let active = second(KeyStatus::Active);
     for allowed in [active, active.purposes("git file"), second(KeyStatus::Retired(5))] {
         assert_eq!(check(3, &[allowed]), Ok(3));
     }
     for (limits, rejection) in [
-        (second(KeyStatus::Retired(4)), Rejection::KeyRetired { statement: 1 }),
-        (second(KeyStatus::Revoked), Rejection::KeyRevoked { statement: 1 }),
-        (active.purposes("files fil"), Rejection::PurposeNotAllowed { statement: 1 }),
-        (
-            second(KeyStatus::Retired(5)).purposes("git"),
-            Rejection::PurposeNotAllowed { statement: 1 },
-        ),
+        (second(KeyStatus::Retired(4)), Refused::At(1, Rule::KeyRetired)),
+        (second(KeyStatus::Revoked), Refused::At(1, Rule::KeyRevoked)),
+        (active.purposes("files fil"), Refused::At(1, Rule::PurposeNotAllowed)),
+        (second(KeyStatus::Retired(5)).purposes("git"), Refused::At(1, Rule::PurposeNotAllowed)),
     ] {
         assert_eq!(check(3, &[limits]), Err(rejection));
         assert_eq!(check(3, &[active, limits, active]), Err(rejection));
@@ -248,9 +254,9 @@ fn a_revoked_key_is_named_though_absent_and_does_not_hide_changed_content() {
     let revoked = [KeyLimits::new(keys[0].fingerprint(), KeyStatus::Revoked)];
     let check =
         |count, content| verdict(threshold(count).limits(&revoked), &file, &keys[1..], &content);
-    assert_eq!(check(3, content()), Err(Rejection::KeyRevoked { statement: 0 }));
+    assert_eq!(check(3, content()), Err(Refused::At(0, Rule::KeyRevoked)));
     let changed = Content::of(b"rulease", Digest::ALL);
-    assert_eq!(check(2, changed), Err(Rejection::ContentChanged { statement: 1 }));
+    assert_eq!(check(2, changed), Err(Refused::At(1, Rule::ContentChanged)));
 }
 
 #[test]
@@ -260,9 +266,9 @@ fn an_age_is_bounded_on_both_sides() {
     let check = |policy| verdict(policy, &file, &keys[..1], &content());
     let at = |now| check(Policy::new().max_age(60).at(now));
     assert_eq!([at(SIGNED - 86_400), at(SIGNED), at(SIGNED + 60)], [Ok(1); 3]);
-    assert_eq!([at(SIGNED + 61), at(u64::MAX)], [Err(Rejection::Stale { statement: 0 }); 2]);
-    assert_eq!([at(SIGNED - 86_401), at(0)], [Err(Rejection::PostDated { statement: 0 }); 2]);
-    assert_eq!(check(Policy::new().max_age(u64::MAX)), Err(Rejection::Stale { statement: 0 }));
+    assert_eq!([at(SIGNED + 61), at(u64::MAX)], [Err(Refused::At(0, Rule::Stale)); 2]);
+    assert_eq!([at(SIGNED - 86_401), at(0)], [Err(Refused::At(0, Rule::PostDated)); 2]);
+    assert_eq!(check(Policy::new().max_age(u64::MAX)), Err(Refused::At(0, Rule::Stale)));
     assert_eq!(check(Policy::new().at(0)), Ok(1));
 }
 
@@ -292,10 +298,10 @@ fn too_few_statements_are_refused_before_any_content_is_asked_for() {
     let (file, keys) = signed_by_three([Claims::new(); 3]);
     let length_to_read = |count| {
         let pending = threshold(count).check(SignatureFile::parse(&file).unwrap(), &keys);
-        pending.map(|pending| pending.longest_signed_length())
+        pending.map(|pending| pending.longest_signed_length()).map_err(Refused::from)
     };
     assert_eq!(length_to_read(3), Ok(content().length()));
-    assert_eq!(length_to_read(4), Err(Rejection::TooFewSigners { signers: 3 }));
+    assert_eq!(length_to_read(4), Err(Refused::TooFewSigners(3)));
 }
 
 #[test]
@@ -309,9 +315,9 @@ fn the_first_key_at_fault_is_blamed_by_its_statement_that_came_furthest() {
     let blamed = |second| {
         verdict(Policy::new().min_counter(1), &file_of(&[&for_git, second]), &keys, &content())
     };
-    assert_eq!(blamed(&too_old), Err(Rejection::CounterTooLow { statement: 1 }));
-    assert_eq!(blamed(&other_too_old), Err(Rejection::WrongPurpose { statement: 0 }));
-    assert_eq!(blamed(&for_git), Err(Rejection::WrongPurpose { statement: 0 }));
+    assert_eq!(blamed(&too_old), Err(Refused::At(1, Rule::CounterTooLow)));
+    assert_eq!(blamed(&other_too_old), Err(Refused::At(0, Rule::WrongPurpose)));
+    assert_eq!(blamed(&for_git), Err(Refused::At(0, Rule::WrongPurpose)));
 }
 
 /// Fails the test if a file of 1 MiB or more is hashed.

@@ -1,8 +1,9 @@
 //! Claims pass unchanged through a request and a statement.
 
-use petrel_sig::{Claims, Content, Digest, Request, SignatureFile, Subject, armour};
+use petrel_sig::frontend::{Cause, Subject, armour};
+use petrel_sig::{Claims, Content, Digest, Request, Signatures};
 
-use crate::common::{frozen_key, with_checksum};
+use crate::common::{file_of, frozen_key, malformed, statement_of, with_checksum};
 
 #[test]
 fn every_claim_is_read_back() {
@@ -12,14 +13,15 @@ fn every_claim_is_read_back() {
     let text = Request::new(&content, Digest::Sha512, &claims).unwrap().to_text();
     let asked = Request::parse(text.as_bytes()).unwrap();
     let expected = ("directory", &b"app"[..], "beta", "hello", 7);
+    let read = asked.claims();
     assert_eq!(
-        (asked.subject().name(), asked.name(), asked.purpose(), asked.comment(), asked.counter()),
+        (read.subject.name(), read.name, read.purpose, read.comment, read.counter),
         expected
     );
     assert_eq!(asked.digest_algorithm(), Digest::Sha512);
 
     let signed = frozen_key("solmae-512").sign(&asked.content(), &asked.claims().time(9)).unwrap();
-    let said = signed.as_statement();
+    let said = statement_of(&signed);
     assert_eq!(
         (said.subject().name(), said.name(), said.purpose(), said.comment(), said.counter()),
         expected
@@ -31,7 +33,12 @@ fn every_claim_is_read_back() {
         (b"rulease", Digest::Sha256, false),
         (b"longer release", Digest::Sha256, true),
     ] {
-        assert_eq!(said.contradicts(&Content::of(bytes, &[digest])), contradicts);
+        let other = frozen_key("solmae-1024").sign(&Content::of(bytes, &[digest]), &claims);
+        let refusal = signed.clone().merge(&other.unwrap()).err();
+        assert_eq!(
+            refusal.map(|it| matches!(it.cause(), Cause::OtherContent)),
+            contradicts.then_some(true)
+        );
     }
 }
 
@@ -40,11 +47,10 @@ fn a_new_statement_replaces_only_that_of_its_key_and_purpose() {
     let (key, content) = (frozen_key("solmae-512"), Content::of(b"", Digest::ALL));
     let [old, other, new] =
         ["a", "b", "a"].map(|purpose| key.sign(&content, &Claims::new().purpose(purpose)).unwrap());
-    let [old, other, new] = [&old, &other, &new].map(|signed| signed.as_statement());
-    let file = SignatureFile::encode([old, other]).unwrap();
-    let file = SignatureFile::parse(&file).unwrap();
-    assert_eq!(file.newer_statements(), 0);
-    assert_eq!(file.appended(new), SignatureFile::encode([other, new]));
+    let mut file = Signatures::parse(&file_of(&[&old, &other])).unwrap();
+    assert_eq!(file.file().newer_statements(), 0);
+    file.merge(&new).unwrap();
+    assert_eq!(file.to_bytes(), file_of(&[&other, &new]));
 }
 
 #[test]
@@ -52,11 +58,11 @@ fn a_request_is_never_for_a_trust_file_nor_beyond_the_limits_of_a_claim() {
     let content = Content::of(b"keys", &[Digest::Sha256]);
     let request = |claims| Request::new(&content, Digest::Sha256, &claims);
     assert!(request(Claims::new().purpose("two words")).is_err());
-    let refusal = request(Claims::new().subject(Subject::Trust)).unwrap_err();
+    let refusal = malformed(request(Claims::new().subject(Subject::Trust)));
 
     // The first byte of the body is the subject, and 4 is a trust file.
     let text = request(Claims::new()).unwrap().to_text();
     let mut binary = armour::decode(text.as_bytes()).unwrap().to_vec();
     binary[13] = 4;
-    assert_eq!(Request::parse(&with_checksum(binary)).unwrap_err(), refusal);
+    assert_eq!(malformed(Request::parse(&with_checksum(binary))), refusal);
 }

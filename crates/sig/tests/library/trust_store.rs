@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use petrel_sig::frontend::{Cause, PrecomputedKey};
 use petrel_sig::{
-    Insecure, Policy, PrecomputedKey, Refusal, SignOptions, Signer, SigningKey, TrustStore,
-    Unattended, VerifierFile,
+    Insecure, Policy, SignOptions, Signer, SigningKey, TrustStore, Unattended, VerifyingKey,
 };
 
 use crate::common::{frozen, frozen_key};
@@ -27,8 +27,8 @@ fn a_directory_stands_for_its_pub_files_that_are_not_hidden() {
 fn past_16_mib_a_public_key_is_read_again_but_a_bfp_key_never_is() {
     let folder = tempfile::tempdir().unwrap();
     let keys = ["tachyon-l1", "solmae-512", "wave-64"].map(frozen_key);
-    let public = |key: &SigningKey| key.public_key().unwrap().to_binary();
-    let bfp = PrecomputedKey::new(keys[2].public_key().unwrap(), Insecure::Allow).unwrap();
+    let public = |key: &SigningKey| key.public_key().to_binary();
+    let bfp = PrecomputedKey::new(keys[2].public_key(), Insecure::Allow).unwrap();
     let bfp = bfp.to_file(None).unwrap().to_text().as_bytes().to_vec();
     let paths = ["large", "small", "bfp"].map(|name| folder.path().join(name));
     for (path, bytes) in paths.iter().zip([public(&keys[0]), public(&keys[1]), bfp]) {
@@ -52,7 +52,7 @@ fn past_16_mib_a_public_key_is_read_again_but_a_bfp_key_never_is() {
 #[test]
 fn a_file_of_too_many_keys_is_refused_in_words_that_suit_its_use() {
     let refusal_as_one_key =
-        |file: &[u8]| VerifierFile::parse(file, Insecure::Refuse, SILENT).unwrap_err().to_string();
+        |file: &[u8]| VerifyingKey::parse(file, Insecure::Refuse, SILENT).unwrap_err().to_string();
     let key = frozen("xmss-sha2-10-256.pub");
     assert!(refusal_as_one_key(&key.repeat(2)).contains("each needs its own file"));
     assert!(refusal_as_one_key(&frozen("../trust-1/1.trust")).ends_with("a trust file"));
@@ -63,5 +63,5 @@ fn a_file_of_too_many_keys_is_refused_in_words_that_suit_its_use() {
         TrustStore::open([&list], Insecure::Refuse, SILENT).map_err(|error| error.to_string())
     };
     open(1000).unwrap();
-    assert!(open(1001).unwrap_err().contains(&Refusal::TooManyKeys.to_string()));
+    assert!(open(1001).unwrap_err().contains(&Cause::TooManyKeys.to_string()));
 }

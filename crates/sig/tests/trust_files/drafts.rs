@@ -1,9 +1,9 @@
 //! Drafting a trust file, and what its makers and signers are told.
 
 use petrel_sig::files::{Output, OutputKind, Overwrite, Plan};
+use petrel_sig::frontend::TrustError;
 use petrel_sig::{
-    ErrorKind, Insecure, KeyStatus, PublicKeyFile, Signer, TrustDraft, TrustError, TrustFile,
-    Unattended,
+    ErrorKind, Insecure, KeyStatus, PublicKeyFile, Signer, TrustDraft, TrustFile, Unattended,
 };
 
 use super::{

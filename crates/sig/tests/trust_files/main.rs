@@ -8,9 +8,10 @@ mod verifying;
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
+use petrel_sig::frontend::{Cause, Subject, TrustError};
 use petrel_sig::{
-    Claims, Content, Digest, Error, Insecure, PublicKeyFile, SignatureFile, SigningKey, Subject,
-    TrustDraft, TrustError, TrustFile, armour,
+    Claims, Content, Digest, Error, Insecure, PublicKeyFile, Signatures, SigningKey, TrustDraft,
+    TrustFile,
 };
 
 fn frozen(name: &str) -> Vec<u8> {
@@ -30,7 +31,7 @@ fn key(owner: char) -> &'static SigningKey {
 }
 
 fn public(owner: char) -> PublicKeyFile {
-    key(owner).public_key().unwrap().clone()
+    key(owner).public_key().clone()
 }
 
 /// A key with the Ed25519 half of one owner, or none, and the other half of another.
@@ -63,10 +64,14 @@ fn edited(held: &TrustFile, edit: Edit) -> Result<TrustFile, Error> {
 /// Signs the lines of `text` as docs/spec/formats.md says, with no help from the code under test.
 fn signed_as(text: &str, signers: &str, claims: Claims<'_>) -> TrustFile {
     let content = Content::of(&text.as_bytes()[..text.find("-----").unwrap()], &[Digest::Sha256]);
-    let statements: Vec<_> =
-        signers.chars().map(|it| key(it).sign(&content, &claims).unwrap()).collect();
-    let binary = SignatureFile::encode(statements.iter().map(|it| it.as_statement())).unwrap();
-    TrustFile::parse(format!("{text}{}", *armour::encode(&binary).unwrap()).as_bytes()).unwrap()
+    let armoured = signed_by(signers, &content, claims).to_bytes();
+    TrustFile::parse(&[text.as_bytes(), &armoured].concat()).unwrap()
+}
+
+/// One statement for each letter of `signers`, even for one that is repeated.
+fn signed_by(signers: &str, content: &Content, claims: Claims<'_>) -> Signatures {
+    let files: Vec<_> = signers.chars().map(|it| key(it).sign(content, &claims).unwrap()).collect();
+    Signatures::new(files.iter().flat_map(|it| it.file().statements())).unwrap()
 }
 
 fn signed_text(text: &str, signers: &str) -> TrustFile {
@@ -81,14 +86,16 @@ fn updated(held: &TrustFile, updates: &[&TrustFile]) -> Result<u64, (usize, Trus
     let updates: Vec<_> = updates.iter().map(|update| update.to_text()).collect();
     match held.updated(&updates, Insecure::Refuse) {
         (newest, Ok(())) => Ok(newest.version()),
-        (_, Err((position, Error::BadUpdate(rule)))) => Err((position, rule)),
-        (_, Err((_, other))) => panic!("{other}"),
+        (_, Err((position, error))) => match error.cause() {
+            Cause::BadUpdate(rule) => Err((position, rule.clone())),
+            other => panic!("{other}"),
+        },
     }
 }
 
 fn broken_rule<T: std::fmt::Debug>(result: Result<T, Error>) -> TrustError {
-    match result {
-        Err(Error::BadDraft(rule)) => rule,
+    match result.as_ref().map_err(Error::cause) {
+        Err(Cause::BadDraft(rule)) => rule.clone(),
         other => panic!("{other:?}"),
     }
 }

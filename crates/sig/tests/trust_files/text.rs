@@ -1,6 +1,7 @@
 //! The text of a trust file: its limits, its spellings and its frozen version.
 
-use petrel_sig::{Insecure, KeyStatus, PublicKeyFile, Scheme, TrustDraft, TrustError, TrustFile};
+use petrel_sig::frontend::TrustError;
+use petrel_sig::{Insecure, KeyStatus, PublicKeyFile, Scheme, TrustDraft, TrustFile};
 
 use super::{broken_rule, count, edited, first, frozen, next, public, updated};
 

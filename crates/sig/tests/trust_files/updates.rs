@@ -1,6 +1,7 @@
 //! Which updates replace a trust file, and which are refused.
 
-use petrel_sig::{Claims, Insecure, Subject, TrustError, TrustFile};
+use petrel_sig::frontend::{Subject, TrustError};
+use petrel_sig::{Claims, Insecure, TrustFile};
 
 use super::{
     Edit, broken_rule, count, edited, first, next, public, signed_as, signed_text, spliced,

@@ -3,23 +3,20 @@
 use std::fs;
 
 use petrel_sig::files::Input;
+use petrel_sig::frontend::{Cause, verify_git_object};
 use petrel_sig::{
-    Accepted, Claims, Content, Digest, Error, ErrorKind, Insecure, KeyLimits, KeyRing, KeyStatus,
-    Policy, SignatureFile, Signatures, TrustStore, Unattended,
+    Accepted, Claims, Content, Digest, ErrorKind, Insecure, KeyLimits, KeyRing, KeyStatus, Policy,
+    Signatures, TrustStore, Unattended,
 };
 
-use super::{Edit, count, edited, first, key, public};
+use super::{Edit, count, edited, first, key, public, signed_by};
 
 fn release(signers: &str, counter: u64) -> Signatures {
     signed(signers, Claims::new().counter(counter))
 }
 
 fn signed(signers: &str, claims: Claims<'_>) -> Signatures {
-    let content = Content::of(b"app", &[Digest::Sha256]);
-    let statements: Vec<_> =
-        signers.chars().map(|it| key(it).sign(&content, &claims).unwrap()).collect();
-    let binary = SignatureFile::encode(statements.iter().map(|it| it.as_statement())).unwrap();
-    Signatures::parse(&binary).unwrap()
+    signed_by(signers, &Content::of(b"app", &[Digest::Sha256]), claims)
 }
 
 #[test]
@@ -27,7 +24,7 @@ fn a_store_tightens_every_policy_by_its_file() {
     let file = edited(&first(), |it| {
         it.add("d", public('d'))?.retire("a", 5)?.revoke("b")?.expires(Some(100))
     });
-    let store = TrustStore::from(KeyRing::of_trust_file(file.unwrap(), Insecure::Refuse).unwrap());
+    let store = TrustStore::from_trust_file(file.unwrap(), Insecure::Refuse).unwrap();
     let verdict = |signers: &str, counter, policy: Policy<'_>| {
         let accepted = store.verify_bytes(b"app", release(signers, counter), policy);
         accepted.map(|it| it.verified().statements().count()).map_err(|error| error.kind())
@@ -51,8 +48,8 @@ fn a_store_tightens_every_policy_by_its_file() {
     assert_eq!(verdict("bcd", 5, policy.limits(&own)), Err(ErrorKind::KeyRevoked));
     let ring =
         KeyRing::parse(store.trust_file().unwrap().to_text().as_bytes(), Insecure::Refuse).unwrap();
-    let without_a_clock = ring.check(&release("cd", 5), Policy::new()).map(drop);
-    assert!(matches!(without_a_clock, Err(Error::TrustExpired(100))));
+    let today = ring.check(&release("cd", 5), Policy::new()).unwrap_err();
+    assert!(matches!(today.cause(), Cause::TrustExpired(100)));
     assert!(
         ring.check(&release("cd", 5), policy).is_ok()
             && ring.check(&release("c", 5), policy).is_err()
@@ -69,7 +66,7 @@ fn an_owner_counts_once_and_by_the_active_key() {
         let file = edited(&first(), edit).unwrap();
         let old = file.keys()[3].owner().to_owned();
         let other = if old == "a" { "b" } else { "a" };
-        let store = TrustStore::from(KeyRing::of_trust_file(file, Insecure::Refuse).unwrap());
+        let store = TrustStore::from_trust_file(file, Insecure::Refuse).unwrap();
         let verify = |signers: String| {
             store.verify_bytes(b"app", release(&signers, 5), Policy::new().allow_retired())
         };
@@ -100,7 +97,7 @@ fn a_key_ring_takes_plain_keys_together_and_a_trust_file_alone() {
 #[test]
 fn git_takes_one_active_key_whatever_the_threshold_and_never_a_retired_one() {
     let file = edited(&first(), |it| it.retire("a", 5)).unwrap();
-    let store = TrustStore::from(KeyRing::of_trust_file(file, Insecure::Refuse).unwrap());
+    let store = TrustStore::from_trust_file(file, Insecure::Refuse).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let [commit, signature] =
         ["commit", "signature"].map(|name| Input::from(folder.path().join(name)));
@@ -109,7 +106,7 @@ fn git_takes_one_active_key_whatever_the_threshold_and_never_a_retired_one() {
         let text = signed(signers, Claims::new().purpose("git")).binary(false).to_bytes();
         let text = String::from_utf8(text).unwrap().replace("PETREL SIGNATURE", "SIGNED MESSAGE");
         fs::write(signature.path(), text).unwrap();
-        let accepted = store.verify_git_object(&commit, &signature, &Unattended(None));
+        let accepted = verify_git_object(&store, &commit, &signature, &Unattended(None));
         let signers =
             |it: Accepted| Vec::from_iter(it.verified().statements().map(|it| it.signer()));
         accepted.map(signers).map_err(|error| error.kind())

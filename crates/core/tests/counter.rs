@@ -1,6 +1,6 @@
 //! The rollback counter, on flash with ECC that loses power.
 
-use petrel_sig::device::{Counter, CounterFault, CounterFlash};
+use petrel_core::device::{Counter, CounterFault, CounterFlash};
 
 const WORD_SIZES: [usize; 7] = [8, 16, 32, 64, 128, 256, 512];
 

@@ -1,16 +1,21 @@
 //! Signing with a stateful key.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::num::NonZeroU64;
 use std::ops::Range;
+use std::vec::Vec;
+use std::{fs, vec};
 
-use petrel_sig::stateful::{FileStore, StateError, StateStore, StatefulKey, StatefulSecret};
-use petrel_sig::{
-    Claims, Content, Digest, Error, Fingerprint, Insecure, RESERVED_PREFIX, SigningKey, armour,
+use super::{
+    Machine, SILENT, XMSS, count, frozen, part_of, state_error, with_checksum, xmss_index,
 };
-
-use crate::machine::{Machine, XMSS, count, state_error, xmss_index};
+use crate::error::{Cause, Error};
+use crate::formats::armour;
+use crate::stateful::error::StateError;
+use crate::stateful::{StateStore, StatefulKey, StatefulSecret};
+use crate::{
+    Claims, Content, Digest, Fingerprint, Insecure, LockedKey, RESERVED_PREFIX, SigningKey,
+};
 
 #[test]
 #[ignore = "makes 1,024 signatures a scheme"]
@@ -25,7 +30,7 @@ fn heavy_a_key_of_each_scheme_is_used_to_its_end_and_reloaded_each_time() {
         }
         assert_eq!(state_error(machine.load("key").sign_raw(b"")), StateError::Exhausted);
         assert_eq!(machine.store("key").adopt().unwrap(), 1024..1024);
-        assert_eq!(state_error(machine.store("key").split(count(1), None)), StateError::Exhausted);
+        assert_eq!(state_error(part_of(&machine.store("key"), 1)), StateError::Exhausted);
         assert_eq!(state_error(machine.load("key").sign_raw(b"")), StateError::Exhausted);
     }
 }
@@ -42,6 +47,19 @@ fn a_reservation_takes_one_write_and_is_never_given_back() {
     let mut key = machine.load("key");
     assert_eq!(key.reserve(count(u64::MAX)).unwrap(), 924);
     assert_eq!(xmss_index(key.sign_raw(b"").unwrap()), 100);
+}
+
+#[test]
+fn a_signer_reserves_with_one_write_too() {
+    let machine = Machine::with_key(XMSS);
+    let key = LockedKey::open(machine.path("key"), SILENT).unwrap();
+    let key = key.unlock(Insecure::Refuse, SILENT).unwrap().with_records(machine.path("records"));
+    let signer = key.signer(SILENT).unwrap();
+    signer.reserve(count(3)).unwrap();
+    for (index, left) in [(0, 1021), (1, 1021), (2, 1021), (3, 1020)] {
+        assert_eq!(xmss_index(signer.sign_raw(b"", b"").unwrap()), index);
+        assert_eq!(signer.signatures_left().unwrap(), Some(left));
+    }
 }
 
 #[test]
@@ -90,12 +108,13 @@ fn an_edited_index_is_refused() {
     for place in state..state + 48 {
         let mut edited = good.clone();
         edited[place] ^= 1;
-        fs::write(machine.path("key"), crate::common::with_checksum(edited)).unwrap();
-        let store =
-            FileStore::unlock(&machine.path("key"), None, Insecure::Refuse, machine.records());
-        let result = store.and_then(|store| store.adopt());
+        fs::write(machine.path("key"), with_checksum(edited)).unwrap();
+        let error = machine.try_store("key").and_then(|store| store.adopt()).unwrap_err();
         assert!(
-            matches!(result, Err(Error::State(StateError::Unauthentic) | Error::Format(_))),
+            matches!(
+                error.cause(),
+                Cause::State(StateError::Unauthentic) | Cause::Malformed { .. }
+            ),
             "byte {place}"
         );
     }
@@ -112,7 +131,7 @@ fn a_signer_notices_another_key_in_its_file() {
         state_error(StatefulKey::new(other, machine.store("key")).sign_raw(b"")),
         StateError::BadStore
     );
-    fs::write(machine.path("key"), crate::common::frozen("xmss-sha2-10-256.key")).unwrap();
+    fs::write(machine.path("key"), frozen("xmss-sha2-10-256.key")).unwrap();
     assert_eq!(state_error(key.sign_raw(b"")), StateError::Unauthentic);
 }
 
@@ -126,7 +145,7 @@ impl StateStore for Scripted {
 
 #[test]
 fn a_faulty_store_cannot_make_a_key_repeat_or_wrap() {
-    let secret = Machine::with_key(XMSS).store("key").load_secret().unwrap();
+    let secret = Machine::with_key(XMSS).store("key").cached_secret().unwrap();
     let ranges = vec![7..8, 7..8, 3..4, 9..9, 1 << 32 | 9..1 << 32 | 10, 1023..1025];
     let mut key = StatefulKey::new(secret, Scripted(ranges));
     let indices = [(); 7].map(|()| key.sign_raw(b"").ok().map(xmss_index));
@@ -135,14 +154,13 @@ fn a_faulty_store_cannot_make_a_key_repeat_or_wrap() {
 
 #[test]
 fn a_stateful_key_cannot_pass_for_a_stateless_one() {
-    let file =
-        petrel_sig::SecretKeyFile::parse(&crate::common::frozen("xmss-sha2-10-256.key")).unwrap();
+    let file = LockedKey::parse(&frozen("xmss-sha2-10-256.key")).unwrap();
     for result in [
-        SigningKey::unlock(&file, None, Insecure::Allow),
+        file.clone().unlock(Insecure::Allow, SILENT).unwrap().signing_key(),
         SigningKey::generate(file.scheme(), Insecure::Allow),
         SigningKey::from_seed(file.scheme(), &[0; 32], Insecure::Allow),
         SigningKey::from_raw(file.scheme(), &[0; 32], Insecure::Allow),
     ] {
-        assert!(matches!(result, Err(Error::Unsupported(..))));
+        assert!(matches!(result.unwrap_err().cause(), Cause::Unsupported(..)));
     }
 }

@@ -1,20 +1,22 @@
 //! Moving, splitting and restoring a stateful key, and the files that its store keeps.
 
-use std::fs;
+use std::string::ToString;
+use std::{format, fs};
 
-use petrel_sig::files::RewriteLock;
-use petrel_sig::stateful::{FileStore, StateError, StatefulSecret};
-use petrel_sig::{Error, FormatError, Insecure, SecretKeyFile, armour};
-
-use crate::common::{frozen, with_checksum};
-use crate::machine::{Machine, XMSS, count, state_error, xmss_index};
+use super::{Machine, SILENT, XMSS, frozen, part_of, state_error, with_checksum, xmss_index};
+use crate::error::Cause;
+use crate::formats::{MAX_FILE_BYTES, Malformed, armour};
+use crate::keys::KeyRewrite;
+use crate::stateful::error::StateError;
+use crate::stateful::{StatefulSecret, cache_tree};
+use crate::{Insecure, LockedKey};
 
 fn sign(machine: &Machine, name: &str) -> u32 {
     xmss_index(machine.load(name).sign_raw(b"").unwrap())
 }
 
 fn split(machine: &Machine, from: &str, indices: u64, to: &str) {
-    let part = machine.store(from).split(count(indices), None).unwrap();
+    let part = part_of(&machine.store(from), indices).unwrap();
     fs::write(machine.path(to), part.to_text().as_bytes()).unwrap();
 }
 
@@ -32,11 +34,11 @@ fn a_restored_key_is_refused_until_it_has_passed_its_record() {
     for result in [backup.unused(), backup.adopt(), backup.advance(2)] {
         assert_eq!(state_error(result), behind);
     }
-    assert_eq!(state_error(backup.split(count(1), None)), behind);
+    assert_eq!(state_error(part_of(&backup, 1)), behind);
     assert_eq!(backup.advance(3).unwrap(), 7..1024);
     assert_eq!(state_error(backup.advance(1018)), StateError::TooMany { most: 1017 });
     assert_eq!(backup.advance(1017).unwrap(), 1024..1024);
-    assert_eq!(state_error(backup.split(count(1), None)), StateError::Exhausted);
+    assert_eq!(state_error(part_of(&backup, 1)), StateError::Exhausted);
 }
 
 #[test]
@@ -65,18 +67,18 @@ fn a_released_key_and_its_older_copy_stay_refused_until_the_latest_is_adopted() 
 #[test]
 fn a_key_is_replaced_under_its_lock() {
     let (machine, other) = (Machine::with_key(XMSS), frozen("solmae-512.key"));
-    let lock = RewriteLock::acquire(&machine.path("key")).unwrap();
-    lock.replace(&SecretKeyFile::parse(&other).unwrap()).unwrap();
+    let (lock, _) = KeyRewrite::begin(&machine.path("key"), SILENT).unwrap();
+    lock.commit(&LockedKey::parse(&other).unwrap()).unwrap();
     assert_eq!(fs::read(machine.path("key")).unwrap(), other);
 }
 
 #[test]
 fn parts_sign_side_by_side_and_the_record_says_so() {
     let machine = Machine::with_key(XMSS);
-    let too_many = machine.store("key").split(count(1024), None);
+    let too_many = part_of(&machine.store("key"), 1024);
     assert_eq!(state_error(too_many), StateError::TooMany { most: 1023 });
     split(&machine, "key", 10, "part");
-    let stored = SecretKeyFile::parse(&fs::read(machine.path("part")).unwrap()).unwrap();
+    let stored = LockedKey::parse(&fs::read(machine.path("part")).unwrap()).unwrap();
     assert_eq!(stored.unused_indices(), Some(0..10));
     assert_eq!(sign(&machine, "key"), 10);
     assert_eq!(state_error(machine.store("part").unused()), StateError::NoRecord);
@@ -105,10 +107,11 @@ fn a_damaged_or_unreadable_record_stops_the_key() {
     for place in 0..good.len() {
         fs::write(&path, [&good[..place], &[good[place] ^ 1], &good[place + 1..]].concat())
             .unwrap();
-        assert!(matches!(store.adopt(), Err(Error::DamagedRecord(named)) if named == path));
+        let error = store.adopt().unwrap_err();
+        assert!(matches!(error.cause(), Cause::DamagedRecord(named) if *named == path));
     }
-    fs::File::create(&path).unwrap().set_len(petrel_sig::files::LARGEST_FILE + 1).unwrap();
-    assert!(matches!(store.adopt(), Err(Error::Io { .. })));
+    fs::File::create(&path).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
+    assert!(matches!(store.adopt().unwrap_err().cause(), Cause::Read(_)));
 }
 
 #[test]
@@ -128,7 +131,7 @@ fn indices_outside_the_tree_do_not_parse() {
         let mut file = good.clone();
         file[good.len() - 8 - 48..][..16]
             .copy_from_slice(range.map(u64::to_le_bytes).as_flattened());
-        assert_eq!(SecretKeyFile::parse(&with_checksum(file)).is_ok(), valid, "{range:?}");
+        assert_eq!(LockedKey::parse(&with_checksum(file)).is_ok(), valid, "{range:?}");
     }
 }
 
@@ -137,7 +140,7 @@ fn a_lost_tree_is_cached_again_but_never_over_a_key() {
     let machine = Machine::with_key(XMSS);
     let (store, path) = (machine.store("key"), machine.path("key.tree"));
     let tree = fs::read(&path).unwrap();
-    assert_eq!(store.seed(), &[7; 32]);
+    assert_eq!(store.cached_secret().unwrap().seed(), &[7; 32]);
     let restore = |seed| {
         StatefulSecret::with_tree(XMSS.parse().unwrap(), seed, tree.clone(), Insecure::Refuse)
     };
@@ -146,13 +149,12 @@ fn a_lost_tree_is_cached_again_but_never_over_a_key() {
     let key = frozen("solmae-512.key");
     for (occupant, afterwards) in [(&tree[1..], &tree), (&key[..], &key)] {
         fs::write(&path, occupant).unwrap();
-        assert_eq!(state_error(store.load_secret()), StateError::InvalidTree);
-        FileStore::new(&machine.path("key"), &restore(&[7; 32]).unwrap(), machine.records())
-            .unwrap();
+        assert_eq!(state_error(store.cached_secret()), StateError::InvalidTree);
+        cache_tree(&machine.path("key"), &restore(&[7; 32]).unwrap(), SILENT);
         assert_eq!(&fs::read(&path).unwrap(), afterwards);
     }
     fs::remove_file(&path).unwrap();
-    store.rebuild_secret(|_, _| ()).unwrap();
+    store.secret(&machine.path("key"), SILENT).unwrap();
     assert_eq!(fs::read(&path).unwrap(), tree);
 }
 
@@ -162,8 +164,8 @@ fn a_seed_under_another_fingerprint_gives_no_secret() {
     let mut file = armour::decode(&fs::read(machine.path("key")).unwrap()).unwrap().to_vec();
     file[13 + 1 + XMSS.len()] ^= 1;
     fs::write(machine.path("key"), with_checksum(file)).unwrap();
-    let loaded = machine.store("key").load_secret();
-    assert!(matches!(loaded, Err(Error::Format(FormatError::Damaged(_)))));
+    let error = machine.store("key").cached_secret().unwrap_err();
+    assert!(matches!(error.cause(), Cause::Malformed { why: Malformed::OTHER_FINGERPRINT, .. }));
 }
 
 #[test]
@@ -174,5 +176,5 @@ fn a_hard_link_stops_a_stateful_key_only() {
     fs::hard_link(machine.path("key"), machine.path("link")).unwrap();
     assert_eq!(state_error(store.unused()), StateError::HardLinked);
     fs::write(machine.path("key"), frozen("solmae-512.key")).unwrap();
-    assert!(RewriteLock::acquire(&machine.path("key")).unwrap().read().is_ok());
+    assert!(KeyRewrite::begin(&machine.path("key"), SILENT).is_ok());
 }

@@ -7,7 +7,7 @@ use std::collections::{HashSet, VecDeque};
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use petrel_sig::device::{Counter, CounterFault, CounterFlash};
+use petrel_core::device::{Counter, CounterFault, CounterFlash};
 
 const RECORD_BYTES: usize = 32;
 const MOST_SLOTS: usize = 6;
