@@ -30,7 +30,7 @@ mod external_vectors;
 mod kernels;
 #[cfg(feature = "std")]
 mod keygen;
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 #[doc(hidden)]
 pub mod measure;
 mod nodes;

@@ -49,7 +49,7 @@ pub use params::{MODULUS, ParameterSet, Solmae512, Solmae1024};
 pub use petrel_base::Error;
 #[cfg(feature = "std")]
 pub use petrel_base::random::SysRng;
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 #[doc(hidden)]
 pub use sign::measure;
 pub use signature::Signature;

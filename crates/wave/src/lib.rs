@@ -15,9 +15,6 @@
 //! // A verifier that can keep 173 kB secret needs the public key only once.
 //! let bfp = BfpKey::precompute(&public, &mut SysRng)?;
 //! bfp.verify(b"firmware 1.2", signature.as_ref())?;
-//!
-//! // The Wavelet form of the same signature is a third shorter.
-//! public.into_truncated().verify(b"firmware 1.2", signature.to_truncated().as_ref())?;
 //! # }
 //! # Ok::<(), petrel_wave::Error>(())
 //! ```
@@ -67,7 +64,7 @@ mod masks;
 mod matrix;
 #[cfg(feature = "std")]
 mod oblivious;
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 pub mod paper;
 #[cfg(feature = "alloc")]
 mod public_matrix;

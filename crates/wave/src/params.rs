@@ -130,8 +130,6 @@ pub trait ParameterSet: sealed::Sealed + Copy + Debug + Eq + Send + Sync + 'stat
     /// No valid signature is longer. Nearly all are well short of it.
     const SIGNATURE_BYTES: usize = Self::LEVEL.longest_signature(Self::FORM.trits(Self::LEVEL));
 
-    /// This level with full signatures.
-    type Full: FullForm;
     /// This level with truncated signatures.
     type Truncated: ParameterSet;
 }
@@ -146,12 +144,12 @@ pub trait FullForm: ParameterSet {
 
 macro_rules! both_forms {
     ($index:literal, $suffix:literal, $claim:literal, $truncated:ident, $full:ident) => {
-        both_forms!($index, $suffix, $claim, $truncated, $full, $truncated, "wavelet-", Truncated);
-        both_forms!($index, $suffix, $claim, $truncated, $full, $full, "wave-", Full);
+        both_forms!($index, $suffix, $claim, $truncated, $truncated, "wavelet-", Truncated);
+        both_forms!($index, $suffix, $claim, $truncated, $full, "wave-", Full);
         impl $crate::FullForm for $full {}
     };
     (
-        $index:literal, $suffix:literal, $claim:literal, $truncated:ident, $full:ident,
+        $index:literal, $suffix:literal, $claim:literal, $truncated:ident,
         $set:ident, $family:literal, $form:ident
     ) => {
         #[doc = concat!(
@@ -172,7 +170,6 @@ macro_rules! both_forms {
 
         impl $crate::ParameterSet for $set {
             const NAME: &'static str = concat!($family, $suffix);
-            type Full = $full;
             type Truncated = $truncated;
         }
     };

@@ -10,9 +10,7 @@ use petrel_base::cpu::Backend;
 
 use crate::claim::{self, Claim};
 use crate::codec::bitsliced;
-use crate::params::Form;
 use crate::public_matrix::{self, PublicMatrix};
-use crate::trits::Writer;
 use crate::{Error, ParameterSet, Signature, batch};
 
 /// A checked public key. Clones share the matrix.
@@ -82,41 +80,6 @@ impl<P: ParameterSet> VerifyingKey<P> {
         let read: batch::Reader =
             |blocks, message, signature| Claim::read::<P>(blocks, message, signature);
         batch::verify(Backend::detect(), P::LEVEL, read, &self.matrix, items)
-    }
-
-    /// Verifies a signature and returns its Wave form, whose first part it thereby recomputes.
-    ///
-    /// # Errors
-    /// [`Error::InvalidSignature`].
-    pub fn to_full_signature(
-        &self,
-        message: &[u8],
-        signature: &[u8],
-    ) -> Result<Signature<P::Full>, Error> {
-        let mut blocks = claim::blocks(P::LEVEL);
-        let mut claim = Claim::read_unpaired::<P>(&mut blocks, message, signature)?;
-        let tail = claim.coefficients.to_vec();
-        claim.pair(P::LEVEL);
-        self.matrix.check(Backend::detect(), &mut claim)?;
-        if P::FORM == Form::Full {
-            return Signature::try_from(signature);
-        }
-        let mut word = claim::blocks(P::LEVEL);
-        let mut writer = Writer::new(&mut word);
-        writer.extend(claim.sum, P::LEVEL.r());
-        writer.extend(&tail, P::LEVEL.k());
-        writer.finish();
-        Ok(Signature::encode(&signature[..P::LEVEL.salt_bytes], &word))
-    }
-
-    /// The same key, for Wave signatures.
-    pub fn into_full(self) -> VerifyingKey<P::Full> {
-        VerifyingKey::new(self.matrix)
-    }
-
-    /// The same key, for Wavelet signatures.
-    pub fn into_truncated(self) -> VerifyingKey<P::Truncated> {
-        VerifyingKey::new(self.matrix)
     }
 }
 

@@ -70,7 +70,6 @@ fn only_the_first_passes(variants: &[Vec<u8>], verify: impl Fn(&[u8]) -> Result<
 
 fn public_verifiers_agree<P: ParameterSet>(key: &VerifyingKey<P>, variants: &[Vec<u8>]) {
     only_the_first_passes(variants, |signature| key.verify(b"m", signature));
-    only_the_first_passes(variants, |signature| key.to_full_signature(b"m", signature).map(drop));
     assert_eq!(key.verify(b"n", &variants[0]), Err(Error::InvalidSignature));
     let (compact, bitsliced) = (key.to_bytes(), key.to_bitsliced_bytes());
     assert_eq!((compact.len(), bitsliced.len()), (P::PUBLIC_KEY_BYTES, P::BITSLICED_KEY_BYTES));
@@ -78,10 +77,6 @@ fn public_verifiers_agree<P: ParameterSet>(key: &VerifyingKey<P>, variants: &[Ve
     for loaded in [VerifyingKey::<P>::from_bytes(&compact), VerifyingKey::from_shared(shared)] {
         let loaded = loaded.unwrap();
         only_the_first_passes(variants, |signature| loaded.verify(b"m", signature));
-        assert_eq!(
-            loaded.to_full_signature(b"m", &variants[0]),
-            key.to_full_signature(b"m", &variants[0])
-        );
         assert_eq!((&loaded, &loaded.to_bitsliced_bytes()), (key, &bitsliced));
     }
     for (layout, bytes) in [(KeyLayout::Compact, compact), (KeyLayout::Bitsliced, bitsliced)] {
@@ -130,15 +125,14 @@ fn every_verifier_gives_one_verdict<P: FullForm>(
         only_the_first_passes(&variants, |s| bfp.verify_leaking_key_by_early_exit(b"m", s));
         only_the_first_passes(&variants, |signature| classic.verify(b"m", signature));
 
-        // The forms share their keys, and convert both ways.
+        // The forms share their keys, and a Wavelet signature is the last k trits of Wave's.
         let loaded = SigningKey::<P::Truncated>::from_bytes(&secret.to_bytes()).unwrap();
         let (short_key, short) = (loaded.verifying_key(), sign(&loaded, b"m"));
-        assert_eq!(short_key, key.clone().into_truncated());
-        assert_eq!(short, full.to_truncated());
-        assert_eq!(
-            short_key.to_full_signature(b"m", short.as_ref()).unwrap().as_ref(),
-            full.as_ref()
-        );
+        assert!(short_key.to_bytes() == key.to_bytes());
+        let (salt, body) = full.as_ref().split_at(salt_bytes);
+        let word = Code::ThreeTmr.decompress(body, n).unwrap().to_digits();
+        let tail = Code::ThreeTmr.compress(&TritString::from_digits(&word[n - k..]).unwrap());
+        assert_eq!(short.as_ref(), [salt, &tail].concat());
         assert!(short_key.verify(b"m", full.as_ref()).is_err());
         assert!(key.verify(b"m", short.as_ref()).is_err());
         public_verifiers_agree(&short_key, &with_variants(short.as_ref(), salt_bytes, k));
@@ -342,7 +336,8 @@ fn blank_flash_passes_no_signature() {
         [&[0; 32], &body[..]].concat()
     };
     let mut signatures = Vec::from_iter((0..3).map(heaviest));
-    signatures.push(sign(&SMALL, b"m").to_truncated().into());
+    let small = SigningKey::<Wavelet64>::from_bytes(&SMALL.to_bytes()).unwrap();
+    signatures.push(sign(&small, b"m").into());
     for fill in [0x00, 0xff] {
         let flash = vec![fill; Wavelet64::BITSLICED_KEY_BYTES];
         for (signature, layout) in

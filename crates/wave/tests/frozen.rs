@@ -6,7 +6,7 @@
 
 use petrel_testkit::{SeededRng, same_on_each_backend};
 use petrel_wave::insecure::{Wave64, Wave80, Wave96};
-use petrel_wave::{BfpKey, FullForm, SigningKey, Wave128, WaveL1, WaveL3, WaveL5};
+use petrel_wave::{BfpKey, FullForm, SigningKey, VerifyingKey, Wave128, WaveL1, WaveL3, WaveL5};
 use rand_core::Rng;
 use sha3::{Digest, Sha3_256};
 
@@ -44,7 +44,8 @@ fn assert_released_set<P: FullForm>() {
     assert_signatures(&secret);
 
     let released = hex::decode(frozen::<P>("truncated-signature")).unwrap();
-    key.into_truncated().verify(b"abc", &released).unwrap();
+    let short_key = VerifyingKey::<P::Truncated>::from_bytes(&key.to_bytes()).unwrap();
+    short_key.verify(b"abc", &released).unwrap();
     // The same entropy gives another salt, so the two signers never answer the same hash.
     let today = secret.sign_with_rng(&mut SeededRng::new(0), b"abc").unwrap();
     assert_ne!(today.as_ref()[..32], released[..32]);

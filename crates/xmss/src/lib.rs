@@ -33,7 +33,7 @@ mod hash;
 mod kernels;
 #[cfg(feature = "std")]
 mod keygen;
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 #[doc(hidden)]
 pub mod measure;
 mod params;

@@ -13,6 +13,7 @@ pub(crate) mod hedge;
 mod integer;
 #[cfg(test)]
 mod leak_tests;
+#[cfg(feature = "measure")]
 pub mod measure;
 #[cfg(test)]
 mod tests;

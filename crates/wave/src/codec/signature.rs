@@ -22,17 +22,6 @@ impl<P: ParameterSet> Signature<P> {
     pub(crate) fn encode(salt: &[u8], word: &[Block]) -> Self {
         Self { bytes: encode(P::LEVEL, P::FORM, salt, word), set: PhantomData }
     }
-
-    /// The Wavelet form of this signature, which anyone can derive.
-    ///
-    /// [`VerifyingKey::to_full_signature`](crate::VerifyingKey::to_full_signature) is the way back.
-    pub fn to_truncated(&self) -> Signature<P::Truncated> {
-        let mut blocks = claim::blocks(P::LEVEL);
-        let (claim, salt) = Claim::decode(P::LEVEL, P::FORM, &mut blocks, &self.bytes)
-            .expect("checked on construction");
-        let bytes = THREE_TMR_ENCODER.encode(salt, claim.coefficients, P::LEVEL.k());
-        Signature { bytes, set: PhantomData }
-    }
 }
 
 fn encode(level: &Level, form: Form, salt: &[u8], word: &[Block]) -> Vec<u8> {

@@ -50,7 +50,8 @@ fn external_vectors_get_their_verdicts_from_every_verifier() {
     let compact = std::fs::read(external_vector_path("wavelet/pk.bin")).unwrap();
     let key = VerifyingKey::<Wavelet128>::from_bytes(&compact).unwrap();
     assert!(key.to_bytes() == compact);
-    let (file, bitsliced, full_key) = (file(), key.to_bitsliced_bytes(), key.clone().into_full());
+    let full_key = VerifyingKey::<crate::Wave128>::from_bytes(&compact).unwrap();
+    let (file, bitsliced) = (file(), key.to_bitsliced_bytes());
     on_each_backend(|backend| {
         let bfp = BfpKey::precompute(&full_key, &mut SeededRng::new(5)).unwrap();
         let triples = Triples::new(backend, key.matrix.rows());
@@ -86,16 +87,17 @@ fn external_vectors_get_their_verdicts_from_every_verifier() {
         }
         assert!(seen[0] >= 8 && seen[1] >= 14, "{seen:?}");
 
-        let mut expanded = 0;
+        let mut in_both_forms = 0;
         for case in cases(&file, "cases").iter().filter(|case| case["hash"] == "paper") {
             let (message, short) = (hex_field(case, "message"), signature(case, Form::Truncated));
             let short = short.unwrap();
             assert_eq!(key.verify(&message, &short).is_ok(), case["valid"] == true);
-            let full = key.to_full_signature(&message, &short).ok().map(Vec::from);
-            assert_eq!(full, signature(case, Form::Full));
-            expanded += usize::from(full.is_some());
+            let full = signature(case, Form::Full);
+            let passes = full.is_some_and(|full| full_key.verify(&message, &full).is_ok());
+            assert_eq!(passes, case["valid"] == true);
+            in_both_forms += usize::from(passes);
         }
-        assert!(expanded >= 2);
+        assert!(in_both_forms >= 2);
     });
 }
 
