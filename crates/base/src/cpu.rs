@@ -125,8 +125,8 @@ std::thread_local! {
     static FORCED: core::cell::Cell<Option<Backend>> = const { core::cell::Cell::new(None) };
 }
 
-/// Runs `test` once for each back end of this CPU, from the portable one to the fastest, and returns
-/// the results. [`Backend::detect`] meanwhile gives that back end on this thread.
+/// Runs `test` once for each back end of this CPU, from the portable one to the fastest, and
+/// returns the results. [`Backend::detect`] meanwhile gives that back end on this thread.
 #[cfg(any(feature = "testing", all(test, feature = "std")))]
 #[doc(hidden)]
 pub fn on_each_backend<T>(mut test: impl FnMut(Backend) -> T) -> std::vec::Vec<T> {

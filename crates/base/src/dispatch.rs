@@ -6,7 +6,8 @@
 /// Each kernel lists the code that it has, in the order `portable`, `small`, `avx2`, `avx512`,
 /// `neon`. Only `portable` is required. If `avx512` is not listed it falls back to `avx2`, and any
 /// other back end to `portable`. `small` takes the place of `portable` on a
-/// [small processor](crate::by_cpu_size). A vector path needs to exist only on its own architecture.
+/// [small processor](crate::by_cpu_size). A vector path needs to exist only on its own
+/// architecture.
 ///
 /// A kernel that lists `avx512` must take only public data: valgrind cannot run that code, so the
 /// check of constant time never sees it.
@@ -138,8 +139,8 @@ macro_rules! by_cpu_size {
     (small { $($small:tt)* } other { $($other:tt)* }) => { $($other)* };
 }
 
-/// Expands to its `narrow` block on a small processor that has no 64-bit registers, and to its `wide`
-/// block elsewhere. WebAssembly is the one small processor that has them.
+/// Expands to its `narrow` block on a small processor that has no 64-bit registers, and to its
+/// `wide` block elsewhere. WebAssembly is the one small processor that has them.
 #[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]
 #[macro_export]

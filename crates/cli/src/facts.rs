@@ -225,7 +225,8 @@ pub(crate) struct TrustFacts {
     version: u64,
     threshold: usize,
     expires: Option<u64>,
-    /// The fingerprints of the keys whose statements it claims to hold. Only `trust update` verifies them.
+    /// The fingerprints of the keys whose statements it claims to hold. Only `trust update`
+    /// verifies them.
     unverified_signers: Vec<String>,
     keys: Vec<ListedKeyFacts>,
 }

@@ -82,7 +82,8 @@ pub(crate) struct ClaimOptions {
     /// What the signature is for; a verifier must ask for the same [default: file]
     #[arg(long)]
     purpose: Option<String>,
-    /// A number that rises with each release, so that verifiers can refuse older ones [default: 0, or what this key signed for the same bytes]
+    /// A number that rises with each release, so that verifiers can refuse older ones [default: 0,
+    /// or what this key signed for the same bytes]
     #[arg(long, value_name = "N")]
     counter: Option<u64>,
     /// How to hash it [default: blake3, or sha512 with a key of the stronger schemes]
@@ -145,7 +146,8 @@ enum LinkRule {
 #[derive(Args)]
 #[group(skip)]
 pub(crate) struct ListOptions {
-    /// Leave out what matches this gitignore pattern; verifying and co-signing still check all that is listed; repeatable
+    /// Leave out what matches this gitignore pattern; verifying and co-signing still check all that
+    /// is listed; repeatable
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
     /// How to take links [default: refuse one that leads out of DIR]

@@ -19,7 +19,8 @@ use crate::verdict::Wording;
 #[derive(Args)]
 #[group(skip)]
 pub(crate) struct TrustOptions {
-    /// A trust file; or a file of public keys, a directory of .pub files or a secret .vk key, with -p for each
+    /// A trust file; or a file of public keys, a directory of .pub files or a secret .vk key, with
+    /// -p for each
     #[arg(short = 'p', long = "public-key", required = true, value_name = "NAME.pub", value_parser = input())]
     keys: Vec<Input>,
     #[command(flatten)]

@@ -165,7 +165,8 @@ impl Wording<'_> {
         }
     }
 
-    /// Says which rule failed. It quotes signed text only from a statement whose signature is valid.
+    /// Says which rule failed. It quotes signed text only from a statement whose signature is
+    /// valid.
     fn explain(
         &self,
         path: &Path,

@@ -115,7 +115,8 @@ pub(super) fn bits_at(scalar: &[u64; 4], position: usize) -> u64 {
     ((word(position / 64 + 1) << 64 | word(position / 64)) >> (position % 64)) as u64
 }
 
-/// The points that the first two magnitudes multiply, which are ±A and −R, if both are on the curve.
+/// The points that the first two magnitudes multiply, which are ±A and −R, if both are on the
+/// curve.
 #[inline(always)]
 pub(super) fn points<P: ChainPoint>(
     [a, r]: [&[u8; 32]; 2],

@@ -77,8 +77,8 @@ impl PreparedKey {
 
     /// The verdict of [`verify`](Self::verify) on each message and signature.
     ///
-    /// Each equation is evaluated on its own, and only the hashing and the inversion are shared. A random linear
-    /// combination would be no faster than the tables, and could miss a torsion part.
+    /// Each equation is evaluated on its own, and only the hashing and the inversion are shared. A
+    /// random linear combination would be no faster than the tables, and could miss a torsion part.
     pub fn verify_batch(
         &self,
         items: &[(&[u8], &[u8; SIGNATURE_BYTES])],
@@ -136,8 +136,8 @@ impl Tables {
         Some(Self { base, minus_key, _share: share })
     }
 
-    /// Lists the terms of S·B − k·A, where k is `digest` modulo ℓ. That is computed while the entries
-    /// for S are fetched.
+    /// Lists the terms of S·B − k·A, where k is `digest` modulo ℓ. That is computed while the
+    /// entries for S are fetched.
     fn list_terms<'a>(
         &'a self,
         s: &[u8; 32],
@@ -159,8 +159,8 @@ impl Tables {
         let hashed: Vec<_> =
             items.iter().map(|(message, half)| key.0.hashed_parts(message, half)).collect();
         let digests = sha512_each(backend, &hashed);
-        // The entries for one item are fetched while those of the item before it are summed. An item
-        // that is refused already sums stale terms, and its point is not looked at.
+        // The entries for one item are fetched while those of the item before it are summed. An
+        // item that is refused already sums stale terms, and its point is not looked at.
         let (mut terms, mut points) = ([NO_TERMS; 2], Vec::with_capacity(items.len()));
         for index in 0..=items.len() {
             if let Some(Ok((_, s))) = items.get(index).map(|(_, half)| admitted_halves(half)) {

@@ -16,7 +16,8 @@ pub fn field_results(a: &[u8; 32], b: &[u8; 32]) -> ([[u8; 32]; 4], bool) {
     (results.map(FieldElement::to_bytes), kernels::is_square(backend, *a))
 }
 
-/// a·b and a², computed in lanes from signed limbs of 51 bits' weight, each below 2^62 in magnitude.
+/// a·b and a², computed in lanes from signed limbs of 51 bits' weight, each below 2^62 in
+/// magnitude.
 pub fn lane_products(a: &[i64; 5], b: &[i64; 5]) -> [[u8; 32]; 2] {
     kernels::products(Backend::detect(), a, b).map(FieldElement::to_bytes)
 }
@@ -29,7 +30,8 @@ pub fn multiple(point: &[u8; 32], scalar: &[u8; 32]) -> Option<[u8; 32]> {
     Some(kernels::sum(Backend::detect(), &terms).to_affine().encode())
 }
 
-/// Whether `a` and `r` are points with `s`·B − `k`·A = R, by the chain. The scalars must be below ℓ.
+/// Whether `a` and `r` are points with `s`·B − `k`·A = R, by the chain. The scalars must be below
+/// ℓ.
 pub fn equation_holds(a: &[u8; 32], r: &[u8; 32], s: &[u8; 32], k: &[u8; 32]) -> bool {
     kernels::sums_to_identity(Backend::detect(), [a, r], &Scalars::new(s, k))
 }

@@ -1,4 +1,5 @@
-//! Signed integers of up to 300 bits, for the two forms of Euclid's algorithm in `gcd` and `halving`.
+//! Signed integers of up to 300 bits, for the two forms of Euclid's algorithm in `gcd` and
+//! `halving`.
 //!
 //! Products of 128 bits take much code on a 32-bit processor, so there they are not forced inline.
 

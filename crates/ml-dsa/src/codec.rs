@@ -27,9 +27,9 @@ impl<'a> EncodedKey<'a> {
     /// Refuses a key whose t1 has so little effect on the commitment that anyone can sign under it.
     ///
     /// A signature is hard to make only because c·t1·2^d moves the commitment unpredictably. If
-    /// every coefficient of t1·2^d is near 0 or q/2, it need not. Blank flash is such a key, whether
-    /// it reads as zeros or as ones, since 1023·2^d = q − 1. A quarter of all coefficients count as
-    /// near, so a key with a uniform t1 is refused with a probability of at most 2^−2048.
+    /// every coefficient of t1·2^d is near 0 or q/2, it need not. Blank flash is such a key,
+    /// whether it reads as zeros or as ones, since 1023·2^d = q − 1. A quarter of all coefficients
+    /// count as near, so a key with a uniform t1 is refused with a probability of at most 2^−2048.
     pub(crate) fn refuse_degenerate(self) -> Result<(), Error> {
         const HALF: i32 = 1 << (T1_BITS - 1);
         const NEAR: i32 = 64;

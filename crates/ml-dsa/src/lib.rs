@@ -1,7 +1,7 @@
 //! ML-DSA (FIPS 204), in its pure form.
 //!
-//! Verification is this crate's own. Key generation and signing are those of `libcrux-ml-dsa`, and a
-//! secret key is the 32-byte seed. Algorithms, sections and tables are cited from FIPS 204.
+//! Verification is this crate's own. Key generation and signing are those of `libcrux-ml-dsa`, and
+//! a secret key is the 32-byte seed. Algorithms, sections and tables are cited from FIPS 204.
 //!
 //! ```
 //! use petrel_ml_dsa::{MlDsa44, SigningKey, SysRng, VerifyingKey};

@@ -11,7 +11,8 @@ use crate::{MlDsa44, MlDsa65, MlDsa87};
 /// The functions of `libcrux-ml-dsa` for one parameter set.
 #[allow(unreachable_pub, reason = "a sealed trait names it")]
 pub trait Set<PublicKey, Signature> {
-    /// Algorithm 6, ML-DSA.KeyGen_internal: the secret key in its long encoding, and the public key.
+    /// Algorithm 6, ML-DSA.KeyGen_internal: the secret key in its long encoding, and the public
+    /// key.
     fn expand(seed: &[u8; 32]) -> (Zeroizing<Vec<u8>>, PublicKey);
 
     /// Algorithm 2, ML-DSA.Sign, with `entropy` as its rnd.

@@ -1,4 +1,5 @@
-//! A dropped secret key leaves nothing on the heap. An allocator that records what is freed shows it.
+//! A dropped secret key leaves nothing on the heap. An allocator that records what is freed shows
+//! it.
 #![cfg(target_pointer_width = "64")]
 
 #[allow(unused, reason = "this uses a part")]
@@ -42,7 +43,8 @@ unsafe impl GlobalAlloc for Recorder {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // Taking the record keeps its own growth out of it.
         if let Some(mut freed) = FREED.take() {
-            // SAFETY: each word lies in the block, which is still allocated and was zeroed at first.
+            // SAFETY: each word lies in the block, which is still allocated and was zeroed at
+            // first.
             let word =
                 |index| unsafe { black_box(block).cast::<u64>().add(index).read_unaligned() };
             freed.extend((0..layout.size() / 8).map(word).filter(|&word| is_data(word)));

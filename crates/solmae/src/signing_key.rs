@@ -27,7 +27,8 @@ pub struct SigningKey<P: ParameterSet> {
 }
 
 impl<P: ParameterSet> SigningKey<P> {
-    /// Makes a key from 32 bytes of `rng`. The number of tries varies, and says nothing about the key.
+    /// Makes a key from 32 bytes of `rng`. The number of tries varies, and says nothing about the
+    /// key.
     ///
     /// Another version may make another key from the same bytes: store the key, not a seed.
     ///

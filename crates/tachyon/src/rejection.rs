@@ -1,7 +1,7 @@
 //! The rejection sampling that keeps signatures independent of the key (section 3.2).
 //!
-//! A sum of k secret bits is from 0 to k, and k ≤ ρ. So whatever it is, adding a uniform mask within
-//! ±(ξ − 1) reaches each value within ±B in exactly one way, and an accepted s is uniform.
+//! A sum of k secret bits is from 0 to k, and k ≤ ρ. So whatever it is, adding a uniform mask
+//! within ±(ξ − 1) reaches each value within ±B in exactly one way, and an accepted s is uniform.
 
 use petrel_base::secret::published;
 

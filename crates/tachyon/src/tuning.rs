@@ -61,8 +61,8 @@ impl Parameters {
     /// - ρ = k, so signatures stay independent of the key.
     ///
     /// # Errors
-    /// [`Error::InvalidParameters`] if the set would be weaker, if t > 65536 or k > 128, if kμN > 7ξ
-    /// (over some 1100 attempts a signature), or if `self` is already tuned.
+    /// [`Error::InvalidParameters`] if the set would be weaker, if t > 65536 or k > 128, if kμN >
+    /// 7ξ (over some 1100 attempts a signature), or if `self` is already tuned.
     pub const fn tuned(&self, t: usize, k: usize, xi: u32) -> Result<Self, Error> {
         let why = if self.is_tuned {
             "only a named set can be tuned"

@@ -49,7 +49,8 @@ impl Draws {
         u64::from_le_bytes(self.buffer.as_chunks().0[self.used / 8 - 1])
     }
 
-    /// A number below a public `bound`: the fewest low bits that can hold one, redrawn until they do.
+    /// A number below a public `bound`: the fewest low bits that can hold one, redrawn until they
+    /// do.
     fn below(&mut self, bound: u64) -> u64 {
         let mask = bound.next_power_of_two() - 1;
         loop {

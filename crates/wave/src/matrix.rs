@@ -159,7 +159,8 @@ impl Strips {
         kernels::add_products(backend, sums, self.rows, basis, coefficients);
     }
 
-    /// Subtracts `coefficients`·self from `vector`. Further coefficients are ignored. Constant-time.
+    /// Subtracts `coefficients`·self from `vector`. Further coefficients are ignored.
+    /// Constant-time.
     #[cfg(feature = "std")]
     pub(crate) fn subtract_product(
         &self,

@@ -3,8 +3,9 @@
 //! With M, verification reads about one row for every two trits of s, because 89% or more of them
 //! are not zero. With this table it reads about one for every three.
 //!
-//! Let Nᵢ be such that ŝM = Σ sᵢNᵢ. The table holds Nx ± Ny ± Nz for each triple (x, y, z). A triple
-//! without a zero is one of those four rows or its negative, and any other is the sum of two.
+//! Let Nᵢ be such that ŝM = Σ sᵢNᵢ. The table holds Nx ± Ny ± Nz for each triple (x, y, z). A
+//! triple without a zero is one of those four rows or its negative, and any other is the sum of
+//! two.
 
 use alloc::vec;
 

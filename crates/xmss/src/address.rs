@@ -6,7 +6,8 @@
 pub(crate) struct Address(pub(crate) [u32; 8]);
 
 impl Address {
-    /// The positions of words. A one-time key has a chain and a step where a tree has a height and an index.
+    /// The positions of words. A one-time key has a chain and a step where a tree has a height and
+    /// an index.
     pub(crate) const TYPE: usize = 3;
     pub(crate) const CHAIN: usize = 5;
     pub(crate) const STEP: usize = 6;

@@ -1,8 +1,8 @@
 //! What ChaCha20, SHA-2 and Keccak need of a vector register, when each lane has its own input.
 //!
-//! A function over [`Vector`] must be `#[inline(always)]` and use no closure, or it would not take on
-//! its kernel's CPU features. The largest are not forced inline in an unoptimised build, which would
-//! give each copy its own part of one stack frame.
+//! A function over [`Vector`] must be `#[inline(always)]` and use no closure, or it would not take
+//! on its kernel's CPU features. The largest are not forced inline in an unoptimised build, which
+//! would give each copy its own part of one stack frame.
 #![allow(dead_code, reason = "some architectures have only the twin, which serves SHA-2")]
 
 mod twin;

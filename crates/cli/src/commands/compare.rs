@@ -34,7 +34,8 @@ pub(crate) struct Arguments {
     /// The file to sign, or - for standard input
     #[arg(value_parser = input())]
     file: Input,
-    /// A scheme to try; repeat it for each [default: all but insecure ones, other hybrids, tall trees and keys over 6 MB]
+    /// A scheme to try; repeat it for each [default: all but insecure ones, other hybrids, tall
+    /// trees and keys over 6 MB]
     #[arg(long = "scheme", value_name = "SCHEME", value_parser = values::scheme)]
     schemes: Vec<Scheme>,
     /// Print a JSON array
@@ -143,7 +144,8 @@ fn try_scheme(global: &Global, scheme: Scheme, content: &Content) -> Result<Tria
     };
     let (verify, verifies) = timed(|| Ok(passes(content)))?;
 
-    // A changed file has another digest. The policy must refuse that, and so must the scheme itself.
+    // A changed file has another digest. The policy must refuse that, and so must the scheme
+    // itself.
     let digest = content.digest(scheme.digest()).unwrap_or_default();
     let mut other_digest = digest.to_vec();
     other_digest[0] ^= 1;

@@ -32,7 +32,8 @@ pub(crate) struct Arguments {
     /// The files to sign, or - for standard input
     #[arg(required = true, value_name = "FILE", value_parser = input())]
     files: Vec<Input>,
-    /// Write the signature of the one FILE here, or to - [default: FILE.pqsig, or FILE.sig with --raw]
+    /// Write the signature of the one FILE here, or to - [default: FILE.pqsig, or FILE.sig with
+    /// --raw]
     #[arg(short, long, value_name = "SIG")]
     output: Option<PathBuf>,
     #[command(flatten)]

@@ -1,4 +1,5 @@
-//! A key's body, stored with the nodes of its BLAKE3 tree. See "The flash form" in docs/spec/formats.md.
+//! A key's body, stored with the nodes of its BLAKE3 tree. See "The flash form" in
+//! docs/spec/formats.md.
 //!
 //! A reader hashes the chunks that it uses, and takes the stored node of each subtree that it
 //! skips. Nothing stored is trusted: a false chunk or node gives another root.
@@ -124,8 +125,8 @@ impl KeySource for TreeReader<'_> {
     }
 }
 
-/// Appends the stored form of `body`: each chunk but the last is followed by the nodes of the subtrees that
-/// it completes.
+/// Appends the stored form of `body`: each chunk but the last is followed by the nodes of the
+/// subtrees that it completes.
 pub fn write_with_nodes(stored: &mut impl for<'a> Extend<&'a u8>, body: &[u8]) {
     use blake3::hazmat::{HasherExt, Mode, merge_subtrees_non_root};
 

@@ -1,5 +1,5 @@
-//! Statements: the messages that a key signs about a file. "Signature" in docs/spec/formats.md gives
-//! their layout.
+//! Statements: the messages that a key signs about a file. "Signature" in docs/spec/formats.md
+//! gives their layout.
 
 use core::fmt;
 

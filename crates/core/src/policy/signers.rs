@@ -1,5 +1,5 @@
-//! Counts distinct signers when keys share halves: step 4 of docs/spec/verifying.md. The count does not
-//! depend on the order of the statements.
+//! Counts distinct signers when keys share halves: step 4 of docs/spec/verifying.md. The count does
+//! not depend on the order of the statements.
 //!
 //! A key is an edge between its Ed25519 half and its post-quantum half. A largest set of keys with
 //! no half in common is a maximum matching of that bipartite graph, which augmenting paths find

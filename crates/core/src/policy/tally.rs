@@ -21,8 +21,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Checks each statement's signature and claims: step 3 of docs/spec/verifying.md, except for the
-    /// content.
+    /// Checks each statement's signature and claims: step 3 of docs/spec/verifying.md, except for
+    /// the content.
     ///
     /// # Errors
     /// If fewer statements pass than the threshold. Distinct signers are counted only at the end,
@@ -69,7 +69,8 @@ impl Tally {
     }
 
     /// Compares each statement that has passed with `content`, and requires a threshold of distinct
-    /// signers among those that match: the end of step 3, and steps 4 and 5, of docs/spec/verifying.md.
+    /// signers among those that match: the end of step 3, and steps 4 and 5, of
+    /// docs/spec/verifying.md.
     ///
     /// # Errors
     /// If they are too few.

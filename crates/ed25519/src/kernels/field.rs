@@ -12,7 +12,8 @@ use super::lanes::{Lanes, MAX_LANES, Quad};
 const LIMB_BITS: u64 = 51;
 const LIMB_MASK: u64 = (1 << LIMB_BITS) - 1;
 
-/// Every limb of a tight value is below this: 51 bits of its own, and at most 19 carries of 13 bits.
+/// Every limb of a tight value is below this: 51 bits of its own, and at most 19 carries of 13
+/// bits.
 pub(crate) const TIGHT_BOUND: u64 = (1 << LIMB_BITS) + (1 << 18);
 /// Every limb of a product is below this in magnitude. See [`Loose::from_columns`].
 pub(crate) const PRODUCT_BOUND: u64 = 1 << 59;
@@ -40,7 +41,8 @@ macro_rules! each_limb {
 }
 
 impl<V: Lanes> Loose<V> {
-    /// Gives lane j the integer `rows[j]`, which may have all 256 bits. The limbs are tight already.
+    /// Gives lane j the integer `rows[j]`, which may have all 256 bits. The limbs are tight
+    /// already.
     #[inline(always)]
     pub(super) fn from_rows(rows: &[[u64; 4]]) -> Self {
         let words = V::columns_of(rows);

@@ -1,9 +1,9 @@
-//! The chain with two points in eight lanes. The first point takes the multiples of −A and of B, and
-//! the second those of −R and of 2^128·B.
+//! The chain with two points in eight lanes. The first point takes the multiples of −A and of B,
+//! and the second those of −R and of 2^128·B.
 //!
 //! The two add at the same positions, so the windows are fixed, and each digit is odd (Joye and
-//! Tunstall, "Exponent recoding and regular exponentiation algorithms", 2009). Such digits give only
-//! odd scalars, so an even one is taken as 1 more, and its point is subtracted at the end.
+//! Tunstall, "Exponent recoding and regular exponentiation algorithms", 2009). Such digits give
+//! only odd scalars, so an even one is taken as 1 more, and its point is subtracted at the end.
 
 use super::super::affine_addend::Addend;
 use super::super::chain::{self, BASE_MULTIPLES, BASE_WINDOW, ChainPoint, Scalars, WINDOW};

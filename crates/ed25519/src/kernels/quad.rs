@@ -1,4 +1,5 @@
-//! One point in each group of four lanes, so that a doubling or an addition is two multiplications in a row.
+//! One point in each group of four lanes, so that a doubling or an addition is two multiplications
+//! in a row.
 //!
 //! The formulas are those of RFC 8032, section 5.1.4, and keep its variable names. They are laid
 //! out as in Hisil, Wong, Carter and Dawson, "Twisted Edwards curves revisited" (2008), section 4.

@@ -1,7 +1,7 @@
 //! Lanes as x86-64 registers.
 //!
-//! The methods of `Fma4` need AVX2 and FMA, and those of `Ifma4` and `Ifma8` need AVX-512 with IFMA.
-//! That is sound because these types are named only in the `avx2` and `avx512` entries of
+//! The methods of `Fma4` need AVX2 and FMA, and those of `Ifma4` and `Ifma8` need AVX-512 with
+//! IFMA. That is sound because these types are named only in the `avx2` and `avx512` entries of
 //! `kernels!`, which run only with the token for those features.
 
 use core::arch::asm;

@@ -7,9 +7,9 @@ use crate::params::N;
 /// The factor of each butterfly in a layer whose blocks have eight coefficients or fewer.
 ///
 /// Such a layer takes eight coefficients as two groups of lanes, and pairs the groups lane by lane.
-/// The groups are (0 1 2 3) and (4 5 6 7) for blocks of eight. Interleaving them gives (0 4 1 5) and
-/// (2 6 3 7) for blocks of four, then (0 2 4 6) and (1 3 5 7) for blocks of two, and then the first
-/// order again.
+/// The groups are (0 1 2 3) and (4 5 6 7) for blocks of eight. Interleaving them gives (0 4 1 5)
+/// and (2 6 3 7) for blocks of four, then (0 2 4 6) and (1 3 5 7) for blocks of two, and then the
+/// first order again.
 #[repr(align(32))]
 pub(super) struct LaneFactors {
     pub(super) values: [i32; N / 2],

@@ -18,7 +18,8 @@ pub(crate) const NTT_BOUND: i32 = 10 * Q;
 #[cfg_attr(target_pointer_width = "64", repr(align(32)))]
 pub(crate) struct Poly(pub(crate) [i32; N]);
 
-/// A transformed polynomial, as 256 slots in the standard's order, below [`NTT_BOUND`] in magnitude.
+/// A transformed polynomial, as 256 slots in the standard's order, below [`NTT_BOUND`] in
+/// magnitude.
 #[derive(Clone)]
 #[allow(unreachable_pub, missing_debug_implementations, reason = "a sealed trait names it")]
 pub struct NttPoly(Poly);

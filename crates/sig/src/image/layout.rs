@@ -1,8 +1,8 @@
 //! MCUboot images, which hold a signature file as their last protected TLV (type, length, value).
 //!
 //! An image is a header, a body, an optional area of protected TLVs, and an area of plain
-//! (unprotected) TLVs. See "MCUboot image" in docs/spec/formats.md. The magic numbers, offsets, flags and
-//! TLV types below are those of MCUboot's `bootutil/image.h`.
+//! (unprotected) TLVs. See "MCUboot image" in docs/spec/formats.md. The magic numbers, offsets,
+//! flags and TLV types below are those of MCUboot's `bootutil/image.h`.
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;

@@ -71,7 +71,8 @@ impl FlashKey {
     /// The body grows by a sixteenth. Release 0.1.0 does not read it.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported), unless it is a public key of Wave, Wavelet or TACHYON.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported), unless it is a public key of
+    /// Wave, Wavelet or TACHYON.
     pub fn with_hash_tree(self) -> Result<Self, Error> {
         let layout = self.header.layout().in_tree().filter(|_| self.scheme.reads_key_in_pieces());
         let why = "has no hash tree for this key, since a device uses all of it";

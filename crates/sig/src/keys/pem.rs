@@ -76,7 +76,8 @@ impl PublicKeyFile {
     /// Takes a `PUBLIC KEY` block of ML-DSA or XMSS, or its DER.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text is not such a key of `scheme`.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text
+    /// is not such a key of `scheme`.
     pub fn from_pem(scheme: Scheme, text: &[u8]) -> Result<Self, Error> {
         let (algorithm, der) = (public_algorithm(scheme)?, der_of(text, PUBLIC)?);
         let info = SubjectPublicKeyInfoRef::from_der(&der).map_err(malformed)?;
@@ -87,7 +88,8 @@ impl PublicKeyFile {
     /// The key as a `PUBLIC KEY` block, which [`from_pem`](Self::from_pem) reads.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA or XMSS.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA or
+    /// XMSS.
     pub fn to_pem(&self) -> Result<String, Error> {
         let algorithm = public_algorithm(self.scheme())?;
         let subject_public_key = BitStringRef::from_bytes(self.as_raw()).map_err(malformed)?;
@@ -103,7 +105,8 @@ impl SigningKey {
     /// or with the expanded key as OpenSSL writes it.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text is not such a key of `scheme`.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text
+    /// is not such a key of `scheme`.
     pub fn from_pem(scheme: Scheme, text: &[u8], insecure: Insecure) -> Result<Self, Error> {
         let (pem, algorithm) = pkcs8_support(scheme)?;
         let der = der_of(text, PRIVATE)?;

@@ -34,8 +34,8 @@ impl PrecomputedKey {
     /// Draws a fresh key that accepts what `public` accepts.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes; as [`VerifyingKey::new`]; or if the random source
-    /// fails.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes; as
+    /// [`VerifyingKey::new`]; or if the random source fails.
     pub fn new(public: &PublicKeyFile, insecure: Insecure) -> Result<Self, Error> {
         let (scheme, Identity { ed25519, key_sha256, .. }) = (public.scheme(), &public.identity);
         let (_, post_quantum) = scheme.split_key(public.as_raw());

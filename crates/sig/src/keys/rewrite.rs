@@ -19,7 +19,8 @@ pub(crate) struct KeyRewrite(RewriteLock);
 impl KeyRewrite {
     /// Waits for the lock on the key at `path`, and returns it with the key as it is now.
     ///
-    /// It refuses a stateful key with a second name, which a rewrite would leave with the old index.
+    /// It refuses a stateful key with a second name, which a rewrite would leave with the old
+    /// index.
     pub(crate) fn begin(path: &Path, observer: &dyn Observer) -> Result<(Self, LockedKey), Error> {
         let lock = RewriteLock::wait_for(path, observer).map_err(write_error(path))?;
         let failed = read_error(path);

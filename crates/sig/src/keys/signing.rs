@@ -89,8 +89,8 @@ impl SigningKey {
     /// Derives a key from `seed`. Every release of Petrel derives the same one.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for SOLMAE, which promises no such key; or as
-    /// [`generate`](Self::generate).
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for SOLMAE, which promises no such
+    /// key; or as [`generate`](Self::generate).
     pub fn from_seed(scheme: Scheme, seed: &[u8; 32], insecure: Insecure) -> Result<Self, Error> {
         if !scheme.permit(insecure)?.stateless()?.seed_fixes_key {
             return Err(
@@ -174,7 +174,8 @@ impl SigningKey {
     /// The scheme's bare signature on `message` itself.
     ///
     /// # Errors
-    /// [`ErrorKind::ReservedPrefix`](crate::ErrorKind::ReservedPrefix), or if the random source fails.
+    /// [`ErrorKind::ReservedPrefix`](crate::ErrorKind::ReservedPrefix), or if the random source
+    /// fails.
     pub fn sign_raw(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
         self.sign_message(unreserved(message, Cause::ReservedPrefix)?)
     }

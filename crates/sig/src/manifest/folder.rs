@@ -82,8 +82,8 @@ mod system {
             Ok(Identity::of(&fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?))
         }
 
-        /// Opens a file. It follows a link only if `kind` says that the walk found one, and does not
-        /// block on a pipe that has taken the file's place.
+        /// Opens a file. It follows a link only if `kind` says that the walk found one, and does
+        /// not block on a pipe that has taken the file's place.
         pub(crate) fn open_file(&self, name: &[u8], kind: Kind) -> io::Result<File> {
             let mut flags = OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
             flags.set(OFlags::NOFOLLOW, kind != Kind::Link);

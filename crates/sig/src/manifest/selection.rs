@@ -30,8 +30,8 @@ pub enum Links {
     /// A link's target is signed as text, and must lead to something that is listed, or nowhere.
     #[default]
     Inside,
-    /// A link to a regular file is taken as that file, wherever it lies. Whoever sends the directory
-    /// chooses where its links lead. Other links are as for [`Inside`](Self::Inside).
+    /// A link to a regular file is taken as that file, wherever it lies. Whoever sends the
+    /// directory chooses where its links lead. Other links are as for [`Inside`](Self::Inside).
     Follow,
     /// A link's target is signed as text, and may lead anywhere.
     Text,
@@ -123,7 +123,8 @@ impl Selection {
     }
 
     /// Sets whether the execute bit counts. With `false`, a new list leaves it out and an existing
-    /// one is checked without it. With `true`, the list must have it. A set-id bit is always refused.
+    /// one is checked without it. With `true`, the list must have it. A set-id bit is always
+    /// refused.
     pub fn modes(self, has_modes: bool) -> Self {
         Self { modes: Some(has_modes), ..self }
     }

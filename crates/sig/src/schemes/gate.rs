@@ -14,7 +14,8 @@ impl Scheme {
     /// calls this.
     ///
     /// # Errors
-    /// [`ErrorKind::Insecure`](crate::ErrorKind::Insecure) if the scheme is insecure and that is refused.
+    /// [`ErrorKind::Insecure`](crate::ErrorKind::Insecure) if the scheme is insecure and that is
+    /// refused.
     pub fn permit(self, insecure: Insecure) -> Result<Self, Error> {
         match (self.status(), insecure) {
             (Status::Insecure, Insecure::Refuse) => Err(Cause::Insecure(self).into()),

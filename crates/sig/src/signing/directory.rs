@@ -10,12 +10,13 @@ use crate::manifest::Listing;
 use crate::observer::Observer;
 
 impl Signer {
-    /// Lists `directory`, signs the list, and returns the number of its entries. If the output is a manifest of the
-    /// directory as it is, its list and its other signers stay, unless it is
+    /// Lists `directory`, signs the list, and returns the number of its entries. If the output is a
+    /// manifest of the directory as it is, its list and its other signers stay, unless it is
     /// [replacing](Output::replacing).
     ///
     /// # Errors
-    /// As [`sign_file`](Self::sign_file), and [`ErrorKind::ContentChanged`](crate::ErrorKind::ContentChanged).
+    /// As [`sign_file`](Self::sign_file), and
+    /// [`ErrorKind::ContentChanged`](crate::ErrorKind::ContentChanged).
     pub fn sign_directory(
         &self,
         directory: impl AsRef<Path>,

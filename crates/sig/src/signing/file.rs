@@ -71,8 +71,8 @@ pub(super) fn hasher_for(file: &Input, own: Digest, earlier: Option<&Signatures>
 
 impl Signer {
     /// Signs a file of any size. The output keeps the other signers' statements about the same
-    /// bytes, unless it is [replacing](Output::replacing). A pipe is signed under the output's name,
-    /// less `.pqsig`.
+    /// bytes, unless it is [replacing](Output::replacing). A pipe is signed under the output's
+    /// name, less `.pqsig`.
     ///
     /// # Errors
     /// If a file cannot be read or written, the key cannot sign, or the statement may not join the

@@ -177,7 +177,8 @@ impl Signer {
     /// The key itself, to copy or export.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for a stateful key, since a copy could sign at an index again.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for a stateful key, since a copy
+    /// could sign at an index again.
     #[doc(hidden)]
     pub fn stateless(&self) -> Result<&SigningKey, Error> {
         match &self.key {

@@ -104,7 +104,8 @@ impl Request {
     /// `manifest`, it asks to co-sign that, if the directory matches its list.
     ///
     /// # Errors
-    /// If a claim is outside its limits, a file cannot be read, or [`ErrorKind::ContentChanged`](crate::ErrorKind::ContentChanged).
+    /// If a claim is outside its limits, a file cannot be read, or
+    /// [`ErrorKind::ContentChanged`](crate::ErrorKind::ContentChanged).
     pub fn of_directory(
         directory: impl AsRef<Path>,
         manifest: Option<&Input>,

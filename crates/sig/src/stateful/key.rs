@@ -19,7 +19,8 @@ pub trait StateStore {
     /// returns** them. Each range lies above the one before.
     ///
     /// # Errors
-    /// An [`Error::new`] of the kind `Exhausted` if none is left, or whatever kept it from storing that.
+    /// An [`Error::new`] of the kind `Exhausted` if none is left, or whatever kept it from storing
+    /// that.
     fn reserve(&mut self, key: Fingerprint, most: NonZeroU64) -> Result<Range<u64>, Error>;
 }
 
@@ -92,7 +93,8 @@ impl<S: StateStore> StatefulKey<S> {
     /// As [`SigningKey::sign_raw`](crate::SigningKey::sign_raw), with the next index.
     ///
     /// # Errors
-    /// Those of the store, and [`ErrorKind::ReservedPrefix`](crate::ErrorKind::ReservedPrefix), which costs no index.
+    /// Those of the store, and [`ErrorKind::ReservedPrefix`](crate::ErrorKind::ReservedPrefix),
+    /// which costs no index.
     pub fn sign_raw(&mut self, message: &[u8]) -> Result<Vec<u8>, Error> {
         self.sign_message(unreserved(message, Cause::ReservedPrefix)?)
     }

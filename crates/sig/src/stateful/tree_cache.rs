@@ -9,7 +9,8 @@ use super::StatefulSecret;
 use crate::files::{Access, StagedFile, read_limited, uninterrupted, with_suffix};
 use crate::observer::{Notice, Observer};
 
-// The lengths of the first and the last field of a tree: see "The cached tree" in docs/schemes/xmss.md.
+// The lengths of the first and the last field of a tree: see "The cached tree" in
+// docs/schemes/xmss.md.
 const MAGIC_BYTES: u64 = 16;
 const TAG_BYTES: usize = 32;
 
@@ -23,8 +24,8 @@ pub(super) fn read_tree(key: &Path, length: usize) -> io::Result<Vec<u8>> {
     read_limited(&open_regular(&tree_path(key))?, length as u64)
 }
 
-/// Caches the tree of `secret` beside its file `key`. A key can sign without its cache, so a failure
-/// is only a warning.
+/// Caches the tree of `secret` beside its file `key`. A key can sign without its cache, so a
+/// failure is only a warning.
 pub(crate) fn cache_tree(key: &Path, secret: &StatefulSecret, observer: &dyn Observer) {
     if fs::canonicalize(key).and_then(|real| write_tree(&tree_path(&real), secret.tree())).is_err()
     {

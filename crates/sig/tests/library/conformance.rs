@@ -59,7 +59,8 @@ impl Shared {
         files.into_iter().try_fold(TrustStore::default(), join)
     }
 
-    /// The verdict, and the agreed counter or the version that is then held, if the case has either.
+    /// The verdict, and the agreed counter or the version that is then held, if the case has
+    /// either.
     fn judge(&self, case: &Value) -> (Result<(), Error>, Option<u64>) {
         if case["type"] == "update" {
             let held = TrustFile::parse(&self.bytes(&case["trust_file"])).unwrap();

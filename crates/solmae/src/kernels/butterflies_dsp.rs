@@ -26,9 +26,9 @@ fn run<const INVERSE: bool>(poly: &mut [i16], twiddles: &[i16], blocks: usize) {
 /// Two layers of the transform. It updates 4 · `blocks` quarters of `poly`, and reads the first
 /// 4 · `blocks` twiddles.
 ///
-/// r0 runs through a block's first quarter, which ends at r2, and r1 is a quarter's length. The four
-/// coefficients are in r4 to r7, and the twiddles at k, 2k and 2k + 1 in r8 to r10. The stack holds
-/// `twiddles`, the next k, and the k at which to stop.
+/// r0 runs through a block's first quarter, which ends at r2, and r1 is a quarter's length. The
+/// four coefficients are in r4 to r7, and the twiddles at k, 2k and 2k + 1 in r8 to r10. The stack
+/// holds `twiddles`, the next k, and the k at which to stop.
 #[unsafe(naked)]
 unsafe extern "C" fn layers<const INVERSE: bool>(
     poly: *mut i16,

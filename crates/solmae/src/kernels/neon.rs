@@ -105,7 +105,8 @@ impl Integers for I16x16 {
 
     #[inline(always)]
     fn sum_of_squares(vectors: &[[i16; 16]; 8]) -> u64 {
-        // Each 32-bit lane gathers sixteen squares under 2^28, so it is exact as an unsigned number.
+        // Each 32-bit lane gathers sixteen squares under 2^28, so it is exact as an unsigned
+        // number.
         let (mut low, mut high) = neon!((vdupq_n_s32(0), vdupq_n_s32(0)));
         for lanes in vectors {
             let Self(first, second) = Self::load(lanes);

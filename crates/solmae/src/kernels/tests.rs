@@ -201,7 +201,8 @@ fn products_match_the_schoolbook_at_extreme_inputs() {
     let mut rng = SeededRng::new(1);
     for params in [Solmae512::params(), Solmae1024::params()] {
         for case in 0..60 {
-            // The largest inputs that the transform admits, with constant, periodic or random signs.
+            // The largest inputs that the transform admits, with constant, periodic or random
+            // signs.
             let mut draw = |size: i16| -> Vec<i16> {
                 let coefficient = |i: usize| match case {
                     0..12 => size * (1 - 2 * (i >> case & 1) as i16),

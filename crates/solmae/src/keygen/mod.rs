@@ -37,7 +37,8 @@ pub(crate) fn try_basis(backend: Backend, params: &Params, coins: &mut Coins) ->
         ([&f, &g].map(|poly| Spectrum::of(backend, poly)), params.secret.quality);
     require(has_quality(&spectra[0], &spectra[1], quality, -QUALITY_MARGIN))?;
 
-    // f must be invertible mod q. Loading tests that too, but a failure here saves the solver's time.
+    // f must be invertible mod q. Loading tests that too, but a failure here saves the solver's
+    // time.
     require(NttPoly::new(backend, &params.ntt, f.clone()).invert(backend))?;
 
     let big_f = ntru::solve(backend, quality, [&f, &g], &spectra)?;

@@ -128,7 +128,8 @@ fn sum_over_base<const N: usize>(terms: [(i64, &[i64]); N], out: &mut [i64]) {
 /// Takes 56 division steps, which the lowest digits of f and g decide. The matrix takes (f, g) to B
 /// times their new values, and the sizes in each of its rows sum to at most B.
 ///
-/// A step gives (1 - δ, g, (g - f)/2) if δ > 0 and g is odd, and else (1 + δ, f, (g + (g mod 2)f)/2).
+/// A step gives (1 - δ, g, (g - f)/2) if δ > 0 and g is odd, and else (1 + δ, f, (g + (g mod
+/// 2)f)/2).
 fn division_steps(delta: &mut i64, f: i64, g: i64) -> [[i64; 2]; 2] {
     // The barrier hides that the shifts make masks, which the compiler could turn into branches.
     let spread = black_box(63);

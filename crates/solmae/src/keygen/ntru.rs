@@ -12,10 +12,10 @@
 //! by a truncation: no level divides or uses floats, the error has a simple bound, and the solver
 //! never gives up on a pair whose resultants are coprime.
 //!
-//! Every length is fixed by the set's quality α alone. A slot has |f̂|² + |ĝ|² ≤ qα², so |f̂| and |ĝ|
-//! are at most α√q, and |f̂ĝ| is at most qα²/2. A slot of a norm is the product of two slots, so each
-//! level squares those bounds, and no coefficient is larger than the largest slot. So no pair of
-//! that quality can overflow.
+//! Every length is fixed by the set's quality α alone. A slot has |f̂|² + |ĝ|² ≤ qα², so |f̂| and
+//! |ĝ| are at most α√q, and |f̂ĝ| is at most qα²/2. A slot of a norm is the product of two slots,
+//! so each level squares those bounds, and no coefficient is larger than the largest slot. So no
+//! pair of that quality can overflow.
 
 use core::hint::black_box;
 use std::vec::Vec;

@@ -1,4 +1,5 @@
-//! Where each attempt's salt and coins come from. The message is hashed only once, into the point c.
+//! Where each attempt's salt and coins come from. The message is hashed only once, into the point
+//! c.
 //!
 //! The salt derives from the secret key, fresh entropy and the attempt's number. The coins derive
 //! from those and from the stream that gave c. So if the random source is stuck, two messages share

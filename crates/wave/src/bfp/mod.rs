@@ -86,7 +86,8 @@ impl<'a, P: FullForm> BfpKeyRef<'a, P> {
         check_strength::<P>(self.rows()).map(|()| self)
     }
 
-    /// The number of rows, L. A forgery passes with probability 3^-L; compare [`FullForm::BFP_ROWS`].
+    /// The number of rows, L. A forgery passes with probability 3^-L; compare
+    /// [`FullForm::BFP_ROWS`].
     pub fn rows(&self) -> usize {
         self.words.len() / row_words(P::LEVEL)
     }

@@ -54,7 +54,8 @@ impl<P: FullForm> BfpKey<P> {
         pack(P::LEVEL, &self.matrix)
     }
 
-    /// The number of rows, L. A forgery passes with probability 3^-L; compare [`FullForm::BFP_ROWS`].
+    /// The number of rows, L. A forgery passes with probability 3^-L; compare
+    /// [`FullForm::BFP_ROWS`].
     pub fn rows(&self) -> usize {
         self.matrix.len()
     }

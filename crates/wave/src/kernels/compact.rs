@@ -1,7 +1,7 @@
 //! A combination of rows that are still in the compact form.
 //!
-//! Trit j of a byte b is ⌊b / 3^j⌋ mod 3. So it is enough to add up those quotients as integers, and
-//! to reduce the sums now and then. No trit has to move to another byte, which is what makes
+//! Trit j of a byte b is ⌊b / 3^j⌋ mod 3. So it is enough to add up those quotients as integers,
+//! and to reduce the sums now and then. No trit has to move to another byte, which is what makes
 //! unpacking a row slow.
 
 use crate::trits::{Block, Vector};

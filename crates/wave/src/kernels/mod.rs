@@ -144,8 +144,9 @@ petrel_base::kernels! {
         avx2: shuffles::add_products,
     }
 
-    /// Subtracts from each block of `vector` a combination of up to 64 blocks of `rows`. `layout` is
-    /// their number, and the distance from those for one block of `vector` to those for the next.
+    /// Subtracts from each block of `vector` a combination of up to 64 blocks of `rows`. `layout`
+    /// is their number, and the distance from those for one block of `vector` to those for the
+    /// next.
     pub(crate) fn subtract_combination(
         vector: &mut [Block],
         rows: &[Block],

@@ -58,7 +58,8 @@ pub(super) fn phi(level: &Level, support: usize, zeros: usize) -> Option<Law> {
     (first <= last).then(|| log_concave(missing / 2 + 1, first, last, ratio))
 }
 
-/// q2(·|t), the law of z before rejection, cut to `len` values. `kernel` has Φ(F - g, g) for each g.
+/// q2(·|t), the law of z before rejection, cut to `len` values. `kernel` has Φ(F - g, g) for each
+/// g.
 pub(super) fn reached_z(kernel: &[Option<Law>], weights: &[u64], len: usize) -> Law {
     let mut law = vec![0.0; len];
     for (share, given_g) in shares(weights).zip(kernel) {

@@ -53,7 +53,8 @@ pub(crate) struct Arguments {
     /// The name of the C or Rust array [default: petrel_key]
     #[arg(long)]
     name: Option<String>,
-    /// Store a Wave, Wavelet or TACHYON key with a hash tree, so that a device checks only what it reads
+    /// Store a Wave, Wavelet or TACHYON key with a hash tree, so that a device checks only what it
+    /// reads
     #[arg(long, conflicts_with = "secret")]
     hash_tree: bool,
     /// The key file

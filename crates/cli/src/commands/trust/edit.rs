@@ -35,7 +35,8 @@ pub(crate) struct Arguments {
     /// Add a key, whose owner is the file's stem; repeatable
     #[arg(long, value_name = "OWNER.pub")]
     add: Vec<PathBuf>,
-    /// Keep the owner's key to these purposes, where trust is that of updates; OWNER= lifts the limit; repeatable
+    /// Keep the owner's key to these purposes, where trust is that of updates; OWNER= lifts the
+    /// limit; repeatable
     #[arg(long, value_name = "OWNER=P,P", value_parser = assignment)]
     purposes: Vec<(String, String)>,
     /// How many keys must sign a release or an update

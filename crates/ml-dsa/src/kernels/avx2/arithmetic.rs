@@ -152,7 +152,8 @@ pub(in crate::kernels) fn inner_product(
     }
 }
 
-/// [`crate::field::normalise`] in each lane. Read as unsigned, a negative number is never the lesser.
+/// [`crate::field::normalise`] in each lane. Read as unsigned, a negative number is never the
+/// lesser.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn normalise(x: __m256i) -> __m256i {

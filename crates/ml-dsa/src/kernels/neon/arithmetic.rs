@@ -175,7 +175,8 @@ fn montgomery_reduce([low, high]: [int64x2_t; 2]) -> int32x4_t {
     vuzp2q_s32(vreinterpretq_s32_s64(low), vreinterpretq_s32_s64(high))
 }
 
-/// [`crate::field::normalise`] in each lane. Read as unsigned, a negative number is never the lesser.
+/// [`crate::field::normalise`] in each lane. Read as unsigned, a negative number is never the
+/// lesser.
 #[inline]
 #[target_feature(enable = "neon")]
 fn normalise(x: int32x4_t) -> int32x4_t {

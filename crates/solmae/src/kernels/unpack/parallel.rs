@@ -1,8 +1,8 @@
 //! The decoder for wide vectors.
 //!
-//! Where a coefficient starts depends on all those before it. This decoder reduces that chain to one
-//! shift a byte, and leaves the rest to vectors. A code has at least nine bits, so a byte holds at
-//! most one stop bit, and there are three steps:
+//! Where a coefficient starts depends on all those before it. This decoder reduces that chain to
+//! one shift a byte, and leaves the rest to vectors. A code has at least nine bits, so a byte holds
+//! at most one stop bit, and there are three steps:
 //!
 //! 1. An automaton reads the bytes and finds the stop bit of each.
 //! 2. The head that follows each stop bit is cut out, and kept in a *field* with its position.
@@ -103,7 +103,8 @@ fn gather_fields<V: ByteLanes>(bytes: &[u8], states: &[[u8; 16]], fields: &mut [
     count
 }
 
-/// Step 3. Fills `s1` and counts all its zeros, unless a coefficient is too large or a negative zero.
+/// Step 3. Fills `s1` and counts all its zeros, unless a coefficient is too large or a negative
+/// zero.
 #[inline(always)]
 fn join_fields<V: Integers>(fields: &[i16], s1: &mut [i16]) -> Option<usize> {
     // A lane gathers at most 64 terms, each under 2^7 in size.
