@@ -93,6 +93,10 @@ pub(crate) fn for_error(error: &Error) -> String {
         Cause::UnreadableStatements => {
             "join signatures with `petrel merge`, or try a newer Petrel; --replace drops them"
         }
+        Cause::OtherRawSignature => "write this one to another file with -o, or pass --force",
+        Cause::StillListed => {
+            "to co-sign, give the first signer's --exclude and --links, with --append; for a new release, pass --replace"
+        }
         Cause::NotesInBinary => "write the binary form to another file, with -o",
         Cause::ChangedSinceShown => "read it again before you sign it",
         Cause::InputIsOutput => "choose another output, or leave it out of the inputs",

@@ -62,9 +62,11 @@ pub(crate) fn without_signatures<'a>(
 /// `files` without repeats. A link is a file of its own, since it has a signature of its own.
 pub(crate) fn distinct(files: &[Input]) -> Vec<&Input> {
     let mut seen = BTreeSet::new();
-    let place = |path: &Path| {
-        let path = std::path::absolute(path).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    let mut folders = BTreeMap::new();
+    let mut place = |path: &Path| {
+        let real = || std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+        let folder = folders.entry(path.parent()?.to_owned()).or_insert_with(real);
+        Some(folder.as_ref()?.join(path.file_name()?))
     };
     let is_new = |file: &&Input| {
         seen.insert((file.is_stdin(), place(file.path()).unwrap_or(file.path().into())))

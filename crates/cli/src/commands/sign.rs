@@ -85,6 +85,10 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let files = many::without_signatures(global, many::distinct(files), arguments.raw, is_other);
     let frontend = &Frontend::with_passphrase(global, passphrase).for_files(files.len());
     let mut plan = Plan::reading(files.iter().copied().chain([key]).chain(passphrase.file()))?;
+    if files.len() > 1 {
+        plan = plan.in_batch();
+    }
+    passphrase.file().map_or(Ok(()), |secret| Plan::keep_secret(secret, &files))?;
     let locked = LockedKey::open(key, frontend)?;
     let scheme = locked.scheme();
     let context = arguments.context.as_deref().unwrap_or_default().as_encoded_bytes();
@@ -108,6 +112,7 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     }
     let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
     signer.check_not_exhausted()?;
+    signer.expect(jobs.len());
 
     let sign = |Job { file, output, request }: &Job<'_>| match request {
         Some(request) => signer.sign_request(request, output, *binary, frontend),
@@ -125,6 +130,7 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         }
         tally.note(&result.map_err(Failure::from));
     });
+    tally.note(&plan.sync().map_err(Failure::from));
     signer.review(frontend);
     tally.finish()
 }

@@ -73,7 +73,7 @@ pub enum Cause {
     Read(io::Error),
     #[error("{}{why}", expectation(*.expected))]
     Malformed { expected: Option<&'static str>, why: Malformed },
-    #[error("it is a secret key, and what is signed gets published")]
+    #[error("it is a secret key or its passphrase, and what is signed gets published")]
     SecretKey,
     #[error("it is not a directory")]
     NotADirectory,
@@ -115,6 +115,8 @@ pub enum Cause {
     LinkToKey,
     #[error("it holds signatures that cannot be read, and so would be lost")]
     UnreadableStatements,
+    #[error("it is newer than the file, and may be another key's signature of it")]
+    OtherRawSignature,
     #[error("it holds notes, which the binary form would lose")]
     NotesInBinary,
     #[error("the result would be over the limit on what is read")]
@@ -127,6 +129,8 @@ pub enum Cause {
     OtherContent,
     #[error("it is not about this list of the directory")]
     OtherList,
+    #[error("all that its other signers listed is unchanged, and a new list would drop them")]
+    StillListed,
     #[error("it is about a directory")]
     AboutDirectory,
     #[error("it would replace the same key's statement with a higher counter")]
@@ -263,10 +267,12 @@ impl Cause {
             | Self::LinkToOtherKind(_)
             | Self::LinkToKey
             | Self::UnreadableStatements
+            | Self::OtherRawSignature
             | Self::NotesInBinary => ErrorKind::Exists,
             Self::ClaimsDiffer(_)
             | Self::OtherContent
             | Self::OtherList
+            | Self::StillListed
             | Self::AboutDirectory
             | Self::LowerCounter
             | Self::LengthsOnly

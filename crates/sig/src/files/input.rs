@@ -123,19 +123,17 @@ impl Input {
 
     pub(crate) fn open(&self, observer: &dyn Observer) -> Result<File, Error> {
         let open = || File::open(&self.path);
-        let file = match self.is_stdin {
-            true => stdin(),
+        let file = match self.path.metadata().ok() {
+            _ if self.is_stdin => stdin(),
             // Windows would only say that access is denied.
-            false if cfg!(windows) && self.path.is_dir() => Err(ErrorKind::IsADirectory.into()),
+            Some(data) if cfg!(windows) && data.is_dir() => Err(ErrorKind::IsADirectory.into()),
             // A directory can be opened, and only a read gives the system's error.
-            false if self.path.is_dir() => {
+            Some(data) if data.is_dir() => {
                 open().and_then(|mut file| file.read(&mut [0]).map(|_| file))
             }
             // Opening a pipe waits for its writer.
-            false if self.path.metadata().is_ok_and(|data| !data.is_file()) => {
-                with_wait_notice(&self.path, observer, open)
-            }
-            false => open(),
+            Some(data) if !data.is_file() => with_wait_notice(&self.path, observer, open),
+            _ => open(),
         };
         file.map_err(read_error(&self.path))
     }
@@ -223,8 +221,13 @@ pub(super) fn name_without<'a>(path: &'a Path, suffix: &str) -> Option<&'a [u8]>
     Some(name.strip_suffix(suffix.as_bytes()).unwrap_or(name))
 }
 
-/// The canonical path of `directory`. Its last component is the directory's own name, even if it is
-/// given as `.`.
+/// The name of `directory`, whose canonical path is `real`. A link has a name of its own, as it has
+/// for a file, and only `.` and `..` take that of their target.
+pub(crate) fn directory_name<'a>(directory: &'a Path, real: &'a Path) -> &'a [u8] {
+    directory.file_name().or(real.file_name()).unwrap_or_default().as_encoded_bytes()
+}
+
+/// The canonical path of `directory`.
 pub(crate) fn real_directory(directory: &Path) -> Result<PathBuf, Error> {
     let real = std::fs::canonicalize(directory).map_err(read_error(directory))?;
     if real.is_dir() { Ok(real) } else { Err(Cause::NotADirectory.at(directory)) }

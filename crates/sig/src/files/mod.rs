@@ -25,7 +25,7 @@ pub(crate) use existing::has_extension;
 pub use existing::{OutputKind, Overwrite};
 pub(crate) use hashing::{hash_at_most, hash_file, hash_reader, spool_at_most};
 pub use input::Input;
-pub(crate) use input::{read_limited, real_directory};
+pub(crate) use input::{directory_name, read_limited, real_directory};
 pub use interrupt::between_writes;
 pub(crate) use interrupt::{interruptible, uninterrupted};
 pub(crate) use lock::{Locked, RewriteLock, lock_beside};

@@ -49,6 +49,8 @@ pub struct Output {
     kind: OutputKind,
     overwrite: Overwrite,
     joining: Joining,
+    /// The real path of its folder, if a plan has probed that and will sync it.
+    shared_folder: Option<PathBuf>,
 }
 
 /// What an output's path led to when it was last checked and found replaceable.
@@ -86,7 +88,8 @@ impl Output {
     pub(super) fn stream(path: Option<&Path>, kind: OutputKind) -> Self {
         let place = path.map_or(Place::Stdout, |_| Place::Stream);
         let path = path.unwrap_or(Path::new("-")).to_path_buf();
-        Self { path, place, kind, overwrite: Overwrite::Never, joining: Joining::Keep }
+        let (overwrite, joining) = (Overwrite::Never, Joining::Keep);
+        Self { path, place, kind, overwrite, joining, shared_folder: None }
     }
 
     /// Checks that a regular file could be written at `path` now, and returns the output and its
@@ -95,10 +98,14 @@ impl Output {
         path: &Path,
         kind: OutputKind,
         overwrite: Overwrite,
+        shared_folder: Option<PathBuf>,
     ) -> Result<(Self, PathBuf), Error> {
-        let output = Self { place: Place::File, overwrite, ..Self::stream(Some(path), kind) };
-        let Target { real, .. } = output.target(None)?;
-        StagedFile::probe(&real).map_err(write_error(path))?;
+        let stream = Self::stream(Some(path), kind);
+        let output = Self { place: Place::File, overwrite, shared_folder, ..stream };
+        let Target { real, is_taken, .. } = output.target(None)?;
+        if is_taken || output.shared_folder.is_none() {
+            StagedFile::probe(&real).map_err(write_error(path))?;
+        }
         Ok((output, real))
     }
 
@@ -156,6 +163,10 @@ impl Output {
 
     pub(crate) fn joining(&self) -> Joining {
         self.joining
+    }
+
+    pub(crate) fn is_forced(&self) -> bool {
+        self.overwrite == Overwrite::Force
     }
 
     fn is_appending(&self) -> bool {
@@ -306,7 +317,7 @@ impl Output {
     /// it first waits for that file's lock.
     fn target(&self, lock_observer: Option<&dyn Observer>) -> Result<Target, Error> {
         let failed = write_error(&self.path);
-        if self.path.is_dir() || !ends_in_a_name(&self.path) {
+        if !ends_in_a_name(&self.path) {
             return Err(self.refuse(Cause::OutputIsDirectory));
         }
         let name = match self.path.symlink_metadata() {
@@ -315,6 +326,7 @@ impl Output {
         };
         let Some(name) = name else { return self.vacant_target(false) };
         match self.path.metadata() {
+            Ok(data) if data.is_dir() => return Err(self.refuse(Cause::OutputIsDirectory)),
             _ if self.overwrite == Overwrite::Never => return Err(self.refuse(Cause::Exists)),
             Ok(data) if data.is_file() => {}
             // Another writer of a key pair has just removed it.
@@ -353,7 +365,10 @@ impl Output {
 
     /// The target if there is no file. `is_taken` says that a dangling link has the name.
     fn vacant_target(&self, is_taken: bool) -> Result<Target, Error> {
-        let real = real_name(&self.path).map_err(write_error(&self.path))?;
+        let real = match self.shared_folder.as_ref().zip(self.path.file_name()) {
+            Some((folder, name)) => folder.join(name),
+            None => real_name(&self.path).map_err(write_error(&self.path))?,
+        };
         // On Windows, looking a name up may not reveal that it is too long to create.
         #[cfg(windows)]
         if std::os::windows::ffi::OsStrExt::encode_wide(real.file_name().unwrap_or_default())
@@ -391,9 +406,13 @@ impl Output {
     /// Renames the staged file into place. Returns false if another writer has taken the name since
     /// `target` was found.
     fn commit(&self, target: &Target, staged: StagedFile) -> Result<bool, Error> {
-        match staged.commit(target.is_taken) {
+        let committed = match self.shared_folder.as_deref() == target.real.parent() {
+            true => staged.rename(target.is_taken),
+            false => staged.commit(target.is_taken).map(drop),
+        };
+        match committed {
             Err(error) if error.kind() == ErrorKind::AlreadyExists && !target.is_taken => Ok(false),
-            result => result.map(|_| true).map_err(write_error(&self.path)),
+            result => result.map(|()| true).map_err(write_error(&self.path)),
         }
     }
 }

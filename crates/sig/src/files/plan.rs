@@ -2,7 +2,7 @@
 //! done.
 
 use core::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::format;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
@@ -10,8 +10,11 @@ use std::string::String;
 use std::time::SystemTime;
 use std::vec::Vec;
 
-use super::{Input, Output, OutputKind, Overwrite, StagedFile, read_error, write_error};
+use super::{
+    Input, Output, OutputKind, Overwrite, StagedFile, read_error, real_name, then_sync, write_error,
+};
 use crate::error::{Cause, Error};
+use crate::manifest::Selection;
 
 /// An identifier of a file. Two paths that have one in common are the same file, however they are
 /// spelled.
@@ -62,6 +65,8 @@ pub struct Plan {
     /// The identifiers of the keys to be replaced. The halves of a key pair are locked together, so
     /// they may not even be hard links to one file.
     keys: BTreeSet<FileId>,
+    /// In a batch, the real path of each folder that has been probed, by its given path.
+    folders: Option<BTreeMap<PathBuf, PathBuf>>,
 }
 
 impl Plan {
@@ -75,6 +80,7 @@ impl Plan {
             file_ids: OnceCell::new(),
             outputs: BTreeSet::new(),
             keys: BTreeSet::new(),
+            folders: None,
         };
         let mut has_stdin = false;
         for input in inputs {
@@ -85,6 +91,34 @@ impl Plan {
             plan.inputs.push(input.clone());
         }
         Ok(plan)
+    }
+
+    /// Has the outputs share the probe and the sync of their folder. They are then durable only
+    /// after [`sync`](Self::sync).
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_batch(self) -> Self {
+        Self { folders: Some(BTreeMap::new()), ..self }
+    }
+
+    /// Makes the names that a batch has written durable.
+    ///
+    /// # Errors
+    /// If a folder cannot be synced.
+    #[doc(hidden)]
+    pub fn sync(self) -> Result<(), Error> {
+        let sync = |real: &PathBuf| then_sync(real, || Ok(())).map(drop).map_err(write_error(real));
+        self.folders.iter().flat_map(BTreeMap::values).try_for_each(sync)
+    }
+
+    /// In a batch, the real folder of `path`, if a file can be written there.
+    fn shared_folder(&mut self, path: &Path) -> Option<PathBuf> {
+        let (folders, given) = (self.folders.as_mut()?, path.parent()?);
+        if !folders.contains_key(given) {
+            let real = real_name(path).ok().filter(|real| StagedFile::probe(real).is_ok())?;
+            folders.insert(given.into(), real.parent()?.into());
+        }
+        folders.get(given).cloned()
     }
 
     /// Adds an output from a command line, on which `-` is standard output. A pipe or a device is
@@ -122,8 +156,8 @@ impl Plan {
     ) -> Result<Output, Error> {
         let path = path.as_ref();
         self.refuse_input(path)?;
-        let (output, real) = Output::checked(path, kind, overwrite)?;
-        let existing_key = path.metadata().ok().filter(|_| kind.is_key());
+        let (output, real) = Output::checked(path, kind, overwrite, self.shared_folder(path))?;
+        let existing_key = kind.is_key().then(|| path.metadata().ok()).flatten();
         let mut key_ids = existing_key.iter().flat_map(|data| file_ids(path, data));
         if !self.outputs.insert(real) || !key_ids.all(|id| self.keys.insert(id)) {
             return Err(Cause::OutputTwice.at(path));
@@ -145,13 +179,33 @@ impl Plan {
         fs::canonicalize(path).and_then(|real| StagedFile::probe(&real)).map_err(write_error(path))
     }
 
-    /// Checks a directory that is to be listed.
+    /// Checks a directory whose `selection` is to be listed. None of this plan's inputs, which are a
+    /// key and its passphrase, may be in the list.
     ///
     /// # Errors
-    /// If it does not exist, or is not a directory.
+    /// If it does not exist, is not a directory, or holds one of them.
     #[doc(hidden)]
-    pub fn directory(&mut self, path: &Path) -> Result<(), Error> {
-        super::real_directory(path).map(drop)
+    pub fn directory(&self, path: &Path, selection: &Selection) -> Result<(), Error> {
+        let directory = super::real_directory(path)?;
+        let is_listed = |input: &&Input| {
+            let real = fs::canonicalize(input.path()).ok().filter(|_| input.is_named_file());
+            real.is_some_and(|real| {
+                real.strip_prefix(&directory).is_ok_and(|below| selection.lists_file(below))
+            })
+        };
+        self.inputs.iter().find(is_listed).map_or(Ok(()), |it| Err(Cause::SecretKey.at(it.path())))
+    }
+
+    /// Refuses to sign `files` if the file of a `passphrase` is among them.
+    ///
+    /// # Errors
+    /// If it is.
+    #[doc(hidden)]
+    pub fn keep_secret(passphrase: &Input, files: &[&Input]) -> Result<(), Error> {
+        match Self::reading(files.iter().copied())?.refuse_input(passphrase.path()) {
+            Ok(()) => Ok(()),
+            Err(_) => Err(Cause::SecretKey.at(passphrase.path())),
+        }
     }
 
     fn refuse_input(&self, path: &Path) -> Result<(), Error> {

@@ -86,10 +86,11 @@ impl StagedFile {
     /// Replaces a secret file whose lock the caller holds. The temporary name is fixed, so a crash
     /// leaves at most one stray copy, and the next rewrite removes it.
     ///
-    /// With `must_sync`, it fails before the rename if the file system cannot sync the bytes.
-    pub(crate) fn rewrite(
+    /// `make` gets the new file, and gives its bytes. With `must_sync`, it fails before the rename
+    /// if the file system cannot sync them.
+    pub(crate) fn rewrite<B: AsRef<[u8]>>(
         destination: &Path,
-        bytes: &[u8],
+        make: impl FnOnce(&File) -> io::Result<B>,
         must_sync: bool,
     ) -> io::Result<Durability> {
         uninterrupted(|| {
@@ -97,7 +98,8 @@ impl StagedFile {
             if let Ok(old) = destination.metadata() {
                 staged.keep_owner(&old);
             }
-            if staged.fill(bytes)? == Durability::Unsynced && must_sync {
+            let bytes = make(staged.temporary.as_file())?;
+            if staged.fill(bytes.as_ref())? == Durability::Unsynced && must_sync {
                 let cause = "its file system cannot sync a file, which a key's index needs";
                 return Err(io::Error::new(ErrorKind::Unsupported, cause));
             }
@@ -181,16 +183,19 @@ impl StagedFile {
     /// Gives the file its name, durably. Unless it `may_replace`, a name that is taken gives
     /// [`ErrorKind::AlreadyExists`].
     pub(crate) fn commit(self, may_replace: bool) -> io::Result<Durability> {
+        let folder = folder_of(&self.destination).to_path_buf();
+        then_sync(&folder, || self.rename(may_replace))
+    }
+
+    /// As [`commit`](Self::commit), but the name is durable only once its folder has been synced.
+    pub(super) fn rename(self, may_replace: bool) -> io::Result<()> {
         let Self { temporary, destination } = self;
-        then_sync(folder_of(&destination), || {
-            let file = match may_replace {
-                true => persist_over(temporary, &destination)?,
-                false => persist_new(temporary, &destination)?,
-            };
-            // Windows cannot sync a folder. There, flushing the renamed file makes its name
-            // durable.
-            if cfg!(unix) { Ok(()) } else { sync(&file).map(drop) }
-        })
+        let file = match may_replace {
+            true => persist_over(temporary, &destination)?,
+            false => persist_new(temporary, &destination)?,
+        };
+        // Windows cannot sync a folder. There, flushing the renamed file makes its name durable.
+        if cfg!(unix) { Ok(()) } else { sync(&file).map(drop) }
     }
 }
 

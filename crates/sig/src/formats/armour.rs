@@ -162,11 +162,28 @@ fn marker(edge: &str, label: &str) -> Vec<u8> {
 
 /// Decodes the block with this `label` that the compacted `text` starts with, if any, and advances
 /// `text` past it. The decoding is not constant-time, so the block must be public.
-pub(crate) fn take_block(text: &mut &[u8], label: &str) -> Result<Option<Bytes>, Malformed> {
+pub(crate) fn take_block(text: &mut &[u8], label: &str) -> Result<Option<Vec<u8>>, Malformed> {
     let Some(rest) = text.strip_prefix(&marker("BEGIN", label)[..]) else { return Ok(None) };
     let end = find(rest, 0, &marker("END", label)).ok_or(NO_END)?;
     *text = &rest[end.end..];
-    decode_base64(FileKind::PublicKey, rest[..end.start].to_vec().into(), 0..end.start).map(Some)
+    let digits = &rest[..end.start];
+    public_engine().decode(digits).map(Some).map_err(|_| damaged_base64(digits))
+}
+
+/// A fast decoder, which is not constant-time.
+fn public_engine() -> impl Engine {
+    #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    return base64::engine::Simd::standard(base64::engine::general_purpose::PAD);
+    #[cfg(not(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+    base64::prelude::BASE64_STANDARD
+}
+
+fn damaged_base64(digits: &[u8]) -> Malformed {
+    let is_foreign = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+/=".contains(byte);
+    Malformed::Damaged(match digits.iter().any(is_foreign) {
+        true => "its text holds a character that is not Base64, such as a quoting mark",
+        false => "its Base64 text has lost, gained or changed a character",
+    })
 }
 
 /// Where one block lies in a compacted text.
@@ -232,10 +249,7 @@ pub(crate) fn decode_pem(file: &[u8], label: &str) -> Result<Bytes, Malformed> {
 /// fast one.
 fn decode_base64(kind: FileKind, mut text: Bytes, body: Range<usize>) -> Result<Bytes, Malformed> {
     const PIECE_DIGITS: usize = 4096;
-    #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
-    let engine = base64::engine::Simd::standard(base64::engine::general_purpose::PAD);
-    #[cfg(not(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-    let engine = base64::prelude::BASE64_STANDARD;
+    let engine = public_engine();
     let is_public = matches!(kind, FileKind::PublicKey | FileKind::Signature | FileKind::Request);
     let (mut piece, mut length) = (Zeroizing::new([0; PIECE_DIGITS / 4 * 3]), 0);
     for start in body.clone().step_by(PIECE_DIGITS) {
@@ -246,11 +260,7 @@ fn decode_base64(kind: FileKind, mut text: Bytes, body: Range<usize>) -> Result<
         };
         // Only the last piece may end in padding.
         let Some(count) = count.filter(|&count| count == piece.len() || end == body.end) else {
-            let is_foreign = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+/=".contains(byte);
-            return Err(Malformed::Damaged(match text[start..body.end].iter().any(is_foreign) {
-                true => "its text holds a character that is not Base64, such as a quoting mark",
-                false => "its Base64 text has lost, gained or changed a character",
-            }));
+            return Err(damaged_base64(&text[start..body.end]));
         };
         text[length..][..count].copy_from_slice(&piece[..count]);
         length += count;

@@ -37,7 +37,7 @@ impl KeyRewrite {
     /// one, whole.
     pub(crate) fn commit(self, key: &LockedKey) -> Result<Durability, Error> {
         let (text, holds_an_index) = (key.to_text(), key.scheme().is_stateful());
-        StagedFile::rewrite(self.0.path(), text.as_bytes(), holds_an_index)
+        StagedFile::rewrite(self.0.path(), |_| Ok(text.as_bytes()), holds_an_index)
             .map_err(write_error(self.0.path()))
     }
 }

@@ -6,6 +6,7 @@ use std::vec::Vec;
 
 use petrel_core::{Content, Digest};
 
+use super::difference::Change;
 use super::folder::Kind;
 use super::reader::Mode;
 use super::scan::Tree;
@@ -99,6 +100,13 @@ impl Manifest {
         own_file: OwnFile<'_>,
     ) -> Result<bool, Error> {
         Ok(compare::differences(self, directory, selection, own_file, Role::Signer)?.is_empty())
+    }
+
+    /// Whether each entry is in `directory` as it is listed, whatever else is there.
+    pub(crate) fn is_part_of(&self, directory: &Path, own: OwnFile<'_>) -> Result<bool, Error> {
+        let selection = Selection::new().exclude("*")?.links(Links::Follow).modes(false);
+        let differences = compare::differences(self, directory, &selection, own, Role::Verifier)?;
+        Ok(differences.iter().all(|difference| difference.change == Change::Uncovered))
     }
 
     /// Refuses this list if `selection` requires modes, and it has none.

@@ -9,7 +9,7 @@ use super::list::Manifest;
 use super::signed::SignedManifest;
 use super::{OwnFile, Role, Selection};
 use crate::error::{Error, at};
-use crate::files::{Input, Output, is_staged_name, real_directory};
+use crate::files::{Input, Output, directory_name, is_staged_name, real_directory};
 use crate::signatures::Signatures;
 
 /// A directory to be listed, with the path of its existing or future manifest.
@@ -42,6 +42,11 @@ impl<'a> Listing<'a> {
     pub(crate) fn of_manifest(self, manifest: &'a Input) -> Self {
         let own_file = (!manifest.is_stdin()).then(|| manifest.path().into());
         Self { manifest: manifest.path(), own_file, ..self }
+    }
+
+    /// The directory's own name.
+    pub(crate) fn name(&self) -> &[u8] {
+        directory_name(self.directory, &self.real)
     }
 
     /// What is left out of the list. Another process that writes this manifest may have a temporary
@@ -80,6 +85,13 @@ impl<'a> Listing<'a> {
             return Ok(None);
         }
         Ok(old.describes(self.directory, self.selection, self.left_out())?.then_some(old))
+    }
+
+    /// Whether all that `earlier` lists is unchanged, so that its signers may only have selected
+    /// other entries, or taken links another way.
+    pub(crate) fn still_holds(&self, earlier: &SignedManifest) -> Result<bool, Error> {
+        let old = earlier.unverified_list().map_err(at(self.manifest))?;
+        old.is_part_of(self.directory, self.left_out())
     }
 
     pub(crate) fn to_text(

@@ -47,6 +47,15 @@ struct Exclusion {
     is_anchored: bool,
     is_negated: bool,
     is_for_directories: bool,
+    /// Bytes that every match has. Testing them first spares most calls of the matcher.
+    needed: ByteSet,
+}
+
+/// One bit for each value of a byte's low seven bits.
+type ByteSet = u128;
+
+fn byte_set(bytes: impl IntoIterator<Item = u8>) -> ByteSet {
+    bytes.into_iter().fold(0, |set, byte| set | 1 << (byte & 127))
 }
 
 impl Exclusion {
@@ -105,7 +114,9 @@ impl Selection {
         if fast_glob::validate(&whole).is_err() {
             return refuse("a [ is not closed, or a backslash ends it");
         }
+        let before_classes = given.bytes().take_while(|&byte| byte != b'[');
         self.exclusions.push(Exclusion {
+            needed: byte_set(before_classes.filter(|byte| !b"*?\\/".contains(byte))),
             given: given.into(),
             pattern: whole,
             is_anchored,
@@ -151,7 +162,7 @@ impl Selection {
 
     /// Whether no [`only`](Self::only) narrows it.
     pub(crate) fn is_whole(&self) -> bool {
-        self.only.is_empty()
+        self.only.first().is_none_or(Vec::is_empty)
     }
 
     /// Whether `path` is at or below one of [`only`](Self::only).
@@ -168,9 +179,18 @@ impl Selection {
     pub(super) fn excludes(&self, path: &[u8], is_directory: bool) -> bool {
         self.has_exclusions()
             && with_slashes(path, |entry| {
-                let last = self.exclusions.iter().rfind(|it| it.matches(entry, is_directory));
+                let absent = !byte_set(path.iter().copied());
+                let mut possible = self.exclusions.iter().filter(|it| it.needed & absent == 0);
+                let last = possible.rfind(|it| it.matches(entry, is_directory));
                 last.is_some_and(|it| !it.is_negated)
             })
+    }
+
+    /// Whether a new list would have the file at `path`, which is relative to the directory.
+    pub(crate) fn lists_file(&self, path: &Path) -> bool {
+        let path = spelled(path);
+        let mut steps = self_and_ancestors(&path).filter(|step| !step.is_empty());
+        self.covers(&path) && !steps.any(|step| self.excludes(step, step.len() < path.len()))
     }
 
     /// A test of an entry's path, and whether it is a directory, for each pattern that starts with

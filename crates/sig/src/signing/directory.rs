@@ -6,6 +6,7 @@ use super::joining::Joint;
 use super::{SignOptions, Signer};
 use crate::error::{Cause, Error, at};
 use crate::files::{Joining, Output, interruptible, real_name};
+use crate::formats::Heading;
 use crate::manifest::Listing;
 use crate::observer::Observer;
 
@@ -37,6 +38,7 @@ impl Signer {
         let listing = &listing;
         self.add_statement(digest, output, observer, |stored| {
             let (mut intent, mut earlier) = (intent, None);
+            let is_manifest = stored.and_then(Heading::of) == Some(Heading::Manifest);
             match stored.map(|stored| listing.parse(stored)) {
                 Some(Ok(stored)) if stored.lists(&list) => {
                     earlier = Some(stored.signatures().clone())
@@ -62,8 +64,14 @@ impl Signer {
                             old.require_modes(listing.selection)?;
                             (list, earlier) = (old, Some(stored.signatures().clone()));
                         }
+                        None if !is_alone && interruptible(|| listing.still_holds(&stored))? => {
+                            return Err(Cause::StillListed.at(output.path()));
+                        }
                         None => {}
                     }
+                }
+                Some(Err(_)) if is_manifest => {
+                    return Err(Cause::UnreadableStatements.at(output.path()));
                 }
                 Some(Err(_)) | None => {}
             }

@@ -11,6 +11,7 @@ use crate::error::{Cause, Error, at};
 use crate::files::{Input, Joining, Output};
 use crate::formats::{Malformed, armour};
 use crate::observer::Observer;
+use crate::schemes::Scheme;
 use crate::signatures::Signatures;
 
 /// A signature file as it is stored: its statements, and the notes around their armour.
@@ -63,7 +64,8 @@ impl Stored {
 /// The `own` digest, and those of the `earlier` statements that may be about `file`. Hashing under
 /// them all tells which statements are about the same bytes.
 pub(super) fn hasher_for(file: &Input, own: Digest, earlier: Option<&Signatures>) -> Hasher {
-    let length = file.metadata().filter(|_| file.is_named_file()).map(|data| data.len());
+    let data = earlier.filter(|_| file.is_named_file()).and_then(|_| file.metadata());
+    let length = data.map(|data| data.len());
     let statements = earlier.into_iter().flat_map(|earlier| earlier.file().statements());
     let alike = statements.filter(|old| length.is_none_or(|length| length == old.length()));
     Hasher::new(&alike.filter_map(|old| old.digest_algorithm()).chain([own]).collect::<Vec<_>>())
@@ -128,8 +130,28 @@ impl Signer {
         output.check_binary()?;
         file.with_message(observer, |message| {
             file.refuse_secret_key(message)?;
+            self.keep_other_raw_signature(&file, (message, context), output)?;
             output.write(&self.sign_raw(message, context).map_err(at(file.path()))?, observer)
         })
+    }
+
+    /// Refuses to replace what may be another key's signature of `message`. A bare signature names
+    /// neither its key nor its message, so one that is newer than the file is taken to be about it.
+    fn keep_other_raw_signature(
+        &self,
+        file: &Input,
+        (message, context): (&[u8], &[u8]),
+        output: &Output,
+    ) -> Result<(), Error> {
+        let written = output.path().metadata().and_then(|data| data.modified()).ok();
+        let is_newer = written > file.metadata().and_then(|data| data.modified().ok());
+        let earlier = if is_newer && !output.is_forced() { output.earlier()? } else { None };
+        let is_raw = |bytes: &&[u8]| Scheme::all().any(|scheme| scheme.is_well_formed(bytes));
+        let Some(earlier) = earlier.as_ref().map(|it| &it[..]).filter(is_raw) else {
+            return Ok(());
+        };
+        let verdict = self.verifying_key()?.verify_raw_with_context(message, context, earlier);
+        verdict.map_err(|_| Cause::OtherRawSignature.at(output.path()))
     }
 
     fn write_statement(

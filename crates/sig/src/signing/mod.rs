@@ -174,6 +174,16 @@ impl Signer {
         lock(key).reserve(count).map(drop).map_err(at(&self.path))
     }
 
+    /// Tells a stateful key that up to `count` signatures follow, so that they share its writes.
+    #[doc(hidden)]
+    pub fn expect(&self, count: usize) {
+        if let Key::Stateful(key) = &self.key
+            && let Store::File(store) = lock(key).store_mut()
+        {
+            store.expect(count as u64);
+        }
+    }
+
     /// The key itself, to copy or export.
     ///
     /// # Errors

@@ -107,8 +107,7 @@ impl<'a> SignOptions<'a> {
     where
         'a: 'b,
     {
-        let intent =
-            self.intent(Some(listing.real.file_name().unwrap_or_default().as_encoded_bytes()))?;
+        let intent = self.intent(Some(listing.name()))?;
         Ok(Intent { claims: intent.claims.subject(Subject::Directory), ..intent })
     }
 

@@ -34,6 +34,10 @@ pub(crate) struct FileStore {
     fingerprint: Fingerprint,
     seed: Zeroizing<[u8; 32]>,
     records: Records,
+    /// How many more signatures the signer expects to make.
+    expected: u64,
+    /// How many indices this store has given out.
+    given: u64,
 }
 
 /// The key file and its record, both locked, and the file's authentic state.
@@ -81,7 +85,14 @@ impl FileStore {
     ) -> Result<Self, Error> {
         let path = fs::canonicalize(path).map_err(write_error(path))?;
         let seed = seed.try_into().map_err(|_| SchemeError::InvalidSecretKey("wrong length"))?;
-        Ok(Self { path, scheme, fingerprint, seed: Zeroizing::new(seed), records })
+        let seed = Zeroizing::new(seed);
+        Ok(Self { path, scheme, fingerprint, seed, records, expected: 0, given: 0 })
+    }
+
+    /// Lets each reservation double what has been given out, up to `count` more indices. A job that
+    /// fails then wastes no more indices than have signed.
+    pub(crate) fn expect(&mut self, count: u64) {
+        self.expected = count;
     }
 
     /// The secret with its cached tree, or [`StateError::InvalidTree`].
@@ -225,7 +236,9 @@ impl StateStore for FileStore {
         }
         let mut update = self.begin()?;
         update.require_current()?;
-        let count = NonZeroU64::new(update.left()).ok_or(StateError::Exhausted)?.min(most).get();
+        let left = NonZeroU64::new(update.left()).ok_or(StateError::Exhausted)?;
+        let count = left.get().min(most.get().max(self.given.min(self.expected)));
+        (self.given, self.expected) = (self.given + count, self.expected.saturating_sub(count));
         update.record.note_signed(update.unused.start..update.unused.start + count);
         self.spend(update, count)
     }

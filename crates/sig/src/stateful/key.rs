@@ -58,6 +58,10 @@ impl<S: StateStore> StatefulKey<S> {
         &self.store
     }
 
+    pub(crate) fn store_mut(&mut self) -> &mut S {
+        &mut self.store
+    }
+
     /// Reserves up to `count` indices with one write to the store, so that as many signatures need
     /// no further write. Returns how many are reserved. It does nothing while some are still
     /// reserved. Those that are unused when the key is dropped are lost.

@@ -22,8 +22,8 @@ use crate::formats::MAX_FILE_BYTES;
 use crate::keys::PublicKeyFile;
 use crate::observer::Unattended;
 
-/// The directory of records. Each record is bound to the directory that it was written in, so that
-/// a copy or a restored backup of both a key and its record does not sign.
+/// The directory of records. Each record is bound to the directory and the file that it was written
+/// in, so that a copy or a restored backup of both a key and its record does not sign.
 #[derive(Clone, Debug)]
 pub(crate) struct Records(PathBuf);
 
@@ -50,7 +50,13 @@ impl Records {
     /// Waits for the record of `key`, and reads it.
     pub(super) fn lock(&self, key: Fingerprint) -> Result<Record, Error> {
         let directory = self.create()?;
-        let folder = identity_of(&directory).map_err(write_error(&directory))?;
+        #[cfg(windows)]
+        let folder = winapi_util::Handle::from_path_any(&directory);
+        #[cfg(windows)]
+        let folder = folder.and_then(|handle| identity_of(handle.as_file()));
+        #[cfg(not(windows))]
+        let folder = File::open(&directory).and_then(|folder| identity_of(&folder));
+        let folder = folder.map_err(write_error(&directory))?;
         Record::open(directory.join(format!("{key}")), folder)
     }
 
@@ -87,18 +93,20 @@ fn create_durably(directory: &Path) -> std::io::Result<()> {
     then_sync(parent, || builder.recursive(true).create(directory)).map(drop)
 }
 
-/// What tells `directory` from a copy of it, and outlasts a reboot: its number on its disk, and the
-/// time of its creation where the system keeps one. The disk's own number may change at each boot.
-fn identity_of(directory: &Path) -> std::io::Result<String> {
-    let data = directory.metadata()?;
+/// What tells a file or a directory from a copy of it, and outlasts a reboot: its number on its
+/// disk, and the time of its creation where the system keeps one. The disk's own number may change
+/// at each boot.
+fn identity_of(file: &File) -> std::io::Result<String> {
+    let data = file.metadata()?;
     #[cfg(unix)]
     let number = std::os::unix::fs::MetadataExt::ino(&data);
     #[cfg(windows)]
-    let number = winapi_util::file::information(winapi_util::Handle::from_path_any(directory)?)?
-        .file_index();
+    let number = winapi_util::file::information(file)?.file_index();
     #[cfg(not(any(unix, windows)))]
     let number = 0;
-    let created = data.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    // Windows gives a file the creation time of the one that it replaces.
+    let created = data.created().ok().filter(|_| cfg!(unix) || data.is_dir());
+    let created = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     Ok(format!("{number} {}", created.unwrap_or_default().as_nanos()))
 }
 
@@ -108,7 +116,7 @@ pub(super) struct Record {
     _lock: Locked,
     /// The identity of the directory that it lies in.
     folder: String,
-    /// Whether it was written in another directory.
+    /// Whether it was written in another directory, or as another file.
     is_copy: bool,
     /// The next index of each adopted range, by the range's end.
     ranges: BTreeMap<u64, u64>,
@@ -127,11 +135,11 @@ impl Record {
             ranges: BTreeMap::new(),
             signed: Vec::new(),
         };
-        let bytes =
-            match File::open(&record.path).and_then(|file| read_limited(&file, MAX_FILE_BYTES)) {
-                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(record),
-                result => result.map_err(read_error(&record.path))?,
-            };
+        let read = |file| Ok((read_limited(&file, MAX_FILE_BYTES)?, record.place_of(&file)?));
+        let (bytes, place) = match File::open(&record.path).and_then(read) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(record),
+            result => result.map_err(read_error(&record.path))?,
+        };
         let text = String::from_utf8_lossy(&bytes);
         let written_in = text.lines().find_map(|line| line.strip_prefix("folder "));
         for line in text.lines() {
@@ -149,7 +157,7 @@ impl Record {
             return Err(Cause::DamagedRecord(record.path).into());
         }
         // A copy still knows which indices are spent, but every range must be adopted again.
-        if written_in.is_some_and(|folder| folder != record.folder) {
+        if written_in.is_some_and(|written_in| written_in != place) {
             record.is_copy = true;
             for (end, next) in record.ranges.clone() {
                 record.unadopt(&(next..end));
@@ -158,7 +166,13 @@ impl Record {
         Ok(record)
     }
 
-    /// Whether it was copied or restored from another directory, and not written since.
+    /// What binds a record in `file` to its place. A backup that is unpacked over the record leaves
+    /// the folder as it is, but each version of the record is a new file.
+    fn place_of(&self, file: &File) -> std::io::Result<String> {
+        Ok(format!("{} file {}", self.folder, identity_of(file)?))
+    }
+
+    /// Whether it was copied or restored, and not written since.
     pub(super) fn is_copy(&self) -> bool {
         self.is_copy
     }
@@ -251,8 +265,8 @@ impl Record {
     }
 
     fn store(self) -> Result<Durability, Error> {
-        let text = self.text(Some(&self.folder));
-        StagedFile::rewrite(&self.path, text.as_bytes(), true).map_err(write_error(&self.path))
+        let text = |file: &File| Ok(self.text(Some(&self.place_of(file)?)));
+        StagedFile::rewrite(&self.path, text, true).map_err(write_error(&self.path))
     }
 }
 

@@ -11,8 +11,8 @@ use petrel_core::{Policy, Subject};
 use super::{Accepted, Check, TrustStore};
 use crate::error::{Cause, Error, at};
 use crate::files::{
-    Input, hash_at_most, hash_reader, read_error, real_directory, signature_path, spool_at_most,
-    write_error,
+    Input, directory_name, hash_at_most, hash_reader, read_error, real_directory, signature_path,
+    spool_at_most, write_error,
 };
 use crate::formats::{MAX_FILE_BYTES, armour};
 use crate::keys::VerifyingKey;
@@ -111,7 +111,7 @@ impl TrustStore {
         let (directory, input) = (directory.as_ref(), manifest.into());
         let real = real_directory(directory)?;
         let manifest = SignedManifest::open(&input, observer)?;
-        let name = real.file_name().unwrap_or_default().as_encoded_bytes();
+        let name = directory_name(directory, &real);
         // A partial download may lie in a directory of any name.
         let policy = if selection.is_whole() { policy } else { policy.naming_on_request() };
         let policy = policy.subject(Subject::Directory).for_name(name);
@@ -139,7 +139,7 @@ impl TrustStore {
         sink: &mut impl Write,
         observer: &dyn Observer,
     ) -> Result<VerifyingKey, Error> {
-        if self.trust_file.is_some() {
+        if self.trust_file().is_some() {
             return Err(Cause::TrustFileForRaw.at(self.files.trust_file()));
         }
         let input = file.into();

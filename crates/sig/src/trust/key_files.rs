@@ -7,8 +7,8 @@ use std::vec::Vec;
 
 use petrel_core::{Fingerprint, KeyStatus};
 
-use super::TrustStore;
 use super::store::{MAX_KEYS_IN_ONE_PLACE, split_keys};
+use super::{TrustFile, TrustStore};
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, read_error};
 use crate::formats::{Heading, MAX_FILE_BYTES, Malformed};
@@ -96,7 +96,8 @@ impl TrustStore {
                     if inputs.len() > 1 || path != given.path() {
                         return Err(Cause::TrustFileBesideKeys.at(path));
                     }
-                    store = Self::parse(&stored, insecure).map_err(at(path))?;
+                    let file = TrustFile::parse_owned(stored).map_err(at(path))?;
+                    store = Self::from_trust_file(file, insecure).map_err(at(path))?;
                     store.files.trust_file = path.into();
                     return Ok(store);
                 }

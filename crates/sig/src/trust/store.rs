@@ -1,8 +1,11 @@
 //! The keys that a verifier trusts.
 
+use alloc::boxed::Box;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use petrel_core::{FileKind, Fingerprint, Policy};
+use once_cell::race::OnceBox;
+use petrel_core::{FileKind, Fingerprint, KeyStatus, Policy};
 use zeroize::Zeroizing;
 
 #[cfg(feature = "std")]
@@ -24,9 +27,29 @@ pub(super) const MAX_KEYS_IN_ONE_PLACE: usize = 1000;
 #[derive(Clone, Debug, Default)]
 pub struct TrustStore {
     pub(super) keys: Vec<VerifyingKey>,
-    pub(super) trust_file: Option<TrustFile>,
+    pinned: Option<Arc<Pinned>>,
     #[cfg(feature = "std")]
     pub(super) files: KeyFiles,
+}
+
+/// A trust file, with a place for each of its keys. A key is prepared when a statement first names
+/// it.
+#[derive(Debug)]
+struct Pinned {
+    file: TrustFile,
+    prepared: Vec<OnceBox<VerifyingKey>>,
+}
+
+impl Pinned {
+    fn key(&self, fingerprint: Fingerprint) -> Result<Option<VerifyingKey>, Error> {
+        let mut keys = self.file.keys().iter().zip(&self.prepared);
+        let found = keys.find(|(listed, _)| listed.public_key().fingerprint() == fingerprint);
+        let found = found.filter(|(listed, _)| listed.status() != KeyStatus::Revoked);
+        let prepared = found.map(|(listed, place)| {
+            place.get_or_try_init(|| VerifyingKey::of_permitted(listed.public_key()).map(Box::new))
+        });
+        Ok(prepared.transpose()?.cloned())
+    }
 }
 
 /// A [`TrustStore`], under the name that suits a build without files.
@@ -51,14 +74,14 @@ impl TrustStore {
         binaries.map(|binary| VerifyingKey::from_binary(binary, insecure)).collect()
     }
 
-    /// Prepares the keys of `file`, whose rules then tighten every policy.
+    /// Trusts the keys of `file`, whose rules then tighten every policy.
     ///
     /// # Errors
-    /// If a key that is not revoked is invalid, or is insecure and that is refused.
+    /// If a key that is not revoked is insecure, and that is refused.
     pub fn from_trust_file(file: TrustFile, insecure: Insecure) -> Result<Self, Error> {
-        let mut store = Self::from_iter(file.verifying_keys(insecure)?);
-        store.trust_file = Some(file);
-        Ok(store)
+        file.unrevoked().try_for_each(|key| key.scheme().permit(insecure).map(drop))?;
+        let prepared = file.keys().iter().map(|_| OnceBox::new()).collect();
+        Ok(Self { pinned: Some(Arc::new(Pinned { file, prepared })), ..Self::default() })
     }
 
     /// Trusts the keys of `other` too.
@@ -66,11 +89,9 @@ impl TrustStore {
     /// # Errors
     /// If that would put a trust file beside other keys.
     pub fn join(mut self, other: &Self) -> Result<Self, Error> {
-        match (&self.trust_file, &other.trust_file) {
+        match (&self.pinned, &other.pinned) {
             (None, None) => self.keys.extend_from_slice(&other.keys),
-            (None, file) if self.keys.is_empty() => {
-                (self.keys, self.trust_file) = (other.keys.clone(), file.clone());
-            }
+            (None, pinned) if self.keys.is_empty() => self.pinned.clone_from(pinned),
             _ => return Err(Cause::TrustFileBesideKeys.into()),
         }
         #[cfg(feature = "std")]
@@ -80,7 +101,7 @@ impl TrustStore {
 
     /// The trust file that the keys came from, if any.
     pub fn trust_file(&self) -> Option<&TrustFile> {
-        self.trust_file.as_ref()
+        self.pinned.as_ref().map(|pinned| &pinned.file)
     }
 
     /// What the trust file says of the key with this fingerprint, which may be revoked.
@@ -138,6 +159,9 @@ impl TrustStore {
 
     /// The trusted key with this fingerprint.
     pub(crate) fn key(&self, fingerprint: Fingerprint) -> Result<Option<VerifyingKey>, Error> {
+        if let Some(pinned) = &self.pinned {
+            return pinned.key(fingerprint);
+        }
         match self.keys.iter().find(|key| key.fingerprint() == fingerprint) {
             #[cfg(feature = "std")]
             None => self.files.deferred_key(fingerprint),

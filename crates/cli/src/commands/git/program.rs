@@ -124,7 +124,7 @@ fn trusted_keys(frontend: &Frontend<'_>) -> Outcome<TrustStore> {
     let not_set =
         || Failure::new(Code::File, format_args!("{TRUST_SETTING} is not set"), NEXT_STEP);
     let path = PathBuf::from(setting.ok_or_else(not_set)?);
-    WorkTrees::current().refuse_trust(&path)?;
+    WorkTrees::all(NEXT_STEP)?.refuse_trust(&path)?;
     Ok(TrustStore::open([path], Insecure::Refuse, frontend)?)
 }
 

@@ -53,6 +53,7 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let (program, trust_path, work_trees) =
         (own_path()?, absolute(trust)?, WorkTrees::all(NEXT_STEP)?);
     work_trees.refuse_trust(&trust_path)?;
+    work_trees.refuse_program(&program)?;
 
     // A value of `None` removes the setting.
     let mut settings =

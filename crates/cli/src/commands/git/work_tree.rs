@@ -13,11 +13,6 @@ const MAX_LINKS: u32 = 64;
 pub(super) struct WorkTrees(Vec<PathBuf>);
 
 impl WorkTrees {
-    /// The work tree that git is running in. A bare repository has none.
-    pub(super) fn current() -> Self {
-        Self::of(top_level("--show-toplevel"))
-    }
-
     /// Every work tree that shares this repository's settings, and that of the project which holds
     /// it as a submodule.
     pub(super) fn all(next_step: &str) -> Outcome<Self> {
@@ -45,6 +40,14 @@ impl WorkTrees {
             "it lies in the work tree, where a commit could bring the keys that vouch for it";
         let next_step = "copy it outside, or into .git, and run `petrel git setup -p` on the copy";
         Err(Failure::at(Code::Usage, trust, cause, next_step))
+    }
+
+    pub(super) fn refuse_program(&self, program: &Path) -> Outcome {
+        let cause = "this program lies in the work tree, where a commit could replace it";
+        match self.reaches(program, &mut 0) {
+            true => Err(Failure::at(Code::Usage, program, cause, "install it outside")),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn refuse_secret_key(&self, key: &Path) -> Outcome {

@@ -46,7 +46,7 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let mut plan = Plan::reading(passphrase.file().into_iter().chain([key]))?;
     let output = plan.output(output, OutputKind::Manifest, overwrite(*force))?;
     let output = joining.apply(output)?;
-    plan.directory(directory)?;
+    plan.directory(directory, &selection)?;
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let signer = frontend.unlock(key)?.signer(frontend)?;
     signer.check_not_exhausted()?;

@@ -148,3 +148,37 @@ fn a_split_says_that_it_cannot_cache_the_tree() {
     sandbox.write("part.key.tree/in-the-way", "");
     sandbox.run("key split x.key 10 -o part.key").exits(0).says("cannot write part.key.tree");
 }
+
+#[test]
+fn a_cosigner_who_selects_other_entries_drops_nobody() {
+    let sandbox = with_two_keys();
+    ["dist/app", "dist/log"].iter().for_each(|name| sandbox.write(name, "1"));
+    for [first, second] in [["--exclude log", ""], ["", "--exclude log"]] {
+        sandbox.run(&format!("manifest sign dist -k a.key -o list --replace {first}")).exits(0);
+        let before = sandbox.read("list");
+        let cosign = format!("manifest sign dist -k b.key -o list {second}");
+        sandbox.run(&cosign).exits(1).says("--replace");
+        assert_eq!(sandbox.read("list"), before);
+    }
+    sandbox.write("dist/app", "2");
+    sandbox.run("manifest sign dist -k b.key -o list").exits(0);
+    sandbox.write("list", sandbox.text("list") + "A note\n");
+    sandbox.run("manifest sign dist -k a.key -o list").exits(3).says("--replace");
+}
+
+#[test]
+fn a_raw_signature_does_not_replace_another_keys_of_the_same_file() {
+    let sandbox = with_two_keys();
+    let date = |name: &str, seconds| {
+        let file = std::fs::File::options().write(true).open(sandbox.path(name)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds)).unwrap();
+    };
+    date("file", 2);
+    for (key, code) in [("a", 0), ("b", 3), ("a", 0)] {
+        sandbox.run(&format!("sign -k {key}.key --raw file")).exits(code);
+    }
+    sandbox.run("verify -p a.pub --raw file").exits(0);
+    sandbox.run("sign -k b.key --raw file --force").exits(0);
+    date("file.sig", 1);
+    sandbox.run("sign -k a.key --raw file").exits(0);
+}

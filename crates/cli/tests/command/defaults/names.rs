@@ -61,3 +61,15 @@ fn a_raw_signature_and_an_image_have_no_name() {
     sandbox.run("image sign -k a.key in -o out --name app").exits(0);
     sandbox.run("image verify -p a.pub out").exits(0);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_an_old_directory_does_not_give_it_a_new_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app-1/run", "1");
+    sandbox.run("manifest sign app-1 -k a.key -o list").exits(0);
+    std::os::unix::fs::symlink("app-1", sandbox.path("app-2")).unwrap();
+    for rest in ["app-2", "app-2/", "app-2/.", "app-2 --only ."] {
+        sandbox.run(&format!("manifest verify -p a.pub -s list {rest}")).exits(1).says("app-1");
+    }
+}

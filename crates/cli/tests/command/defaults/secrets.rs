@@ -92,3 +92,56 @@ fn a_strong_key_signs_a_weaker_digest_only_if_that_is_named() {
         sandbox.run(&format!("{line} --digest blake3")).exits(0);
     }
 }
+
+#[test]
+fn a_backup_that_is_unpacked_over_a_key_and_its_record_does_not_sign() {
+    let sandbox = with_xmss();
+    let run = |line: &str| sandbox.command(line).env("XDG_STATE_HOME", sandbox.path("home")).ran();
+    run("key adopt x.key").exits(0);
+    let records = fs::read_dir(sandbox.path("home/petrel")).unwrap().map(|it| it.unwrap().path());
+    let paths = records.chain([sandbox.path("x.key")]);
+    let backup: Vec<_> = paths.map(|path| (fs::read(&path).unwrap(), path)).collect();
+    assert_eq!(index(&run(SIGN)), Some(0));
+    backup.iter().for_each(|(bytes, path)| fs::write(path, bytes).unwrap());
+    assert!(run(SIGN).exits(4).says("copied or restored").0.stdout.is_empty());
+}
+
+#[test]
+fn a_passphrase_file_is_never_signed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dist/words", "sesame");
+    let flags = "-k a.key --passphrase-file dist/words";
+    for line in ["manifest sign dist -o list", "sign file ./dist/words"] {
+        sandbox.run(&format!("{line} {flags}")).exits(2).says("words").says("passphrase");
+    }
+    sandbox.run(&format!("manifest sign dist -o list --exclude words {flags}")).exits(0);
+}
+
+#[test]
+fn a_key_in_pkcs8_is_known_with_a_short_or_a_long_length() {
+    use base64ct::{Base64, Encoding};
+
+    let sandbox = Sandbox::new();
+    sandbox.run("keygen -o m --scheme ml-dsa-44 --no-passphrase").exits(0);
+    sandbox.run("key export --secret --format pem m.key -o m.pem").exits(0);
+    let short = sandbox.binary("m.pem");
+    let long = [&[0x30, 0x82, 0x0a, 0x3e], &short[2..]].concat();
+    let pem = format!("-----BEGIN PRIVATE KEY-----\n{}\n", Base64::encode_string(&long));
+    for secret in [short, long, pem.into_bytes()] {
+        sandbox.write("notes", secret);
+        sandbox.run("sign -k a.key notes").exits(2).says("secret key");
+    }
+}
+
+#[test]
+fn many_files_share_reservations_and_spend_one_index_each() {
+    let sandbox = with_xmss();
+    let names: Vec<_> = (0..11).map(|number| format!("part-{number}")).collect();
+    names.iter().for_each(|name| sandbox.write(name, name));
+    sandbox.run(&format!("sign -k x.key --raw {}", names.join(" "))).exits(0);
+    let mut indices: Vec<_> =
+        names.iter().map(|it| sandbox.read(&format!("{it}.sig"))[3]).collect();
+    indices.sort_unstable();
+    assert_eq!(indices, Vec::from_iter(0..11));
+    assert_eq!(index(&sandbox.run(SIGN)), Some(11));
+}

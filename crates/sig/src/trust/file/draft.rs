@@ -150,7 +150,7 @@ impl TrustDraft {
         if file.to_text().len() > MAX_UNSIGNED_BYTES {
             return Err(Cause::BadDraft(TrustError::TooLarge).into());
         }
-        file.verifying_keys(insecure)?;
+        file.check_new_keys(None, insecure)?;
         Ok(file)
     }
 

@@ -140,10 +140,21 @@ impl TrustFile {
         self.signatures.as_ref()
     }
 
-    /// Prepares every key that is not revoked.
-    pub(crate) fn verifying_keys(&self, insecure: Insecure) -> Result<Vec<VerifyingKey>, Error> {
-        let unrevoked = self.keys.iter().filter(|listed| listed.status != KeyStatus::Revoked);
-        unrevoked.map(|listed| VerifyingKey::new(&listed.key, insecure)).collect()
+    /// Every key that is not revoked.
+    pub(crate) fn unrevoked(&self) -> impl Iterator<Item = &PublicKeyFile> {
+        self.keys.iter().filter(|listed| listed.status != KeyStatus::Revoked).map(|it| &it.key)
+    }
+
+    /// Checks that every key which is not revoked can be used, but for those that `previous` has
+    /// too.
+    fn check_new_keys(&self, previous: Option<&Self>, insecure: Insecure) -> Result<(), Error> {
+        self.unrevoked().try_for_each(|key| {
+            let old = previous.and_then(|previous| previous.listed(key.fingerprint()));
+            match old.is_some_and(|old| old.status != KeyStatus::Revoked) {
+                true => key.scheme().permit(insecure).map(drop),
+                false => VerifyingKey::new(key, insecure).map(drop),
+            }
+        })
     }
 
     pub(crate) fn check_expiry(&self, now: u64) -> Result<(), Error> {

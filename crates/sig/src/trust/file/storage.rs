@@ -17,7 +17,8 @@ impl TrustFile {
     /// # Errors
     /// If it cannot be read, or as [`parse`](Self::parse).
     pub fn open(input: impl Into<Input>, observer: &dyn Observer) -> Result<Self, Error> {
-        input.into().parse(observer, Self::parse)
+        let input = input.into();
+        Self::parse_owned(input.read(MAX_FILE_BYTES, observer)?).map_err(at(input.path()))
     }
 
     /// Writes this new version.
@@ -54,7 +55,9 @@ impl TrustFile {
         for update in updates {
             let bytes = update.read(MAX_FILE_BYTES, observer).ok();
             versions.push(bytes.as_ref().map_or(0, |bytes| Self::claimed_version(bytes)));
-            piped.push(bytes.filter(|_| !update.is_named_file()));
+            piped.push(
+                bytes.map(|mut it| core::mem::take(&mut *it)).filter(|_| !update.is_named_file()),
+            );
         }
         let load = |position: usize| match &piped[position] {
             Some(bytes) => Self::parse(bytes).map_err(at(updates[position].path())),

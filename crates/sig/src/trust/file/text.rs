@@ -106,15 +106,20 @@ impl TrustFile {
     /// # Errors
     /// If it is no trust file, is damaged, or lists a key of an unknown scheme.
     pub fn parse(file: &[u8]) -> Result<Self, Error> {
+        Self::parse_owned(file.to_vec().into())
+    }
+
+    /// As [`parse`](Self::parse), but in the file's own buffer, since its keys may take megabytes.
+    pub(crate) fn parse_owned(file: Zeroizing<Vec<u8>>) -> Result<Self, Error> {
         Self::decode(file).map_err(|error| error.expecting("trust file"))
     }
 
-    fn decode(file: &[u8]) -> Result<Self, Error> {
-        if Heading::of(file) != Some(Heading::TrustFile) {
-            return Err(not_a_trust_file(file).into());
+    fn decode(mut file: Zeroizing<Vec<u8>>) -> Result<Self, Error> {
+        if Heading::of(&file) != Some(Heading::TrustFile) {
+            return Err(not_a_trust_file(&file).into());
         }
-        let mut file = Zeroizing::new(file.to_vec());
         text::decode(&mut file);
+        let mut file = core::mem::take(&mut *file);
         text::check_line_breaks(&file)?;
         let Tidied { length, armour_start, numbers } =
             text::tidy_lines(&mut file).ok_or(Malformed::Damaged("no key follows its lines"))?;
@@ -122,19 +127,23 @@ impl TrustFile {
         // rule to someone who reads the file.
         let is_armour = |line: &[u8]| {
             (line.starts_with(b"-----") && line.ends_with(b"-----"))
-                || line.iter().all(u8::is_ascii_graphic)
+                || line
+                    .iter()
+                    .fold(true, |all, byte| all & (byte.wrapping_sub(b'!') <= b'~' - b'!'))
         };
-        let lines = &file[..length];
-        let (index_at, mut offset) = (|end| text::count_line_ends(&lines[..end]) as usize, 0);
-        for line in file[armour_start..].split_inclusive(|byte| b"\r\n".contains(byte)) {
-            if !is_armour(line.trim_ascii()) {
-                let below = text::count_line_ends(&file[armour_start..][..offset]);
-                let number = numbers.of(index_at(length)) + below;
+        let (lines, armoured) = (&file[..length].to_vec()[..], &file[armour_start..]);
+        let (index_at, mut start) = (|end| text::count_line_ends(&lines[..end]) as usize, 0);
+        for end in memchr::memchr2_iter(b'\n', b'\r', armoured).chain([armoured.len()]) {
+            if !is_armour(armoured[start..end].trim_ascii()) {
+                let number =
+                    numbers.of(index_at(length)) + text::count_line_ends(&armoured[..start]);
                 return Err(Malformed::Line(number, "is text among its keys and signatures").into());
             }
-            offset += line.len();
+            start = end + 1;
         }
-        let blocks = compact(file[armour_start..].to_vec().into());
+        // Blanks in place of the lines leave only the blocks, with no copy.
+        file[..armour_start].fill(b' ');
+        let blocks = core::mem::take(&mut *compact(file.into()));
         let mut blocks = &blocks[..];
         let lines = str::from_utf8(lines).map_err(|error| {
             Malformed::Line(numbers.of(index_at(error.valid_up_to())), "is not UTF-8")
@@ -192,7 +201,9 @@ impl TrustFile {
                 ));
             }
             let key = armour::take_block(blocks, armour::LISTED_KEY).map_err(Error::from);
-            let key = match key.and_then(|key| key.map(PublicKeyFile::from_binary).transpose()) {
+            let key = match key
+                .and_then(|key| key.map(|key| PublicKeyFile::from_binary(key.into())).transpose())
+            {
                 Ok(Some(key)) if key.fingerprint().to_string() == fingerprint => key,
                 Ok(_) => return Err(fault(index, "names a key that is not the next one below")),
                 Err(error) if matches!(error.cause(), Cause::Malformed { why, .. } if why.is_damage()) =>

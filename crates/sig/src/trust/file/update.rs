@@ -113,13 +113,15 @@ impl TrustFile {
             return refuse(TrustError::MisstatedChanges);
         }
         // A file with a key that cannot be used would verify nothing.
-        next.verifying_keys(insecure).map(drop)
+        next.check_new_keys(Some(self), insecure)
     }
 
     /// How many owners have signed `next` with a key that this version lets sign updates.
     fn signers_of(&self, next: &Self, insecure: Insecure) -> Result<usize, Error> {
         let Some(signatures) = &next.signatures else { return Ok(0) };
-        let keys = self.keys.iter().filter(|listed| listed.signs_for(PURPOSE));
+        let named =
+            signatures.file().statements().filter_map(|signed| self.listed(signed.signer()));
+        let keys = named.filter(|listed| listed.signs_for(PURPOSE));
         let keys = keys.map(|listed| VerifyingKey::new(&listed.key, insecure));
         let keys = keys.collect::<Result<Vec<_>, _>>()?;
         let policy = Policy::new().subject(Subject::Trust).purpose(PURPOSE).any_name();
