@@ -9,8 +9,8 @@ use petrel_sig::Error;
 use petrel_sig::frontend::{Cause, text};
 
 use crate::commands::{
-    compare, completions, git, image, inspect, key, keygen, man, manifest, merge, request, schemes,
-    sign, trust, verify,
+    compare, completions, cosign, git, image, inspect, key, keygen, man, manifest, merge, request,
+    schemes, sign, trust, verify,
 };
 use crate::failure::{Code, Failure, Outcome};
 use crate::options::Global;
@@ -44,7 +44,9 @@ enum Command {
     Keygen(keygen::Arguments),
     /// Sign files
     Sign(sign::Arguments),
-    /// Check files against their signatures
+    /// Add your signature to a signature file or a manifest, without the files
+    Cosign(cosign::Arguments),
+    /// Check files against their signatures, or against a manifest
     Verify(verify::Arguments),
     /// Sign and verify whole directories
     #[command(subcommand)]
@@ -60,7 +62,7 @@ enum Command {
     Image(image::Command),
     /// Write a small request, for a key elsewhere to sign a file
     Request(request::Arguments),
-    /// Join co-signers' signatures of one file
+    /// Join co-signers' signatures of one file, or copies of a trust file
     Merge(merge::Arguments),
     /// Convert, protect and move keys
     #[command(subcommand)]
@@ -83,6 +85,7 @@ impl Arguments {
         match &self.command {
             Command::Keygen(arguments) => keygen::run(global, arguments),
             Command::Sign(arguments) => sign::run(global, arguments),
+            Command::Cosign(arguments) => cosign::run(global, arguments),
             Command::Verify(arguments) => verify::run(global, arguments),
             Command::Manifest(command) => manifest::run(global, command),
             Command::Trust(command) => trust::run(global, command),
@@ -120,7 +123,7 @@ pub(crate) fn parse() -> Outcome<Arguments> {
         ErrorKind::DisplayHelp
             if words.iter().any(|word| word == "verify")
                 && !words.iter().all(|word| {
-                    is_among(word, &["image", "manifest", "verify", "help", "-h", "--help"])
+                    is_among(word, &["git", "image", "manifest", "verify", "help", "-h", "--help"])
                 }) =>
         {
             _ = error.print();

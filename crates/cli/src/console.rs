@@ -111,10 +111,15 @@ fn push_rows(facts: &Value, rows: &mut Vec<Vec<String>>) {
     for (name, value) in facts.as_object().into_iter().flatten() {
         let text = match (name.as_str(), value) {
             ("purposes", Value::Array(purposes)) if purposes.is_empty() => "(no limit)".to_owned(),
+            ("signed_by" | "could_sign", Value::Array(owners)) => match &owners[..] {
+                [] => "nobody".to_owned(),
+                _ => owners.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "),
+            },
             (_, Value::Array(words)) if words.first().is_some_and(Value::is_string) => {
                 words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
             }
-            ("expires", Value::Null) => "never".to_owned(),
+            ("expires" | "max_age", Value::Null) => "never".to_owned(),
+            ("max_age", _) => text::age(value.as_u64().unwrap_or(0)).to_string(),
             (_, Value::Array(objects)) => {
                 for object in objects {
                     rows.push(vec![String::new(); 2]);

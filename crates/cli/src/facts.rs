@@ -5,7 +5,8 @@ use petrel_sig::device::BodyLayout;
 use petrel_sig::frontend::text::escaped;
 use petrel_sig::frontend::{AnyFile, FileKind, FlashKey, ListedKey};
 use petrel_sig::{
-    Digest, Fingerprint, KeyStatus, LockedKey, Request, Scheme, SignatureFile, Statement, TrustFile,
+    Digest, Fingerprint, KeyStatus, LockedKey, Quorum, Request, Scheme, SignatureFile, Statement,
+    TrustFile,
 };
 use serde::Serialize;
 
@@ -191,6 +192,8 @@ impl StatementFacts {
 pub(crate) struct RequestFacts {
     kind: String,
     subject: &'static str,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    project: String,
     name: String,
     purpose: String,
     counter: u64,
@@ -207,6 +210,7 @@ impl RequestFacts {
         Self {
             kind: FileKind::Request.to_string(),
             subject: claims.subject.name(),
+            project: escaped(claims.project.as_bytes()).to_string(),
             name: escaped(claims.name).to_string(),
             purpose: claims.purpose.to_owned(),
             counter: claims.counter,
@@ -225,10 +229,24 @@ pub(crate) struct TrustFacts {
     version: u64,
     threshold: usize,
     expires: Option<u64>,
-    /// The fingerprints of the keys whose statements it claims to hold. Only `trust update`
-    /// verifies them.
+    max_age: Option<u64>,
+    min_counter: u64,
+    requires_project: bool,
+    /// The fingerprints of the keys whose statements it claims to hold.
     unverified_signers: Vec<String>,
+    /// Version 1 needs no signature, and has none of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    quorums: Vec<QuorumFacts>,
     keys: Vec<ListedKeyFacts>,
+}
+
+/// Who has signed a trust file, among the keys of one version.
+#[derive(Serialize)]
+struct QuorumFacts {
+    keys_of_version: u64,
+    signed_by: Vec<String>,
+    still_needed: usize,
+    could_sign: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -245,12 +263,21 @@ struct ListedKeyFacts {
 impl TrustFacts {
     pub(crate) fn new(file: &TrustFile) -> Self {
         let statements = file.signatures().into_iter().flat_map(|it| it.file().statements());
+        let quorums =
+            file.quorums().into_iter().flatten().zip([file.version() - 1, file.version()]);
+        let of_quorum = |(Quorum { signed, needed, could_sign, .. }, keys_of_version)| {
+            QuorumFacts { keys_of_version, signed_by: signed, still_needed: needed, could_sign }
+        };
         Self {
             kind: "trust file",
             project: file.project().to_owned(),
             version: file.version(),
             threshold: file.threshold().get(),
             expires: file.expires(),
+            max_age: file.max_age(),
+            min_counter: file.min_counter(),
+            requires_project: file.requires_project(),
+            quorums: quorums.map(of_quorum).collect(),
             keys: file.keys().iter().map(ListedKeyFacts::new).collect(),
             unverified_signers: statements.map(|it| it.signer().to_string()).collect(),
         }

@@ -25,9 +25,9 @@ impl Code {
     fn of(kind: ErrorKind) -> Option<Self> {
         use ErrorKind::*;
         Some(match kind {
-            InvalidSignature | UnknownSigner | WrongPurpose | WrongName | CounterTooLow
-            | ContentChanged | TooFewSigners | KeyRevoked | KeyRetired | Stale | TrustExpired
-            | BadUpdate | KeyChanged | Conflict => Self::Invalid,
+            InvalidSignature | UnknownSigner | WrongProject | WrongPurpose | WrongName
+            | CounterTooLow | ContentChanged | TooFewSigners | KeyRevoked | KeyRetired | Stale
+            | TrustExpired | BadUpdate | KeyChanged | Conflict => Self::Invalid,
             Argument | Unsupported => Self::Usage,
             ReservedPrefix | Malformed | UnknownScheme | Io | Exists => Self::File,
             Insecure | PassphraseRequired | WrongPassphrase | Exhausted | BadState | NotASigner

@@ -1,17 +1,18 @@
 //! The library's observer: prompts, progress bars and warnings.
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use petrel_sig::files::Input;
-use petrel_sig::{LockedKey, Notice, Observer, PassphraseAnswer, Task, UnlockedKey};
+use petrel_sig::{LockedKey, Notice, Observer, PassphraseAnswer, Quorum, Task, UnlockedKey};
 
 use crate::failure::Outcome;
 use crate::options::Global;
 use crate::passphrase::{Attempts, Existing};
-use crate::{console, hints};
+use crate::{console, hints, quorum};
 
 /// Smaller files get no progress bar, since they are hashed before one could be read.
 const LARGE_FILE_BYTES: u64 = 64 << 20;
@@ -23,13 +24,15 @@ pub(crate) struct Frontend<'a> {
     /// Whether hashing gets a progress bar. It does not when several files are hashed at once.
     shows_hashing: bool,
     bar: Mutex<Option<ProgressBar>>,
+    /// Who has signed each output, until that is reported.
+    quorums: Mutex<BTreeMap<PathBuf, Quorum>>,
 }
 
 impl<'a> Frontend<'a> {
     /// For a command that opens no secret key.
     pub(crate) fn new(global: &'a Global) -> Self {
-        let (attempts, bar) = Default::default();
-        Self { global, passphrase: None, attempts, shows_hashing: true, bar }
+        let (attempts, bar, quorums) = Default::default();
+        Self { global, passphrase: None, attempts, shows_hashing: true, bar, quorums }
     }
 
     pub(crate) fn with_passphrase(global: &'a Global, passphrase: &'a Existing) -> Self {
@@ -38,6 +41,12 @@ impl<'a> Frontend<'a> {
 
     pub(crate) fn for_files(self, count: usize) -> Self {
         Self { shows_hashing: count == 1, ..self }
+    }
+
+    /// If `output` was signed under a trust file, an indented line on who is still needed.
+    pub(crate) fn quorum_of(&self, output: &Path) -> String {
+        let quorum = self.quorums.lock().unwrap_or_else(PoisonError::into_inner).remove(output);
+        quorum.map_or(String::new(), |it| format!("\n  {}", quorum::sentence(&it)))
     }
 
     /// Reads and decrypts a secret key.
@@ -73,6 +82,10 @@ impl Observer for Frontend<'_> {
         bar.iter().for_each(|bar| bar.set_position(done));
         // A bar is gone from the screen once it is dropped.
         bar.take_if(|_| done >= total);
+    }
+
+    fn signed(&self, output: &Path, quorum: Quorum) {
+        self.quorums.lock().unwrap_or_else(PoisonError::into_inner).insert(output.into(), quorum);
     }
 
     fn notice(&self, notice: Notice<'_>) {

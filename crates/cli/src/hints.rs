@@ -50,7 +50,7 @@ pub(crate) fn for_error(error: &Error) -> String {
         Cause::Insecure(_) => "choose another scheme, or pass --allow-insecure to study this one",
         Cause::Unsupported(..) => "see `petrel schemes`",
         Cause::PassphraseRequired | Cause::WrongPassphrase => {
-            "type it at the prompt, or use --passphrase-file or PETREL_PASSPHRASE"
+            "type it at the prompt, or use --passphrase-file, PETREL_PASSPHRASE or PETREL_ASKPASS"
         }
         Cause::OutOfMemory { .. } => "free some memory, or raise this process's limit",
         Cause::ReservedPrefix | Cause::ReservedMessage => "leave out --raw",
@@ -78,8 +78,25 @@ pub(crate) fn for_error(error: &Error) -> String {
             "pass --links follow to sign the file that it leads to, or --links text to sign only the link"
         }
         Cause::NotASigner(_) => {
-            "use a key that `petrel inspect` lists as active in it or in the version before"
+            "use a key that `petrel inspect` lists as active for that purpose; an update also takes those of the version before"
         }
+        Cause::NoTrustFile => "give -p the project's trust file, or leave it out",
+        Cause::NeedsCounter => "pass --counter, with a higher number than the last release had",
+        Cause::Withdrawn { .. } => "give the release a higher counter",
+        Cause::SignersDisagree(_) => {
+            "find out which is right; `petrel sign`, with the files, takes --name, --purpose and --counter, and --replace starts afresh"
+        }
+        Cause::OtherProject(_) => "check -p, or have the request made again",
+        Cause::OtherVersion => "have everyone sign the same draft",
+        Cause::NotListed(_) => {
+            "do not trust the file; if you renamed it or it is a pipe, give --expect-name its path in the manifest"
+        }
+        Cause::ListedTwice(_) => "give --expect-name the path that you mean",
+        Cause::NotAsListed => {
+            "do not trust the file; fetch it again, with the manifest of the same release"
+        }
+        Cause::SetId => "remove the bit with chmod ug-s, and find out who set it",
+        Cause::UnsignedCommit => "have its author sign it, as `git rebase --force-rebase` does after `petrel git setup -k`",
         Cause::ExpiredDraft => "give --expires a later time, or never",
         Cause::PinnedIsPublished => {
             "name your own copy first, as in: petrel trust update app.trust app-*.trust"
@@ -196,7 +213,7 @@ fn for_format(error: Malformed) -> &'static str {
         },
         Malformed::Container(FormatError::UnknownVersion(_) | FormatError::UnknownKind)
         | Malformed::Unsupported(_) => "try a newer Petrel, or a fresh copy of the file",
-        Malformed::Manifest => "use `petrel manifest`",
+        Malformed::Manifest => "use `petrel manifest`, `petrel cosign` or `petrel verify -s`",
         Malformed::TrustFile => "give it to `petrel verify -p`, `petrel trust` or `petrel inspect`",
         Malformed::NoCounter => {
             "write the counter of the newest release that you have verified into it"
@@ -224,6 +241,7 @@ fn for_image(error: ImageError) -> &'static str {
         ImageError::NoRoom => {
             "use a larger slot; if the trailer is smaller than that of a swap, pass --tlv-only and run imgtool again with --custom-tlv-file 0x50a0 OUT"
         }
+        ImageError::NoCounter => "give imgtool --security-counter",
         ImageError::NoRoomInFill => "sign the image before it is filled",
         ImageError::OtherSigner => "pass --replace if devices with the other key need not boot it",
         ImageError::BytesFollow => {
@@ -270,6 +288,11 @@ pub(crate) fn for_notice(notice: Notice<'_>) -> String {
         Notice::KeyExposed(_) => "; run chmod 600 on it",
         Notice::FewSignaturesLeft(..) => "; publish a new key before it runs out",
         Notice::ImageHasNoCounter(_) => "; give imgtool --security-counter",
+        Notice::NeedsNewLoader(_) => "; for an older one, sign without -p",
+        Notice::NoSpareKey(_) => "; list more keys that may sign for trust than the threshold",
+        Notice::TrustExpiresSoon(..) => {
+            "; the project should publish a next version, for `petrel trust update`"
+        }
         Notice::NotDeviceBytes(..) => "; sign the output of objcopy -O binary",
         Notice::ClaimsDiffer(_, other) => {
             return format!(". Another statement, unverified, has: {}", claim_flags(&other));

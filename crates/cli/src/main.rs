@@ -1,6 +1,7 @@
 //! The `petrel` command: arguments, prompts and messages. Every rule is in `petrel-sig`.
 
 mod arguments;
+mod askpass;
 mod chart;
 mod commands;
 mod console;
@@ -11,6 +12,7 @@ mod hints;
 mod many;
 mod options;
 mod passphrase;
+mod quorum;
 mod rules;
 mod signals;
 mod tally;

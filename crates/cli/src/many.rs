@@ -45,16 +45,33 @@ pub(crate) fn without_signatures<'a>(
     is_raw: bool,
     wanted: impl Fn(&Path) -> bool,
 ) -> Vec<&'a Input> {
+    without_companions(
+        global,
+        files,
+        ("signature of", |it: &Path| signature_path(it, is_raw)),
+        wanted,
+    )
+}
+
+/// Drops from `files` each one that is the request for another.
+pub(crate) fn without_requests<'a>(global: &Global, files: Vec<&'a Input>) -> Vec<&'a Input> {
+    let request_path = |file: &Path| with_suffix(file, crate::commands::request::EXTENSION);
+    without_companions(global, files, ("request for", request_path), |_| false)
+}
+
+fn without_companions<'a>(
+    global: &Global,
+    files: Vec<&'a Input>,
+    (role, path_beside): (&str, impl Fn(&Path) -> PathBuf),
+    wanted: impl Fn(&Path) -> bool,
+) -> Vec<&'a Input> {
     let named = files.iter().filter(|file| !file.is_stdin());
-    let signatures: BTreeSet<_> = named.map(|file| signature_path(file.path(), is_raw)).collect();
+    let companions: BTreeSet<_> = named.map(|file| path_beside(file.path())).collect();
     let (passed_over, kept): (Vec<_>, _) = files
         .into_iter()
-        .partition(|file| signatures.contains(file.path()) && !wanted(file.path()));
+        .partition(|file| companions.contains(file.path()) && !wanted(file.path()));
     for file in passed_over {
-        global.inform(format_args!(
-            "Passing over {}, the signature of another file",
-            shown(file.path())
-        ));
+        global.inform(format_args!("Passing over {}, the {role} another file", shown(file.path())));
     }
     kept
 }

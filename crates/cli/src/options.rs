@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use petrel_sig::files::{Input, Output, OutputKind, Overwrite, Plan};
 use petrel_sig::manifest::{Links, Selection};
-use petrel_sig::{Digest, Insecure, SignOptions};
+use petrel_sig::{Digest, Insecure, SignOptions, TrustStore};
 
 use crate::console;
 use crate::failure::{Failure, Outcome};
-use crate::values::digest;
+use crate::frontend::Frontend;
+use crate::values::{digest, input};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Options of every command")]
@@ -83,7 +84,7 @@ pub(crate) struct ClaimOptions {
     #[arg(long)]
     purpose: Option<String>,
     /// A number that rises with each release, so that verifiers can refuse older ones [default: 0,
-    /// or what this key signed for the same bytes]
+    /// or what this key signed for the same bytes; with -p, that of the co-signers]
     #[arg(long, value_name = "N")]
     counter: Option<u64>,
     /// How to hash it [default: blake3, or sha512 with a key of the stronger schemes]
@@ -104,6 +105,40 @@ impl ClaimOptions {
         let options = options.comment(&self.comment);
         options.check()?;
         Ok(self.digest.map_or(options, |digest| options.digest(digest)))
+    }
+}
+
+/// The project that a signer signs for.
+#[derive(Args)]
+#[group(id = "project")]
+pub(crate) struct ProjectOption {
+    /// Sign for the project of this trust file: check the key, take the claims of the co-signers,
+    /// and say who is still needed
+    #[arg(short = 'p', long = "trust", value_name = "TRUST", value_parser = input())]
+    pub(crate) trust: Option<Input>,
+}
+
+/// The trust file of a [`ProjectOption`], opened.
+pub(crate) struct Project(pub(crate) Option<TrustStore>);
+
+impl ProjectOption {
+    pub(crate) fn open(&self, global: &Global) -> Outcome<Project> {
+        Ok(Project(self.trust.as_ref().map(|trust| open_project(global, trust)).transpose()?))
+    }
+}
+
+/// Opens the trust file that a signer signs under.
+pub(crate) fn open_project(global: &Global, file: &Input) -> Outcome<TrustStore> {
+    let frontend = &Frontend::new(global);
+    let trust = TrustStore::open([file], global.insecure(), frontend)?;
+    SignOptions::new().trust(&trust).check().map_err(|error| error.at(file.path()))?;
+    trust.review(&petrel_sig::Policy::new(), frontend);
+    Ok(trust)
+}
+
+impl Project {
+    pub(crate) fn apply<'a>(&'a self, options: SignOptions<'a>) -> SignOptions<'a> {
+        self.0.as_ref().map_or(options, |trust| options.trust(trust))
     }
 }
 

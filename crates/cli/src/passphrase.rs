@@ -1,4 +1,5 @@
-//! Passphrases come from a file, a variable or a prompt, in that order, and never from an argument.
+//! Passphrases come from a file, a variable, a program or a prompt, in that order, and never from
+//! an argument.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -8,12 +9,14 @@ use petrel_sig::files::Input;
 use petrel_sig::frontend::text::shown;
 use petrel_sig::{LockedKey, Unattended, Zeroizing};
 
+use crate::askpass::Askpass;
 use crate::failure::{Code, Failure, Outcome};
 use crate::values::input;
 use crate::{console, terminal};
 
 const VARIABLE: &str = "PETREL_PASSPHRASE";
 const NEW_VARIABLE: &str = "PETREL_NEW_PASSPHRASE";
+const PROGRAM_VARIABLE: &str = "PETREL_ASKPASS";
 const MAX_FILE_BYTES: u64 = 4096;
 const TRIES_AT_A_PROMPT: u32 = 3;
 
@@ -27,11 +30,17 @@ impl Chosen {
         self.0.as_ref().map(|bytes| &bytes[..])
     }
 
-    /// The passphrase for `key`: the `stored` one, or else one typed twice.
-    fn new(key: &Path, stored: Option<Bytes>, next_step: &str) -> Outcome<Self> {
+    /// The passphrase for `key`: the `stored` one, or else one that the `program` or the terminal
+    /// gives twice.
+    fn new(
+        key: &Path,
+        stored: Option<Bytes>,
+        program: Option<&Askpass>,
+        next_step: &str,
+    ) -> Outcome<Self> {
         let refuse = |cause| Err(Failure::at(Code::KeyUnusable, key, cause, next_step));
         let is_typed = stored.is_none();
-        let first = stored.map_or_else(|| typed(key, "New passphrase", next_step), Ok)?;
+        let first = stored.map_or_else(|| asked(key, "New passphrase", program, next_step), Ok)?;
         refuse_utf_16(key, &first)?;
         if first.is_empty() {
             return refuse("the passphrase is empty");
@@ -45,7 +54,7 @@ impl Chosen {
                 "keep it on one line, with no blank line after it",
             ));
         }
-        if is_typed && typed(key, "The same again", next_step)? != first {
+        if is_typed && asked(key, "The same again", program, next_step)? != first {
             return refuse("the two passphrases differ");
         }
         Ok(Self(Some(first)))
@@ -82,15 +91,25 @@ fn stored(file: Option<&Input>, variable: &str) -> Outcome<Option<Bytes>> {
     Ok(bytes.map(|bytes| without_line_ending(bytes.into())))
 }
 
-fn typed(key: &Path, question: &str, next_step: &str) -> Outcome<Bytes> {
-    let line = terminal::ask_hidden(&format!("{question} for {}: ", shown(key)));
-    line.map(without_line_ending).map_err(|error| {
-        let cause = match error.kind() {
-            ErrorKind::UnexpectedEof => "no passphrase was typed",
-            _ => "a passphrase is needed, and there is no terminal to ask on",
-        };
-        Failure::at(Code::KeyUnusable, key, cause, next_step)
-    })
+/// The answer of the `program`, or else of the terminal. Under git with no terminal, git's and
+/// OpenSSH's programs serve.
+fn asked(key: &Path, question: &str, program: Option<&Askpass>, next_step: &str) -> Outcome<Bytes> {
+    let refuse = |cause| Err(Failure::at(Code::KeyUnusable, key, cause, next_step));
+    let line = match program {
+        Some(program) => program.ask(question, key),
+        None => {
+            terminal::ask_hidden(&format!("{question} for {}: ", shown(key))).or_else(|error| {
+                match Askpass::named_by(&["GIT_ASKPASS", "SSH_ASKPASS"]) {
+                    _ if error.kind() == ErrorKind::UnexpectedEof => {
+                        refuse("no passphrase was typed")
+                    }
+                    Some(program) if terminal::is_under_git() => program.ask(question, key),
+                    _ => refuse("a passphrase is needed, and there is no terminal to ask on"),
+                }
+            })
+        }
+    };
+    line.map(without_line_ending)
 }
 
 /// Refuses a passphrase that starts with a UTF-16 byte order mark, since nobody could type those
@@ -117,7 +136,8 @@ fn wrong(key: &Path, passphrase: &[u8]) -> Failure {
     ];
     let remarks: String =
         remarks.iter().filter(|(applies, _)| *applies).map(|(_, text)| *text).collect();
-    let next_step = "type it at the prompt, or use --passphrase-file or PETREL_PASSPHRASE";
+    let next_step =
+        "type it at the prompt, or use --passphrase-file, PETREL_PASSPHRASE or PETREL_ASKPASS";
     Failure::at(Code::KeyUnusable, key, format_args!("the passphrase is wrong{remarks}"), next_step)
 }
 
@@ -133,7 +153,7 @@ pub(crate) struct Attempts {
 /// The passphrase of a key that a command opens.
 #[derive(Args, Default)]
 pub(crate) struct Existing {
-    /// Read the passphrase from this file, instead of PETREL_PASSPHRASE or a prompt
+    /// Read the passphrase from this file, instead of PETREL_PASSPHRASE, PETREL_ASKPASS or a prompt
     #[arg(long, value_name = "FILE", value_parser = input())]
     passphrase_file: Option<Input>,
 }
@@ -164,7 +184,10 @@ impl Existing {
             }
         };
         attempts.prompts += u32::from(next.is_none());
-        let prompt = || typed(key, "Passphrase", "use --passphrase-file or PETREL_PASSPHRASE");
+        let program = Askpass::named_by(&[PROGRAM_VARIABLE]);
+        let next_step =
+            "use --passphrase-file or PETREL_PASSPHRASE, or name a program in PETREL_ASKPASS";
+        let prompt = || asked(key, "Passphrase", program.as_ref(), next_step);
         Ok(attempts.last.insert((next.map_or_else(prompt, Ok)?, false)).0.clone())
     }
 }
@@ -190,7 +213,8 @@ impl New {
         }
         let next_step =
             "give one by --passphrase-file or PETREL_PASSPHRASE, or pass --no-passphrase";
-        Chosen::new(key, stored(self.file(), VARIABLE)?, next_step)
+        let program = Askpass::named_by(&[PROGRAM_VARIABLE]);
+        Chosen::new(key, stored(self.file(), VARIABLE)?, program.as_ref(), next_step)
     }
 }
 
@@ -225,10 +249,11 @@ impl OldAndNew {
         if new.is_none() && !key.is_encrypted() {
             new = stored(self.old.file(), VARIABLE)?;
         }
-        new.map(|new| Chosen::new(path, Some(new), Self::NEXT_STEP)).transpose()
+        new.map(|new| Chosen::new(path, Some(new), None, Self::NEXT_STEP)).transpose()
     }
 
+    /// No program is asked, since a keychain would answer with the old passphrase.
     pub(crate) fn given_or_typed(&self, path: &Path, key: &LockedKey) -> Outcome<Chosen> {
-        self.given(path, key)?.map_or_else(|| Chosen::new(path, None, Self::NEXT_STEP), Ok)
+        self.given(path, key)?.map_or_else(|| Chosen::new(path, None, None, Self::NEXT_STEP), Ok)
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct TrustOptions {
 #[derive(Args)]
 #[group(id = "rules")]
 struct Rules {
-    /// Require that it was signed under this name
+    /// Require that it was signed under this name, or is at this path in a manifest
     #[arg(long, value_name = "NAME")]
     expect_name: Option<OsString>,
     /// Require its own name, which is the default except for an image and with --only
@@ -108,6 +108,7 @@ impl TrustOptions {
         policy = if rules.allow_retired { policy.allow_retired() } else { policy };
         policy = rules.max_age.map_or(policy, |age| policy.max_age(age));
         policy = rules.at.map_or(policy, |time| policy.at(time));
+        trust.review(&policy, frontend);
         Ok(Opened { trust, policy, rules, min_counter, counter_file })
     }
 }
@@ -119,6 +120,7 @@ impl Opened<'_> {
             expected_name: self.rules.expect_name.as_deref(),
             purpose: &self.rules.purpose,
             min_counter: self.min_counter,
+            max_age: self.rules.max_age,
             has_counter_file: self.counter_file.is_some(),
         }
     }

@@ -11,7 +11,7 @@ use crate::failure::{Code, Failure, Outcome};
 
 const MAX_LINE_BYTES: usize = 4096;
 
-static ASKS_IF_REDIRECTED: AtomicBool = AtomicBool::new(false);
+static IS_UNDER_GIT: AtomicBool = AtomicBool::new(false);
 
 /// One line with its ending. Ctrl-D on an empty line gives [`ErrorKind::UnexpectedEof`].
 fn read_line(mut terminal: &File) -> io::Result<Zeroizing<Vec<u8>>> {
@@ -43,12 +43,12 @@ pub(crate) fn approve(path: &Path, is_approved: bool) -> Outcome {
     }
 }
 
-/// Writes a line to the terminal itself if standard error is [held by another
-/// program](ask_even_if_redirected), and returns whether it did.
+/// Writes a line to the terminal itself if standard error is [held by git](run_under_git), and
+/// returns whether it did.
 pub(crate) fn tell(line: impl std::fmt::Display) -> bool {
     let open =
         || File::options().write(true).open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" });
-    ASKS_IF_REDIRECTED.load(Relaxed) && open().and_then(|mut it| writeln!(it, "{line}")).is_ok()
+    is_under_git() && open().and_then(|mut it| writeln!(it, "{line}")).is_ok()
 }
 
 /// Asks a question whose answer is shown.
@@ -61,17 +61,18 @@ fn ask(question: &str) -> io::Result<Zeroizing<Vec<u8>>> {
     read_line(&terminal)
 }
 
-/// Has [`ask_hidden`] try the terminal even if no standard stream is one.
-pub(crate) fn ask_even_if_redirected() {
-    ASKS_IF_REDIRECTED.store(true, Relaxed);
+/// Notes that git holds all three standard streams, so that only the terminal itself reaches the user.
+pub(crate) fn run_under_git() {
+    IS_UNDER_GIT.store(true, Relaxed);
+}
+
+pub(crate) fn is_under_git() -> bool {
+    IS_UNDER_GIT.load(Relaxed)
 }
 
 /// Asks for a secret, and fails at once if there is no terminal.
 pub(crate) fn ask_hidden(question: &str) -> io::Result<Zeroizing<Vec<u8>>> {
-    if !ASKS_IF_REDIRECTED.load(Relaxed)
-        && !io::stderr().is_terminal()
-        && !io::stdin().is_terminal()
-    {
+    if !is_under_git() && !io::stderr().is_terminal() && !io::stdin().is_terminal() {
         return Err(ErrorKind::NotConnected.into());
     }
     #[cfg(unix)]

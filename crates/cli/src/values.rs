@@ -1,5 +1,7 @@
 //! Parsers of single arguments.
 
+use std::path::{Path, PathBuf};
+
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use petrel_sig::files::Input;
 use petrel_sig::frontend::text;
@@ -8,6 +10,12 @@ use petrel_sig::{Digest, Scheme};
 /// Parses an argument that names a file to read, or is - for standard input.
 pub(crate) fn input() -> impl TypedValueParser<Value = Input> {
     PathBufValueParser::new().map(Input::from_argument)
+}
+
+/// `path` with the home folder in place of a first `~`, for a setting that no shell has expanded.
+pub(crate) fn with_home(path: &Path) -> PathBuf {
+    let below = path.strip_prefix("~").ok();
+    below.and_then(|below| Some(std::env::home_dir()?.join(below))).unwrap_or(path.into())
 }
 
 pub(crate) fn scheme(name: &str) -> Result<Scheme, &'static str> {

@@ -5,10 +5,11 @@ use std::ffi::OsStr;
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use petrel_sig::frontend::text::{date, escaped, holds_key, shown};
-use petrel_sig::frontend::{Cause, ListedKey, Rule};
+use petrel_sig::frontend::text::{age, date, escaped, holds_key, shown};
+use petrel_sig::frontend::{Cause, ListedKey, Rule, Subject};
 use petrel_sig::{
-    Accepted, Error, Fingerprint, KeyStatus, Rejection, SignatureFile, Statement, TrustStore,
+    Accepted, Error, Fingerprint, KeyStatus, Rejection, SignatureFile, Statement, TrustFile,
+    TrustStore,
 };
 use serde::Serialize;
 
@@ -18,13 +19,22 @@ use crate::hints::shell_word;
 /// The verdict on one file or directory in `--json`. The field names are a stable interface.
 #[derive(Serialize)]
 pub(crate) struct Verdict<'a> {
-    file: Cow<'a, str>,
+    #[serde(flatten)]
+    subject: Checked<'a>,
     valid: bool,
     code: u8,
     error: Option<&'a str>,
     /// The agreed counter. A refusal and a raw signature have none.
     counter: Option<u64>,
     signers: &'a [AcceptedSigner],
+}
+
+/// What a verdict is about.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Checked<'a> {
+    File(Cow<'a, str>),
+    Commit(&'a str),
 }
 
 /// Who vouched for a file or directory that has passed.
@@ -36,8 +46,17 @@ pub(crate) struct Approval {
 impl<'a> Verdict<'a> {
     pub(crate) fn new(path: &'a Path, outcome: Result<&'a Approval, &'a Failure>) -> Self {
         let is_secret = holds_key(path.as_os_str().as_encoded_bytes());
+        let file = if is_secret { shown(path).to_string().into() } else { path.to_string_lossy() };
+        Self::of(Checked::File(file), outcome)
+    }
+
+    pub(crate) fn of_commit(id: &'a str, outcome: Result<&'a Approval, &'a Failure>) -> Self {
+        Self::of(Checked::Commit(id), outcome)
+    }
+
+    fn of(subject: Checked<'a>, outcome: Result<&'a Approval, &'a Failure>) -> Self {
         Self {
-            file: if is_secret { shown(path).to_string().into() } else { path.to_string_lossy() },
+            subject,
             valid: outcome.is_ok(),
             code: outcome.err().map_or(0, |failure| failure.code as u8),
             error: outcome.err().map(|failure| &*failure.cause),
@@ -66,6 +85,8 @@ pub(crate) struct AcceptedSigner {
 
 #[derive(Serialize)]
 struct SignedClaims {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    project: String,
     name: String,
     purpose: String,
     counter: u64,
@@ -97,10 +118,28 @@ pub(crate) struct Wording<'a> {
     pub(crate) expected_name: Option<&'a OsStr>,
     pub(crate) purpose: &'a str,
     pub(crate) min_counter: u64,
+    pub(crate) max_age: Option<u64>,
     pub(crate) has_counter_file: bool,
 }
 
-impl Wording<'_> {
+impl<'a> Wording<'a> {
+    /// For a check of statements for `purpose`, with no rule from the user.
+    pub(crate) fn plain(trust: &'a TrustStore, purpose: &'a str) -> Self {
+        Self {
+            trust,
+            expected_name: None,
+            purpose,
+            min_counter: 0,
+            max_age: None,
+            has_counter_file: false,
+        }
+    }
+
+    /// The lines for people about one statement that has been verified.
+    pub(crate) fn lines_of(&self, statement: &Statement<'_>) -> String {
+        self.signer_of(statement).text
+    }
+
     fn key_path(&self, fingerprint: Fingerprint) -> &Path {
         self.trust.path_of(fingerprint).unwrap_or(Path::new(""))
     }
@@ -140,12 +179,16 @@ impl Wording<'_> {
         let (date, name) = (date(statement.time()), quoted(statement.name()));
         let (purpose, counter, comment) =
             (statement.purpose(), statement.counter(), statement.comment());
-        signer.text +=
-            &format!(" at {date}\n    name {name}, purpose {purpose}, counter {counter}");
+        signer.text += &format!(" at {date}\n    ");
+        if !statement.project().is_empty() {
+            signer.text += &format!("project {}, ", quoted(statement.project().as_bytes()));
+        }
+        signer.text += &format!("name {name}, purpose {purpose}, counter {counter}");
         if !comment.is_empty() {
             signer.text += &format!("\n    comment: {}", escaped(comment.as_bytes()));
         }
         signer.claims = Some(SignedClaims {
+            project: statement.project().to_owned(),
             name: String::from_utf8_lossy(statement.name()).into(),
             purpose: purpose.to_owned(),
             counter,
@@ -177,7 +220,11 @@ impl Wording<'_> {
         let (signers, threshold) = (rejection.signers(), rejection.threshold());
         // Only a rule about missing signers names no statement, and its wording uses none.
         let statement = rejection.statement().unwrap_or_default();
-        let has_trust_file = self.trust.trust_file().is_some();
+        let trust_file = self.trust.trust_file();
+        let (has_trust_file, project) =
+            (trust_file.is_some(), trust_file.map_or("", TrustFile::project));
+        let withdrawn_below = trust_file.map_or(0, TrustFile::min_counter);
+        let project_age = trust_file.and_then(TrustFile::max_age);
         let statements: Vec<_> = signatures.statements().collect();
         let key = |position: usize| self.key_name(statements[position].signer());
         let name_step;
@@ -214,6 +261,21 @@ impl Wording<'_> {
                 ),
                 "`petrel verify` checks files, and `petrel manifest verify` directories",
             ),
+            Rule::WrongProject => (
+                format!(
+                    "{} signed it for another project, {}, not for {project}",
+                    key(statement),
+                    quoted(statements[statement].project().as_bytes())
+                ),
+                "do not use it as this project's; if you mean the other project, give -p its trust file",
+            ),
+            Rule::NoProject => (
+                format!(
+                    "the signature of {} names no project, and the trust file of {project} requires one",
+                    key(statement)
+                ),
+                "it may be another project's; if you maintain this one, sign with -p and the trust file",
+            ),
             Rule::WrongPurpose => (
                 format!(
                     "{} signed it for the purpose {}, not {purpose}",
@@ -234,6 +296,14 @@ impl Wording<'_> {
                     format!("{} signed it under the name {signed}, not {expected}", key(statement));
                 (cause, &*name_step)
             }
+            Rule::CounterTooLow if statements[statement].counter() < withdrawn_below => (
+                format!(
+                    "the project has withdrawn it: {} signed it with the counter {}, below the trust file's minimum {withdrawn_below}",
+                    key(statement),
+                    statements[statement].counter()
+                ),
+                "fetch a current release",
+            ),
             Rule::CounterTooLow
                 if self.has_counter_file && statements[statement].counter() == 0 =>
             {
@@ -252,6 +322,10 @@ impl Wording<'_> {
                     statements[statement].counter()
                 ),
                 "it may be an older release; fetch a current one",
+            ),
+            Rule::ContentChanged if statements[statement].subject() == Subject::Directory => (
+                format!("its list is not what {} signed", key(statement)),
+                "do not trust the manifest; fetch it again",
             ),
             Rule::ContentChanged => (
                 format!(
@@ -304,6 +378,19 @@ impl Wording<'_> {
                 format!("the key of {} may not sign for the purpose {purpose}", key(statement)),
                 "`petrel inspect` shows what each key of the trust file may sign for",
             ),
+            Rule::Stale
+                if project_age.is_some_and(|own| self.max_age.is_none_or(|it| own < it)) =>
+            {
+                (
+                    format!(
+                        "it is stale: {} signed it at {}, and the trust file allows an age of {}",
+                        key(statement),
+                        date(statements[statement].time()),
+                        age(project_age.unwrap_or(0))
+                    ),
+                    "a mirror may be holding back newer releases; try another, and check this machine's clock; a maintainer renews it with `petrel cosign`",
+                )
+            }
             Rule::Stale => (
                 format!(
                     "it is stale: {} signed it at {}, longer ago than --max-age",

@@ -23,9 +23,11 @@ kinds! {
     InvalidSignature,
     /// No trusted key signed it.
     UnknownSigner,
+    /// It was signed for another project, or for none where the trust file requires one.
+    WrongProject,
     /// It was signed for another purpose.
     WrongPurpose,
-    /// It was signed under another name.
+    /// It was signed under another name, or the manifest has no one file of its name.
     WrongName,
     /// Its counter is below the minimum.
     CounterTooLow,

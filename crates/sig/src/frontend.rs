@@ -7,16 +7,17 @@ pub use crate::{
     error::Cause,
     formats::{MAX_FILE_BYTES, Malformed, armour, text},
     keys::FlashKey,
-    trust::{ListedKey, TrustError},
+    manifest::list::Manifest,
+    trust::{ListedKey, SignatureOrManifest, TrustError},
 };
 #[cfg(feature = "std")]
 pub use crate::{
     files::{signature_path, with_suffix},
-    git::{check_git_signer, sign_git_object, verify_git_object},
+    git::{Commit, check_git_signer, sign_git_object, verify_git_object},
     image::{ImageError, ImageToSign, verify_image, verify_image_bytes},
     inspect::AnyFile,
     keys::PrecomputedKey,
     manifest::difference::{Aspect, Change, Difference},
-    manifest::{list::Manifest, signed::SignedManifest},
     stateful::error::StateError,
+    trust::FileCheck,
 };

@@ -4,6 +4,7 @@
 //! label. See "Git" in docs/spec/formats.md.
 
 use std::string::String;
+use std::vec::Vec;
 
 use petrel_core::{Claims, Fingerprint, Hasher, Policy};
 
@@ -15,28 +16,32 @@ use crate::formats::{MAX_FILE_BYTES, Malformed, armour};
 use crate::observer::Observer;
 use crate::signatures::Signatures;
 use crate::signing::Signer;
-use crate::trust::{Accepted, TrustStore};
+use crate::trust::{Accepted, Check, TrustFile, TrustStore};
 
 const PURPOSE: &str = "git";
 const LABEL: &str = "SIGNED MESSAGE";
 
-/// The signature that git stores in the commit or tag whose other bytes are `payload`.
+/// The signature that git stores in the commit or tag whose other bytes are `payload`. It names
+/// the project if `trust` holds a trust file.
 ///
 /// # Errors
 /// If `payload` cannot be read, or the key cannot sign.
 pub fn sign_git_object(
     signer: &Signer,
+    trust: &TrustStore,
     payload: &Input,
     observer: &dyn Observer,
 ) -> Result<String, Error> {
     let content = payload.hash(Hasher::new(&[signer.scheme().digest()]), observer)?;
-    let signed = signer.sign(&content, &Claims::new().purpose(PURPOSE).time(now()))?;
+    let project = trust.trust_file().map_or("", TrustFile::project);
+    let signed =
+        signer.sign(&content, &Claims::new().purpose(PURPOSE).project(project).time(now()))?;
     Ok(core::mem::take(&mut armour::encode_block(LABEL, signed.as_binary())))
 }
 
 /// Checks the `signature` that git took out of a commit or tag, on the `payload` that remains. One
-/// active key is enough, whatever a trust file's threshold. A retired key never counts, since a
-/// commit has no counter to compare with the key's last one.
+/// active key is enough, whatever a trust file's threshold, and a commit has no counter and does
+/// not age.
 ///
 /// # Errors
 /// If either cannot be read, or no trusted key signed this payload.
@@ -46,11 +51,8 @@ pub fn verify_git_object(
     signature: &Input,
     observer: &dyn Observer,
 ) -> Result<Accepted, Error> {
-    let signatures = decode(&signature.read(MAX_FILE_BYTES, observer)?);
-    let signatures = signatures.map_err(|why| why.expecting("Petrel signature"))?;
+    let check = begin(trust, &signature.read(MAX_FILE_BYTES, observer)?, Policy::new())?;
     let file = payload.open(observer)?;
-    let check =
-        trust.check_at_own_threshold(&signatures, Policy::new().any_name().purpose(PURPOSE))?;
     let content = hash_at_most(check.longest_signed_length(), check.hasher(), &file, observer);
     check.finish_with(&content.map_err(read_error(payload.path()))?)
 }
@@ -60,10 +62,72 @@ pub fn verify_git_object(
 /// # Errors
 /// If it is not trusted, is not active, or may not sign for `git`.
 pub fn check_git_signer(trust: &TrustStore, key: Fingerprint) -> Result<(), Error> {
-    let is_allowed = trust.listed(key).is_none_or(|listed| listed.signs_for(PURPOSE));
-    match trust.key(key)?.is_some() && is_allowed {
-        true => Ok(()),
-        false => Err(Cause::NotASigner(PURPOSE).into()),
+    trust.check_signer(key, PURPOSE)
+}
+
+fn begin(trust: &TrustStore, signature: &[u8], policy: Policy<'_>) -> Result<Check, Error> {
+    let signatures = decode(signature).map_err(|why| why.expecting("Petrel signature"))?;
+    trust.check_signers(&signatures, policy.any_name().purpose(PURPOSE))
+}
+
+/// A commit object, taken apart as git does it: see gitformat-signature(5).
+#[derive(Debug, Default)]
+pub struct Commit<'a> {
+    payload: Vec<u8>,
+    signature: Vec<u8>,
+    parents: Vec<&'a [u8]>,
+}
+
+impl<'a> Commit<'a> {
+    /// Splits the bytes of the commit whose name, in hexadecimal, is `id`.
+    pub fn parse(id: &str, object: &'a [u8]) -> Self {
+        // Each hash function has a header of its own, and neither is signed.
+        let mut headers: [&[u8]; 2] = [b"gpgsig ", b"gpgsig-sha256 "];
+        if id.len() == 64 {
+            headers.reverse();
+        }
+        let (mut commit, mut header) = (Self::default(), None);
+        let mut lines = object.split_inclusive(|&byte| byte == b'\n');
+        for line in lines.by_ref() {
+            let (own, value) = match (header, line.strip_prefix(b" ")) {
+                (Some(open), Some(continuation)) => (Some(open), continuation),
+                _ => {
+                    let own = headers.into_iter().find(|name| line.starts_with(name));
+                    (own, &line[own.map_or(0, <[u8]>::len)..])
+                }
+            };
+            header = own;
+            match own {
+                Some(name) if name == headers[0] => commit.signature.extend(value),
+                Some(_) => {}
+                None => commit.payload.extend(line),
+            }
+            commit.parents.extend(line.strip_prefix(b"parent ").map(<[u8]>::trim_ascii_end));
+            if line == b"\n" {
+                break;
+            }
+        }
+        lines.for_each(|line| commit.payload.extend(line));
+        commit
+    }
+
+    /// The names of its parents, in hexadecimal.
+    pub fn parents(&self) -> &[&'a [u8]] {
+        &self.parents
+    }
+
+    /// Checks its signature, as [`verify_git_object`] does. If `allows_retired`, a retired key counts.
+    ///
+    /// # Errors
+    /// If it has none of Petrel's, or no trusted key made it.
+    pub fn verify(&self, trust: &TrustStore, allows_retired: bool) -> Result<Accepted, Error> {
+        if !self.signature.starts_with(std::format!("-----BEGIN {LABEL}-----").as_bytes()) {
+            return Err(Cause::UnsignedCommit.into());
+        }
+        let policy = if allows_retired { Policy::new().allow_retired() } else { Policy::new() };
+        let mut check = begin(trust, &self.signature, policy)?;
+        check.update(&self.payload);
+        check.finish()
     }
 }
 

@@ -1,16 +1,12 @@
 //! Reads a file of whichever of Petrel's kinds it is, to describe it. Nothing is verified.
 
-use std::fs::File;
-use std::io::Read;
-
 use petrel_core::FileKind;
-use zeroize::Zeroizing;
 
 use crate::error::Error;
 use crate::files::Input;
-use crate::formats::{Heading, MAX_FILE_BYTES, MAX_MANIFEST_BYTES, Malformed, armour};
+use crate::formats::{Heading, Malformed, armour};
 use crate::keys::{FlashKey, LockedKey, PublicKeyFile};
-use crate::manifest::signed::SignedManifest;
+use crate::manifest::SignedManifest;
 use crate::observer::Observer;
 use crate::signatures::Signatures;
 use crate::signing::Request;
@@ -36,7 +32,7 @@ impl AnyFile {
     /// # Errors
     /// If it cannot be read, or is not an undamaged file of any kind.
     pub fn open(input: &Input, observer: &dyn Observer) -> Result<Self, Error> {
-        let stored = input.read(size_limit(input), observer)?;
+        let stored = input.read_any_kind(observer)?;
         Self::parse(&stored).map_err(|error| error.expecting("key or signature").at(input.path()))
     }
 
@@ -64,14 +60,4 @@ impl AnyFile {
             }
         }
     }
-}
-
-/// The most to read of `input`. A manifest has a higher limit than other files, but only in a
-/// regular file, whose start can be examined first.
-fn size_limit(input: &Input) -> u64 {
-    let mut start = Zeroizing::new([0; Heading::BYTES]);
-    let is_manifest = input.is_named_file()
-        && File::open(input.path()).and_then(|mut file| file.read(&mut start[..])).is_ok()
-        && Heading::of(&start[..]) == Some(Heading::Manifest);
-    if is_manifest { MAX_MANIFEST_BYTES } else { MAX_FILE_BYTES }
 }

@@ -40,7 +40,8 @@
 //! | --- | --- |
 //! | reading a result | [`Verified`], [`Statement`], [`Rejection`], [`Fingerprint`], [`Digest`], [`Status`], [`Notice`], [`Task`] |
 //! | managing keys | [`NewKey`], [`Origin`], [`LockedKey`], [`UnlockedKey`], [`PublicKeyFile`], [`VerifyingKey`] |
-//! | running releases | [`TrustFile`], [`TrustDraft`], [`KeyLimits`], [`KeyStatus`], [`Request`], [`merge_files`], [`manifest`] |
+//! | running releases | [`TrustFile`], [`TrustDraft`], [`KeyLimits`], [`KeyStatus`], [`Cosigning`], [`Quorum`], [`Request`], [`merge_files`], [`manifest`] |
+//! | following releases | [`Updater`] |
 //! | reading and writing safely | [`files`] |
 //! | verifying a stream | [`Check`] |
 //! | taking each step | [`SigningKey`], [`Claims`], [`Content`], [`Hasher`], [`SignatureFile`], [`Pending`], [`TrustedKey`], [`FormatError`] |
@@ -50,7 +51,7 @@
 //! | features | what is there |
 //! | --- | --- |
 //! | `std`, the default | everything |
-//! | `alloc` | public keys, trust files, schemes by name, merging and verifying, with no files, threads or random source |
+//! | `alloc` | public keys, trust files, schemes by name, a download against a manifest, merging and verifying, with no files, threads or random source |
 //! | `solmae`, `ml-dsa`, `wave`, `tachyon`, `xmss`, `k2sn` | that scheme's sets in [`device`], with no heap |
 //! | none | binary signature files, the [`Policy`] and the [`device::Counter`], with no heap and no scheme |
 //!
@@ -106,7 +107,7 @@ mod image;
 mod inspect;
 #[cfg(feature = "alloc")]
 mod keys;
-#[cfg(feature = "std")]
+#[cfg(feature = "alloc")]
 pub mod manifest;
 #[cfg(feature = "std")]
 mod observer;
@@ -140,7 +141,8 @@ pub use {
 pub use {
     keys::{LockedKey, NewKey, Origin, SigningKey, UnlockedKey},
     observer::{Notice, Observer, PassphraseAnswer, Task, Unattended},
-    signing::{Request, SignOptions, Signer, merge_files, merge_into_manifest},
+    signing::{Cosigning, Request, SignOptions, Signer, merge_files, merge_into_manifest},
+    trust::{Quorum, Updater},
 };
 
 /// The back end in use: `"avx512"`, `"avx2"`, `"neon"` or `"portable"`. `PETREL_BACKEND` can name

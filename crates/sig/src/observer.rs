@@ -9,7 +9,8 @@ use std::vec::Vec;
 use petrel_core::Statement;
 use zeroize::Zeroizing;
 
-use crate::formats::text::shown;
+use crate::formats::text::{date, shown};
+use crate::trust::Quorum;
 
 /// What [`Observer::passphrase`] returns: a passphrase, `None` if it has none, or an error of its
 /// own.
@@ -38,6 +39,11 @@ pub trait Observer: Sync {
     /// Called with a warning that the user should see. The operation goes on.
     fn notice(&self, notice: Notice<'_>) {
         _ = notice;
+    }
+
+    /// Called when `output` has been signed under a trust file, with who has signed it so far.
+    fn signed(&self, output: &Path, quorum: Quorum) {
+        _ = (output, quorum);
     }
 }
 
@@ -91,6 +97,12 @@ pub enum Notice<'a> {
     /// This file is signed as firmware, but has the format that the text names, such as Intel HEX.
     /// A device will hold other bytes.
     NotDeviceBytes(&'a Path, &'static str),
+    /// This signature for a device names its project, which a loader of release 0.1.0 cannot read.
+    NeedsNewLoader(&'a Path),
+    /// This trust file needs every one of its keys that sign updates.
+    NoSpareKey(&'a Path),
+    /// This trust file expires at this time, which is within 30 days.
+    TrustExpiresSoon(&'a Path, u64),
 }
 
 impl fmt::Display for Notice<'_> {
@@ -128,6 +140,17 @@ impl fmt::Display for Notice<'_> {
                 "{} has no security counter, so a loader that prevents rollback will not boot it",
                 shown(path)
             ),
+            Self::NeedsNewLoader(path) => write!(
+                f,
+                "{} names its project, so it needs a boot loader with Petrel 0.2.0 or later",
+                shown(path)
+            ),
+            Self::NoSpareKey(path) => {
+                write!(f, "{}: losing one key would end all updates of this trust file", shown(path))
+            }
+            Self::TrustExpiresSoon(path, time) => {
+                write!(f, "{} expires at {}, and then verifies nothing", shown(path), date(time))
+            }
             Self::NotDeviceBytes(path, format) => write!(
                 f,
                 "{} is {format}, so a device will see other bytes than those that are signed",

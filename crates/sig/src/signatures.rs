@@ -1,13 +1,14 @@
 //! A signature file that owns its bytes, and the rules by which statements share one.
 //!
-//! All statements of a file are about the same bytes, and a key has one for each purpose.
+//! All statements of a file are about the same bytes, and a key has one for each purpose and
+//! project.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
 use petrel_core::{
-    Content, FileKind, Fingerprint, FormatError, Hasher, SignatureFile, Statement, Subject,
+    Claims, Content, FileKind, Fingerprint, FormatError, Hasher, SignatureFile, Statement, Subject,
     container, fields,
 };
 
@@ -136,7 +137,7 @@ impl Signatures {
             joined.file().statements().try_for_each(|old| may_merge(&old, &new))?;
             let kept = joined
                 .file()
-                .entries_without(|old| is_replaced_by(old, new.signer(), new.purpose()));
+                .entries_without(|old| is_replaced_by(old, new.signer(), &new.claims()));
             joined = Self::of_entries(kept.chain([(new.message(), new.signature())]))?;
         }
         self.binary = joined.binary;
@@ -159,9 +160,13 @@ impl Signatures {
     }
 }
 
-/// Whether the `old` statement gives up its place to a new one of `signer` for `purpose`.
-pub(crate) fn is_replaced_by(old: &Statement<'_>, signer: Fingerprint, purpose: &str) -> bool {
-    (old.signer(), old.purpose()) == (signer, purpose)
+/// Whether the `old` statement gives up its place to a new one of `signer` with these `claims`.
+pub(crate) fn is_replaced_by(
+    old: &Statement<'_>,
+    signer: Fingerprint,
+    claims: &Claims<'_>,
+) -> bool {
+    (old.signer(), old.purpose(), old.project()) == (signer, claims.purpose, claims.project)
 }
 
 /// Whether `statement` is about this `subject` and this `content`. If `content` lacks a digest
@@ -180,7 +185,7 @@ fn may_merge(old: &Statement<'_>, new: &Statement<'_>) -> Result<(), Cause> {
         .unwrap_or_else(|| Hasher::new(&[]).finish_unread(new.length()));
     if !is_about(old, new.subject(), &content) {
         Err(Cause::OtherContent)
-    } else if !is_replaced_by(old, new.signer(), new.purpose()) {
+    } else if !is_replaced_by(old, new.signer(), &new.claims()) {
         Ok(())
     } else if old.digest_algorithm() != new.digest_algorithm() {
         Err(Cause::LengthsOnly)

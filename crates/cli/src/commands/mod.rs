@@ -2,6 +2,7 @@
 
 pub(crate) mod compare;
 pub(crate) mod completions;
+pub(crate) mod cosign;
 pub(crate) mod git;
 pub(crate) mod image;
 pub(crate) mod inspect;

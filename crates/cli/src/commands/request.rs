@@ -8,14 +8,15 @@ use petrel_sig::files::{Input, Output, OutputKind, Plan};
 use petrel_sig::frontend::text::shown;
 use petrel_sig::frontend::with_suffix;
 
-use crate::console;
 use crate::facts::RequestFacts;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::frontend::Frontend;
-use crate::options::{ClaimOptions, Global, overwrite};
+use crate::options::{ClaimOptions, Global, ProjectOption, overwrite};
+use crate::tally::Tally;
 use crate::values::input;
+use crate::{console, many};
 
-pub(super) const EXTENSION: &str = "pqreq";
+pub(crate) const EXTENSION: &str = "pqreq";
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -23,28 +24,51 @@ pub(super) const EXTENSION: &str = "pqreq";
   petrel sign -k offline.key --request disk.img.pqreq     # where the key is
   petrel verify -p offline.pub disk.img                   # with disk.img.pqsig brought back")]
 pub(crate) struct Arguments {
-    /// The file to have signed, or - for standard input
-    #[arg(value_parser = input())]
-    file: Input,
-    /// Write the request here, or to - [default: FILE.pqreq]
+    /// The files to have signed, or - for standard input
+    #[arg(required = true, value_name = "FILE", value_parser = input())]
+    files: Vec<Input>,
+    /// Write the request for the one FILE here, or to - [default: FILE.pqreq]
     #[arg(short, long, value_name = "REQUEST")]
     output: Option<PathBuf>,
     #[command(flatten)]
     claims: ClaimOptions,
+    #[command(flatten)]
+    project: ProjectOption,
     /// Replace REQUEST even if it is not a request; a key is never replaced
     #[arg(long)]
     force: bool,
 }
 
 pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { file, output, claims, force } = arguments;
-    let options = claims.checked(1)?;
-    let path = file.path();
-    let beside = || if file.is_stdin() { path.into() } else { with_suffix(path, EXTENSION) };
-    let destination = output.clone().unwrap_or_else(beside);
-    let output =
-        Plan::reading([file])?.output(&destination, OutputKind::Request, overwrite(*force))?;
-    write(global, &output, &Request::of_file(file, &output, &options, &Frontend::new(global))?)
+    let Arguments { files, output, claims, project, force } = arguments;
+    let files = &many::expanded(files);
+    let options = claims.checked(files.len())?;
+    if output.is_some() && files.len() > 1 {
+        let cause = "-o takes the request for one file, but several are given";
+        return Err(Failure::usage(cause, "leave out -o"));
+    }
+    let files = many::without_signatures(global, many::distinct(files), false, |_| false);
+    let files = many::without_requests(global, files);
+    let mut plan = Plan::reading(files.iter().copied().chain(&project.trust))?;
+    let mut plan_for = |file: &Input| {
+        let path = file.path();
+        let beside = || if file.is_stdin() { path.into() } else { with_suffix(path, EXTENSION) };
+        plan.output(&output.clone().unwrap_or_else(beside), OutputKind::Request, overwrite(*force))
+    };
+    let jobs = files.iter().map(|&file| Ok((file, plan_for(file)?)));
+    let jobs = jobs.collect::<Outcome<Vec<_>>>()?;
+    let project = project.open(global)?;
+    let (options, frontend) =
+        (project.apply(options), &Frontend::new(global).for_files(jobs.len()));
+    let mut tally = Tally::default();
+    many::in_order(
+        &jobs,
+        |(file, output)| Request::of_file(*file, output, &options, frontend),
+        |(_, output), request| {
+            tally.note(&request.map_err(Failure::from).and_then(|it| write(global, output, &it)));
+        },
+    );
+    tally.finish()
 }
 
 /// Writes a request, and shows its digest, so that the signer can confirm that over another

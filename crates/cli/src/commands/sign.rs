@@ -12,7 +12,7 @@ use super::request;
 use crate::facts::RequestFacts;
 use crate::failure::{Failure, Outcome};
 use crate::frontend::Frontend;
-use crate::options::{ClaimOptions, Global, JoinOptions, overwrite};
+use crate::options::{ClaimOptions, Global, JoinOptions, ProjectOption, overwrite};
 use crate::passphrase::Existing;
 use crate::tally::Tally;
 use crate::values::input;
@@ -22,7 +22,7 @@ use crate::{console, many, terminal};
 #[command(after_help = "Examples:
   petrel sign -k release.key app.tar.gz app.zip
   petrel sign -k release.key --purpose firmware --counter 12 --binary --digest sha256 image.bin
-  petrel sign -k second.key --counter 12 app.tar.gz
+  petrel sign -k alice.key -p app.trust --counter 12 app.tar.gz
   petrel sign -k offline.key --request disk.img.pqreq
   tar c src | petrel sign -k release.key - --name src.tar -o src.tar.pqsig")]
 pub(crate) struct Arguments {
@@ -39,6 +39,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     claims: ClaimOptions,
     #[command(flatten)]
+    project: ProjectOption,
+    #[command(flatten)]
     joining: JoinOptions,
     /// Replace SIG even if it is not a signature; a key is never replaced
     #[arg(long)]
@@ -47,7 +49,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     binary: bool,
     /// Sign the file itself, up to 1 GiB, and write the scheme's bare bytes
-    #[arg(long, conflicts_with_all = ["claims", "joining", "binary", "request"])]
+    #[arg(long, conflicts_with_all = ["claims", "project", "joining", "binary", "request"])]
     raw: bool,
     /// With --raw and ML-DSA: the context string, of up to 255 bytes
     #[arg(long, value_name = "TEXT", requires = "raw")]
@@ -84,7 +86,10 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     };
     let files = many::without_signatures(global, many::distinct(files), arguments.raw, is_other);
     let frontend = &Frontend::with_passphrase(global, passphrase).for_files(files.len());
-    let mut plan = Plan::reading(files.iter().copied().chain([key]).chain(passphrase.file()))?;
+    let others = [key].into_iter().chain(passphrase.file()).chain(&arguments.project.trust);
+    let mut plan = Plan::reading(files.iter().copied().chain(others))?;
+    let project = arguments.project.open(global)?;
+    let options = project.apply(options);
     if files.len() > 1 {
         plan = plan.in_batch();
     }
@@ -100,7 +105,16 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     }
     // Every output is checked before the key is unlocked or anything is written.
     let jobs = files.iter().map(|file| job(arguments, &mut plan, file, scheme, frontend));
-    let jobs = jobs.collect::<Outcome<Vec<_>>>()?;
+    let mut jobs = jobs.collect::<Outcome<Vec<_>>>()?;
+    for Job { file, output, request } in &mut jobs {
+        match request.as_mut().zip(project.0.as_ref()) {
+            Some((request, trust)) => {
+                let bound = request.under(trust, locked.fingerprint());
+                *request = bound.map_err(|error| error.at(file.path()))?;
+            }
+            None => options.check_signer(locked.fingerprint(), output)?,
+        }
+    }
     for Job { file, request, .. } in &jobs {
         if let Some(request) = request {
             let facts = console::facts_table(&RequestFacts::new(request))?;
@@ -121,11 +135,12 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     };
     let mut tally = Tally::default();
     many::in_order(&jobs, sign, |Job { file, output, .. }, result: Result<(), Error>| {
-        if result.is_ok() && !output.is_stream() {
+        if result.is_ok() && (!output.is_stream() || project.0.is_some()) {
             global.inform(format_args!(
-                "Signed {} in {}",
+                "Signed {} in {}{}",
                 shown(file.path()),
-                shown(output.path())
+                shown(output.path()),
+                frontend.quorum_of(output.path())
             ));
         }
         tally.note(&result.map_err(Failure::from));

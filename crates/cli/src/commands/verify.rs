@@ -7,9 +7,9 @@ use std::path::Path;
 
 use clap::Args;
 use petrel_sig::files::{Input, Plan};
-use petrel_sig::frontend::Cause;
 use petrel_sig::frontend::text::shown;
-use petrel_sig::{Policy, SchemeError};
+use petrel_sig::frontend::{Cause, SignatureOrManifest, Subject};
+use petrel_sig::{Policy, SchemeError, Statement};
 
 use crate::failure::{Code, Failure, Outcome};
 use crate::frontend::Frontend;
@@ -25,13 +25,15 @@ use crate::{console, many};
   petrel verify -p release.pub app.tar.gz app.zip
   petrel verify -p release.pub --expect-name app-2.0.tar.gz --min-counter 20 download
   petrel verify -p maintainers/ --threshold 2 app.tar.gz
+  petrel verify -p app.trust -s app.manifest app-2.0-linux.tar.gz
   petrel verify -p app.trust --counter-file seen app-2.0.tar.gz
   petrel verify -p release.pub -s app.tar.pqsig --emit - < app.tar | tar x")]
 pub(crate) struct Arguments {
     /// The files to check, or - for standard input
     #[arg(required = true, value_name = "FILE", value_parser = input())]
     files: Vec<Input>,
-    /// The signature of the one FILE [default: FILE.pqsig, or FILE.sig with --raw]
+    /// A manifest that lists each FILE, or the signature of the one FILE [default: FILE.pqsig, or
+    /// FILE.sig with --raw]
     #[arg(short, long, value_name = "SIG", value_parser = input())]
     signature: Option<Input>,
     #[command(flatten)]
@@ -55,17 +57,22 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let plan = check_usage(arguments, files)?;
     // A signature that has a signature of its own is a file like any other.
     let is_signed = |path: &Path| many::signature_path(path, arguments.raw).exists();
-    let files = many::without_signatures(global, files.iter().collect(), arguments.raw, is_signed);
+    let is_wanted = |path: &Path| arguments.signature.is_some() || is_signed(path);
+    let files = many::without_signatures(global, files.iter().collect(), arguments.raw, is_wanted);
     let frontend =
         &Frontend::with_passphrase(global, &arguments.trust.passphrase).for_files(files.len());
-    let opened = arguments.trust.open(global, plan, frontend);
+    let manifest = shared_manifest(arguments, files.len(), frontend)?;
+    let manifest = manifest.transpose();
+    let opened = manifest.as_ref().map_err(Failure::clone);
+    let opened = opened.and_then(|_| arguments.trust.open(global, plan, frontend));
     let (mut tally, mut outcomes) = (Tally::default(), Vec::new());
     tally.note(&opened);
     // Once standard output fails, the verdicts go on, and the failure is reported once.
     let mut printed = Ok(());
     if let Ok(opened) = &opened {
-        let verifier =
-            Verifier { arguments, policy: opened.policy, wording: opened.wording(), frontend };
+        let (policy, wording) = (opened.policy, opened.wording());
+        let manifest = manifest.iter().flatten().next();
+        let verifier = Verifier { arguments, manifest, policy, wording, frontend };
         let mut report = |file: &Input, outcome: Outcome<Passed>| {
             let outcome = outcome.and_then(|passed| passed.emit(file));
             tally.note(&outcome);
@@ -107,13 +114,25 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     tally.finish()
 }
 
+/// Reads the manifest that -s must name if there are several `files`. The outer failure is wrong
+/// usage, which gets no verdicts.
+fn shared_manifest(
+    arguments: &Arguments,
+    files: usize,
+    frontend: &Frontend<'_>,
+) -> Outcome<Option<Outcome<SignatureOrManifest>>> {
+    let Some(input) = arguments.signature.as_ref().filter(|_| files > 1) else { return Ok(None) };
+    match (!arguments.raw).then(|| SignatureOrManifest::open(input, frontend)) {
+        None | Some(Ok(SignatureOrManifest::Signature(_))) => Err(Failure::usage(
+            "-s names the signature of one file, but several are given",
+            "leave out -s, or name a manifest; to trust several keys, repeat -p before each",
+        )),
+        Some(opened) => Ok(Some(opened.map_err(Failure::from))),
+    }
+}
+
 fn check_usage(arguments: &Arguments, files: &[Input]) -> Outcome<Plan> {
     let Arguments { signature, emit, .. } = arguments;
-    if signature.is_some() && files.len() > 1 {
-        let cause = "-s names the signature of one file, but several are given";
-        let next_step = "leave out -s; to trust several keys, repeat -p before each";
-        return Err(Failure::usage(cause, next_step));
-    }
     if *emit && files.len() > 1 {
         let cause = "--emit copies one file, but several are given";
         return Err(Failure::usage(cause, "run it once for each"));
@@ -151,22 +170,30 @@ fn cannot_pass_on(file: &Input, error: &io::Error) -> Failure {
 
 struct Verifier<'a> {
     arguments: &'a Arguments,
+    /// The manifest that several files share.
+    manifest: Option<&'a SignatureOrManifest>,
     policy: Policy<'a>,
     wording: Wording<'a>,
     frontend: &'a Frontend<'a>,
+}
+
+fn is_about_a_list(statement: Statement<'_>) -> bool {
+    statement.subject() == Subject::Directory
 }
 
 impl Verifier<'_> {
     fn verify(&self, file: &Input) -> Outcome<Passed> {
         let Self {
             arguments: Arguments { signature, raw, emit, context, .. },
+            manifest,
             policy,
             wording,
             frontend,
         } = self;
         let beside = || many::signature_path(file.path(), *raw).into();
         let signature = &signature.clone().unwrap_or_else(beside);
-        let (trust, signature_file) = (wording.trust, Some(signature));
+        let trust = wording.trust;
+        let begin = || trust.check_file(file, Some(signature), *manifest, *policy, *frontend);
         let passed = if *raw {
             let mut sink: Box<dyn Write> =
                 if *emit { Box::new(io::stdout()) } else { Box::new(io::sink()) };
@@ -176,10 +203,10 @@ impl Verifier<'_> {
                 Passed { approval: Approval { agreed_counter: None, signers }, copy: None }
             })
         } else if *emit {
-            let spooled = trust.spool_file(file, signature_file, *policy, *frontend);
+            let spooled = begin().and_then(|check| check.finish_with_copy());
             spooled.map(|(it, copy)| Passed { approval: wording.approval(&it), copy: Some(copy) })
         } else {
-            let accepted = trust.verify_file(file, signature_file, *policy, *frontend);
+            let accepted = begin().and_then(|check| check.finish(*frontend));
             accepted.map(|it| Passed { approval: wording.approval(&it), copy: None })
         };
         passed.map_err(|error| match error.cause() {
@@ -191,6 +218,9 @@ impl Verifier<'_> {
                 Failure { cause, ..Failure::of(&error) }
             }
             Cause::Write(error) => cannot_pass_on(file, error),
+            Cause::Rejected(_, signed) if signed.file().statements().all(is_about_a_list) => {
+                wording.failure(signature.path(), &error)
+            }
             _ => wording.failure(file.path(), &error),
         })
     }

@@ -4,6 +4,7 @@ use super::{FormatError, MessageKind};
 
 pub(crate) const DEFAULT_PURPOSE: &str = "file";
 const MAX_PURPOSE_BYTES: usize = 64;
+const MAX_PROJECT_BYTES: usize = 128;
 /// The limit on a name, and on a comment.
 const MAX_TEXT_BYTES: usize = 4096;
 
@@ -63,6 +64,9 @@ pub struct Claims<'a> {
     pub counter: u64,
     /// The time of signing, in seconds since 1970 UTC.
     pub time: u64,
+    /// The project whose trust file it is signed under: up to 128 bytes of text, or empty for none.
+    /// Escape it before showing it.
+    pub project: &'a str,
 }
 
 impl Default for Claims<'_> {
@@ -72,8 +76,8 @@ impl Default for Claims<'_> {
 }
 
 impl<'a> Claims<'a> {
-    /// The default claims: about a file, with no name or comment, the purpose `file`, and a counter
-    /// and a time of 0.
+    /// The default claims: about a file, with no name, comment or project, the purpose `file`, and
+    /// a counter and a time of 0.
     pub const fn new() -> Self {
         Self {
             subject: Subject::File,
@@ -82,6 +86,7 @@ impl<'a> Claims<'a> {
             comment: "",
             counter: 0,
             time: 0,
+            project: "",
         }
     }
 
@@ -116,7 +121,12 @@ impl<'a> Claims<'a> {
         Self { time, ..self }
     }
 
-    /// Checks the name, the purpose and the comment against their limits, as signing does.
+    /// Sets the [project](field@Self::project).
+    pub const fn project(self, project: &'a str) -> Self {
+        Self { project, ..self }
+    }
+
+    /// Checks the texts against their limits, as signing does.
     ///
     /// # Errors
     /// The rule that is broken.
@@ -131,6 +141,8 @@ impl<'a> Claims<'a> {
             FormatError::LongComment
         } else if self.comment.contains(char::is_control) {
             FormatError::ControlInComment
+        } else if self.project.len() > MAX_PROJECT_BYTES {
+            FormatError::Project
         } else {
             return Ok(());
         })

@@ -30,6 +30,7 @@ pub enum FormatError {
     Purpose,
     LongComment,
     ControlInComment,
+    Project,
     NotFlashKey,
     OtherScheme,
     OtherLayout,
@@ -64,6 +65,7 @@ impl fmt::Display for FormatError {
             Self::ControlInComment => {
                 "a comment may not hold control characters, such as line breaks or tabs"
             }
+            Self::Project => "a project's name must have 1 to 128 bytes",
             Self::NotFlashKey => "it is not a key's flash form",
             Self::OtherScheme => "the key is of another scheme",
             Self::OtherLayout => "the key's body has another layout",

@@ -6,8 +6,11 @@ use core::fmt;
 use super::fields::{Reader, as_scheme_name, as_text, push_string};
 use super::{Claims, Content, Digest, Fingerprint, FormatError, RESERVED_PREFIX, Subject};
 
-/// A statement carries a version of its own, so that it can change while key files do not.
-const VERSION: u8 = 1;
+/// A statement carries a version of its own, so that it can change while key files do not. This
+/// one ends with its comment.
+const WITHOUT_PROJECT: u8 = 1;
+/// The version in which a project's name follows the comment.
+const WITH_PROJECT: u8 = 2;
 
 /// The fields of a statement, in their order.
 #[derive(Clone, Copy)]
@@ -24,6 +27,7 @@ pub(crate) enum Field {
     Purpose,
     Name,
     Comment,
+    Project,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +39,7 @@ enum Width {
 }
 
 /// The width of each [`Field`].
-const LAYOUT: [Width; Field::Comment as usize + 1] = [
+const LAYOUT: [Width; Field::Project as usize + 1] = [
     Width::Fixed(16),  // Prefix
     Width::Fixed(2),   // KindAndVersion
     Width::Counted(1), // Scheme
@@ -48,6 +52,7 @@ const LAYOUT: [Width; Field::Comment as usize + 1] = [
     Width::Counted(1), // Purpose
     Width::Counted(2), // Name
     Width::Counted(2), // Comment
+    Width::Counted(1), // Project
 ];
 
 /// One signer's statement and signature. Anyone could have written its fields, so do not trust them
@@ -74,9 +79,13 @@ impl<'a> Statement<'a> {
         claims: &Claims<'_>,
     ) -> Result<(), FormatError> {
         claims.check()?;
+        let (version, last) = match claims.project {
+            "" => (WITHOUT_PROJECT, Field::Comment),
+            _ => (WITH_PROJECT, Field::Project),
+        };
         let values: [&[u8]; LAYOUT.len()] = [
             &RESERVED_PREFIX,
-            &[claims.subject.byte(), VERSION],
+            &[claims.subject.byte(), version],
             scheme.as_bytes(),
             signer.as_bytes(),
             &[algorithm.byte()],
@@ -87,8 +96,9 @@ impl<'a> Statement<'a> {
             claims.purpose.as_bytes(),
             claims.name,
             claims.comment.as_bytes(),
+            claims.project.as_bytes(),
         ];
-        for (width, value) in LAYOUT.into_iter().zip(values) {
+        for (width, value) in LAYOUT.into_iter().zip(values).take(last as usize + 1) {
             match width {
                 Width::Fixed(_) => message.extend(value),
                 Width::Counted(bytes) => push_string(message, bytes.into(), value),
@@ -107,16 +117,21 @@ impl<'a> Statement<'a> {
         if !self.is_known() {
             return Ok(());
         }
-        let (comment, rest) = self.up_to(Field::Comment)?;
-        rest.finish()?;
+        let has_project = matches!(self.field(Field::KindAndVersion), [_, WITH_PROJECT]);
+        self.up_to(if has_project { Field::Project } else { Field::Comment })?.1.finish()?;
         as_scheme_name(self.field(Field::Scheme))?;
         // An unknown digest algorithm is not an error, so that it does not spoil the file's other
         // statements.
         if self.digest_algorithm().is_some_and(|it| it.output_bytes() != self.digest().len()) {
             return Err(FormatError::DigestLength);
         }
-        let (purpose, comment) = (as_text(self.field(Field::Purpose))?, as_text(comment)?);
-        Claims::new().name(self.name()).purpose(purpose).comment(comment).check()
+        let text = |field| as_text(self.field(field));
+        let claims = Claims::new().name(self.name()).purpose(text(Field::Purpose)?);
+        let claims = claims.comment(text(Field::Comment)?).project(text(Field::Project)?);
+        if has_project && claims.project.is_empty() {
+            return Err(FormatError::Project);
+        }
+        claims.check()
     }
 
     /// The value of `last`, and the bytes that follow it.
@@ -132,6 +147,7 @@ impl<'a> Statement<'a> {
         Ok((value, rest))
     }
 
+    /// The value of `field`, which is empty if this version lacks it.
     #[inline(never)]
     pub(crate) fn field(&self, field: Field) -> &'a [u8] {
         self.up_to(field).map_or(&[], |(value, _)| value)
@@ -153,7 +169,9 @@ impl<'a> Statement<'a> {
 
     #[inline(never)]
     fn known_subject(&self) -> Option<Subject> {
-        let &[kind, VERSION] = self.field(Field::KindAndVersion) else { return None };
+        let &[kind, WITHOUT_PROJECT | WITH_PROJECT] = self.field(Field::KindAndVersion) else {
+            return None;
+        };
         Subject::from_byte(kind)
     }
 
@@ -219,6 +237,11 @@ impl<'a> Statement<'a> {
         self.number(Field::Time)
     }
 
+    /// The signed [project](field@Claims::project).
+    pub fn project(&self) -> &'a str {
+        self.text(Field::Project)
+    }
+
     /// All that it says besides the digest and the length.
     pub fn claims(&self) -> Claims<'a> {
         Claims {
@@ -228,6 +251,7 @@ impl<'a> Statement<'a> {
             comment: self.comment(),
             counter: self.counter(),
             time: self.time(),
+            project: self.project(),
         }
     }
 

@@ -62,13 +62,18 @@ pub struct Policy<'a> {
     subject: Subject,
     name: NameRule<'a>,
     purpose: &'a str,
-    min_counter: u64,
+    /// The only project that a statement may name, if there is a trust file.
+    project: Option<&'a str>,
+    requires_project: bool,
+    #[doc(hidden)]
+    pub min_counter: u64,
     #[doc(hidden)]
     pub threshold: NonZeroUsize,
     #[doc(hidden)]
     pub limits: &'a [KeyLimits<'a>],
     allows_retired: bool,
-    max_age: Option<u64>,
+    #[doc(hidden)]
+    pub max_age: Option<u64>,
     #[doc(hidden)]
     pub now: Option<u64>,
 }
@@ -88,6 +93,8 @@ impl<'a> Policy<'a> {
             subject: Subject::File,
             name: NameRule::Usual,
             purpose: DEFAULT_PURPOSE,
+            project: None,
+            requires_project: false,
             min_counter: 0,
             threshold: NonZeroUsize::MIN,
             limits: &[],
@@ -123,6 +130,18 @@ impl<'a> Policy<'a> {
     #[doc(hidden)]
     pub const fn needs_own_name(&self) -> bool {
         matches!(self.name, NameRule::Usual | NameRule::Own)
+    }
+
+    /// The name that was asked for in place of the content's own.
+    #[doc(hidden)]
+    pub const fn expected_name(&self) -> Option<&'a [u8]> {
+        if let NameRule::Exactly(name) = self.name { Some(name) } else { None }
+    }
+
+    /// Refuses statements that name another project, and if `is_required` those that name none.
+    #[doc(hidden)]
+    pub const fn in_project(self, project: &'a str, is_required: bool) -> Self {
+        Self { project: Some(project), requires_project: is_required, ..self }
     }
 
     /// This policy for content whose own name is `own_name`.
@@ -214,8 +233,13 @@ impl<'a> Policy<'a> {
             }
             _ => Rule::InvalidSignature,
         })?;
+        let project = signed.field(Field::Project);
         if signed.subject() != self.subject {
             Err(Rule::WrongSubject)
+        } else if self.project.is_some_and(|own| !project.is_empty() && project != own.as_bytes()) {
+            Err(Rule::WrongProject)
+        } else if self.requires_project && project.is_empty() {
+            Err(Rule::NoProject)
         } else if signed.field(Field::Purpose) != self.purpose.as_bytes() {
             Err(Rule::WrongPurpose)
         } else if matches!(self.name, NameRule::Exactly(name) if name != signed.name()) {

@@ -30,6 +30,10 @@ pub enum Rule {
     /// The statement is about a directory, not a file, or the reverse. From this rule on, its
     /// signature is valid, and its fields may be shown.
     WrongSubject,
+    /// The statement names another project than the trust file's.
+    WrongProject,
+    /// The statement names no project, and the trust file requires that.
+    NoProject,
     /// The statement is for another purpose.
     WrongPurpose,
     /// The statement is for a file of another name.
@@ -65,6 +69,7 @@ impl Rejection {
             Rule::InvalidSignature | Rule::WrongSubject | Rule::DigestUnavailable => {
                 ErrorKind::InvalidSignature
             }
+            Rule::WrongProject | Rule::NoProject => ErrorKind::WrongProject,
             Rule::WrongPurpose | Rule::PurposeNotAllowed => ErrorKind::WrongPurpose,
             Rule::WrongName => ErrorKind::WrongName,
             Rule::CounterTooLow => ErrorKind::CounterTooLow,
@@ -107,6 +112,8 @@ impl fmt::Display for Rejection {
             Rule::KeyMalformed => "a trusted key is malformed",
             Rule::InvalidSignature => "the signature is invalid",
             Rule::WrongSubject => "a directory's signature is not a file's, nor the reverse",
+            Rule::WrongProject => "it was signed for another project",
+            Rule::NoProject => "its signature names no project, and the trust file requires one",
             Rule::WrongPurpose => "it was signed for another purpose",
             Rule::WrongName => "it was signed under another name",
             Rule::CounterTooLow => "its counter is too low",

@@ -2,12 +2,13 @@
 
 use alloc::boxed::Box;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 #[cfg(feature = "std")]
-use std::{io, path::Path, path::PathBuf, vec::Vec};
+use std::{io, path::Path, path::PathBuf};
 
 use petrel_base::Error as SchemeError;
-use petrel_core::{Digest, ErrorKind, FileKind, FormatError, Rejection};
+use petrel_core::{Digest, ErrorKind, FileKind, FormatError, Rejection, Rule};
 
 use super::Error;
 use crate::formats::{Malformed, text};
@@ -183,13 +184,35 @@ pub enum Cause {
     #[error("a raw signature has no statement to hold to a trust file's rules")]
     TrustFileForRaw,
     #[error("this key's signature would not count: it is no active key for the purpose {0}")]
-    NotASigner(&'static str),
+    NotASigner(String),
+    #[error("signing for a project needs its trust file, and plain keys name none")]
+    NoTrustFile,
+    #[error("a release needs a counter, and no statement that verifies gives one")]
+    NeedsCounter,
+    #[error("the counter {counter} is below the trust file's minimum {minimum}")]
+    Withdrawn { counter: u64, minimum: u64 },
+    #[error("the statements that verify disagree on the {0}")]
+    SignersDisagree(&'static str),
+    #[error("it asks for a signature for another project, \"{}\"", text::escaped(.0.as_bytes()))]
+    OtherProject(String),
+    #[error("it is no copy of the same version: its lines differ")]
+    OtherVersion,
     #[error("it has changed since it was shown")]
     ChangedSinceShown,
 
     // Verdicts.
-    #[error("{0}{name}", name = wrong_name(.0, .1))]
+    #[error("{0}{claim}", claim = refused_claim(.0, .1))]
     Rejected(Rejection, Signatures),
+    #[error("the manifest lists no file \"{}\"", text::escaped(.0))]
+    NotListed(Vec<u8>),
+    #[error("the manifest lists its name more than once: {} and {}", text::escaped(&.0[0]), text::escaped(&.0[1]))]
+    ListedTwice([Vec<u8>; 2]),
+    #[error("its content is not what the manifest lists")]
+    NotAsListed,
+    #[error("it has a set-id bit, which no manifest vouches for")]
+    SetId,
+    #[error("it has no Petrel signature")]
+    UnsignedCommit,
     #[error("it is no bare signature, but a Petrel {0}")]
     NotRaw(FileKind),
     #[error(
@@ -249,6 +272,9 @@ impl Cause {
             | Self::ExpiredDraft
             | Self::PinnedIsPublished
             | Self::TrustFileBesideKeys
+            | Self::NoTrustFile
+            | Self::NeedsCounter
+            | Self::Withdrawn { .. }
             | Self::TrustFileForRaw => ErrorKind::Argument,
             Self::ReservedPrefix => ErrorKind::ReservedPrefix,
             Self::KeyAsPath | Self::Unlistable(_) | Self::NotADirectory => ErrorKind::Io,
@@ -276,10 +302,16 @@ impl Cause {
             | Self::AboutDirectory
             | Self::LowerCounter
             | Self::LengthsOnly
+            | Self::SignersDisagree(_)
+            | Self::OtherVersion
             | Self::ChangedSinceShown => ErrorKind::Conflict,
             Self::BadUpdate(_) => ErrorKind::BadUpdate,
             Self::TrustExpired(_) => ErrorKind::TrustExpired,
             Self::NotASigner(_) => ErrorKind::NotASigner,
+            Self::OtherProject(_) => ErrorKind::WrongProject,
+            Self::NotListed(_) | Self::ListedTwice(_) => ErrorKind::WrongName,
+            Self::NotAsListed | Self::SetId => ErrorKind::ContentChanged,
+            Self::UnsignedCommit => ErrorKind::UnknownSigner,
             Self::NotRaw(_) | Self::ReservedMessage => ErrorKind::InvalidSignature,
             Self::NoCounter | Self::CounterOvertaken { .. } => ErrorKind::CounterTooLow,
         }
@@ -309,13 +341,15 @@ fn claims_in(signatures: &Signatures) -> impl fmt::Display {
     })
 }
 
-/// The signed name, if that is what was refused.
-fn wrong_name(rejection: &Rejection, signatures: &Signatures) -> impl fmt::Display {
-    let position = rejection.statement().filter(|_| rejection.kind() == ErrorKind::WrongName);
-    let signed = position.and_then(|position| signatures.file().statements().nth(position));
-    fmt::from_fn(move |f| {
-        signed.map_or(Ok(()), |it| write!(f, ": \"{}\"", text::escaped(it.name())))
-    })
+/// The signed name or project, if that is what was refused.
+fn refused_claim(rejection: &Rejection, signatures: &Signatures) -> impl fmt::Display {
+    let signed = rejection.statement().and_then(|at| signatures.file().statements().nth(at));
+    let claim = signed.and_then(|signed| match rejection.rule() {
+        Rule::WrongName => Some(signed.name()),
+        Rule::WrongProject => Some(signed.project().as_bytes()),
+        _ => None,
+    });
+    fmt::from_fn(move |f| claim.map_or(Ok(()), |it| write!(f, ": \"{}\"", text::escaped(it))))
 }
 
 #[cfg(feature = "std")]

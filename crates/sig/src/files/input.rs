@@ -14,7 +14,7 @@ use super::lock::with_wait_notice;
 use super::stamp::{Stamp, regular_length};
 use super::{hash_file, read_error};
 use crate::error::{Cause, Error, at};
-use crate::formats::MAX_FILE_BYTES;
+use crate::formats::{Heading, MAX_FILE_BYTES, MAX_MANIFEST_BYTES};
 use crate::image::{FIRMWARE, toolchain_format};
 use crate::keys::{SECRET_START_BYTES, starts_as_secret_key};
 use crate::observer::{Notice, Observer};
@@ -145,6 +145,33 @@ impl Input {
     pub fn read(&self, limit: u64, observer: &dyn Observer) -> Result<Zeroizing<Vec<u8>>, Error> {
         let bytes = read_limited(&self.open(observer)?, limit);
         bytes.map(Zeroizing::new).map_err(read_error(&self.path))
+    }
+
+    /// Reads a file that may be a manifest. That has a higher limit than other files, but only in a
+    /// regular file, whose start can be examined first.
+    pub(crate) fn read_any_kind(
+        &self,
+        observer: &dyn Observer,
+    ) -> Result<Zeroizing<Vec<u8>>, Error> {
+        match self.read(MAX_FILE_BYTES, observer) {
+            Err(_) if self.heading() == Some(Heading::Manifest) => {
+                self.read(MAX_MANIFEST_BYTES, observer)
+            }
+            read => read,
+        }
+    }
+
+    /// What a regular file says that it is.
+    fn heading(&self) -> Option<Heading> {
+        let mut start = Zeroizing::new([0; Heading::BYTES]);
+        let mut file = self.is_named_file().then(|| File::open(&self.path))?.ok()?;
+        file.read(&mut start[..]).ok().and_then(|length| Heading::of(&start[..length]))
+    }
+
+    /// Whether it is a regular file that starts as a trust file does.
+    #[doc(hidden)]
+    pub fn is_trust_file(&self) -> bool {
+        self.heading() == Some(Heading::TrustFile)
     }
 
     /// Reads a key, a signature file, a request or a trust file, and calls `parse` on it.

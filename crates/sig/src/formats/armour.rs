@@ -130,7 +130,6 @@ pub(crate) fn kind_of(file: &[u8]) -> Result<FileKind, Malformed> {
 }
 
 /// Whether a file that [`decode`] takes has no text around its armour.
-#[cfg(feature = "std")]
 pub(crate) fn stands_alone(file: &[u8]) -> bool {
     let text = compact(file.to_vec().into());
     let is_all = |block: Block| block.end == text.len();

@@ -12,15 +12,12 @@ use alloc::vec::Vec;
 
 use petrel_core::{FileKind, container};
 
-#[cfg(feature = "std")]
-pub(crate) use heading::MANIFEST_HEADING;
-pub(crate) use heading::{Heading, TRUST_HEADING};
+pub(crate) use heading::{Heading, MANIFEST_HEADING, TRUST_HEADING};
 pub use malformed::Malformed;
 
 /// The most that is read or written of a key, a signature file, a request or a trust file.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 /// The most that is read or written of a manifest.
-#[cfg(feature = "std")]
 pub(crate) const MAX_MANIFEST_BYTES: u64 = 1 << 30;
 
 /// The binary file of this `kind` whose body is the `parts`. Its buffer never grows, which would

@@ -111,6 +111,16 @@ pub fn date(seconds: u64) -> impl fmt::Display {
     })
 }
 
+pub(crate) const DAY: u64 = 24 * 60 * 60;
+
+/// Shows a length of time as whole days, such as `90d`, or else as seconds.
+pub fn age(seconds: u64) -> impl fmt::Display {
+    fmt::from_fn(move |f| match seconds % DAY {
+        0 => write!(f, "{}d", seconds / DAY),
+        _ => write!(f, "{seconds}s"),
+    })
+}
+
 /// Parses an RFC 3339 time into seconds since 1970 UTC. Returns `None` if it is malformed or before
 /// 1970.
 pub fn parse_date(text: &str) -> Option<u64> {

@@ -30,6 +30,8 @@ pub enum ImageError {
     BytesFollow,
     #[error("the protected TLVs would be over the limit of 65,535 bytes")]
     ProtectedAreaFull,
+    #[error("the image has no security counter, and a release under a trust file needs one")]
+    NoCounter,
     #[error("it is named as Intel HEX, but a signed image is binary")]
     HexOutput,
     #[error("the image has no Petrel signature")]
@@ -41,7 +43,7 @@ pub enum ImageError {
 impl ImageError {
     pub(crate) const fn kind(self) -> ErrorKind {
         match self {
-            Self::ClassicSignature | Self::HexOutput => ErrorKind::Argument,
+            Self::ClassicSignature | Self::NoCounter | Self::HexOutput => ErrorKind::Argument,
             Self::OtherSigner => ErrorKind::Conflict,
             Self::BytesFollow => ErrorKind::ContentChanged,
             Self::Unsigned | Self::Inconsistent(_) => ErrorKind::InvalidSignature,

@@ -14,6 +14,7 @@ use crate::observer::{Notice, Observer};
 use crate::schemes::Scheme;
 use crate::signatures::Signatures;
 use crate::signing::{SignOptions, Signer};
+use crate::trust::{Quorum, TrustStore};
 
 const NOT_ONE_IMAGE: &str = "bytes that are neither padding nor a trailer follow it, such as a second image; sign each image before they are joined";
 
@@ -23,6 +24,7 @@ const NOT_ONE_IMAGE: &str = "bytes that are neither padding nor a trailer follow
 pub struct ImageToSign<'a> {
     path: PathBuf,
     scheme: Scheme,
+    options: SignOptions<'a>,
     claims: Claims<'a>,
     /// The new image, with zeros for its signature and its old hash.
     bytes: Vec<u8>,
@@ -34,8 +36,8 @@ pub struct ImageToSign<'a> {
 }
 
 impl<'a> ImageToSign<'a> {
-    /// Reads a binary image from imgtool. Only the name and the comment of `options` are used, and
-    /// the name is empty by default. With `is_tlv_only`, signing gives just the value of the TLV
+    /// Reads a binary image from imgtool. Only the name, the comment and the trust file of
+    /// `options` are used, and the name is empty by default. With `is_tlv_only`, signing gives just the value of the TLV
     /// 0x50a0, for a second run of imgtool.
     ///
     /// # Errors
@@ -80,7 +82,11 @@ impl<'a> ImageToSign<'a> {
             return Err(ImageError::ClassicSignature.into());
         }
         let counter = image.security_counter;
-        let claims = options.purpose(FIRMWARE).counter(counter.unwrap_or(0).into()).claims(b"")?;
+        if options.trust.is_some() && counter.is_none() {
+            return Err(ImageError::NoCounter.into());
+        }
+        let options = options.purpose(FIRMWARE).counter(counter.unwrap_or(0).into());
+        let claims = options.first_claims(None)?;
         let earlier = image.signature().and_then(|(_, file)| SignatureFile::parse(file).ok());
         let earlier_signer =
             earlier.and_then(|file| file.statements().next()).map(|it| it.signer());
@@ -91,6 +97,7 @@ impl<'a> ImageToSign<'a> {
         Ok(Self {
             path,
             scheme,
+            options,
             claims,
             bytes,
             signature,
@@ -111,6 +118,14 @@ impl<'a> ImageToSign<'a> {
         output.check_binary()
     }
 
+    /// Checks that the signature of the key with this fingerprint would count under the trust file.
+    ///
+    /// # Errors
+    /// If it would not.
+    pub fn check_signer(&self, key: Fingerprint) -> Result<(), Error> {
+        self.options.first_claims(Some(key)).map(drop)
+    }
+
     /// The signed image, or only its signature if that was asked for.
     ///
     /// # Errors
@@ -120,6 +135,7 @@ impl<'a> ImageToSign<'a> {
             let why = "is not the scheme that was announced";
             return Err(Cause::Unsupported(signer.scheme(), why).into());
         }
+        self.check_signer(signer.fingerprint())?;
         let Self { mut bytes, signature: place, claims, is_tlv_only, .. } = self;
         let signed =
             signer.sign(&Content::of(&bytes[..place.start], &[Digest::Sha256]), &claims)?;
@@ -151,7 +167,13 @@ impl<'a> ImageToSign<'a> {
         if !self.has_counter {
             observer.notice(Notice::ImageHasNoCounter(&self.path));
         }
-        output.write(&self.into_signed_bytes(signer)?, observer)
+        let trust_file = self.options.trust.and_then(TrustStore::trust_file);
+        output.write(&self.into_signed_bytes(signer)?, observer)?;
+        if let Some(file) = trust_file {
+            observer.notice(Notice::NeedsNewLoader(output.path()));
+            observer.signed(output.path(), Quorum::of(file, FIRMWARE, &[signer.fingerprint()]));
+        }
+        Ok(())
     }
 }
 

@@ -9,9 +9,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::difference::{Aspect, Change, Difference};
 use super::folder::Kind;
+use super::index::Index;
 use super::reader::{Mode, Reader};
 use super::scan::{Found, OwnFile, Tree};
-use super::text::{self, Entry, Index, Node};
+use super::text::{self, Entry, Node};
 use super::{Links, Manifest, Role, Selection, links, split_path};
 use crate::error::Error;
 

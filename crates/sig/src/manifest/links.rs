@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::vec;
 use std::vec::Vec;
 
+use super::index::Index;
 use super::scan::Tree;
-use super::text::{Entry, Index, Node};
+use super::text::{Entry, Node};
 use super::{Links, Selection, split_path};
 
 /// More links than any system follows for one path: Linux follows 40, and Windows 63.

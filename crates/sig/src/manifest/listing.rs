@@ -8,7 +8,7 @@ use petrel_core::Digest;
 use super::list::Manifest;
 use super::signed::SignedManifest;
 use super::{OwnFile, Role, Selection};
-use crate::error::{Error, at};
+use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, directory_name, is_staged_name, real_directory};
 use crate::signatures::Signatures;
 
@@ -99,6 +99,7 @@ impl<'a> Listing<'a> {
         list: &Manifest,
         signatures: &Signatures,
     ) -> Result<Vec<u8>, Error> {
-        Ok(SignedManifest::new(list, signatures.clone()).map_err(at(self.manifest))?.to_text())
+        let signed = SignedManifest::new(list, signatures.clone());
+        Ok(signed.ok_or_else(|| Cause::TooLarge.at(self.manifest))?.to_text())
     }
 }

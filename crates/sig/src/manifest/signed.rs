@@ -1,17 +1,18 @@
 //! A manifest file: the list, and below it an armoured signature file.
 
-use std::sync::Arc;
-use std::vec::Vec;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
-use petrel_core::FileKind;
+use once_cell::race::OnceBox;
+use petrel_core::{Content, FileKind};
 use zeroize::Zeroizing;
 
+use super::download::FileIndex;
 use super::{Manifest, text};
-use crate::error::{Cause, Error};
-use crate::files::Input;
+use crate::error::Error;
 use crate::formats::text::{LineNumbers, Tidied, check_line_breaks, tidy_lines};
 use crate::formats::{Heading, MANIFEST_HEADING, MAX_MANIFEST_BYTES, Malformed, armour};
-use crate::observer::Observer;
 use crate::signatures::Signatures;
 
 /// A list and the statements about it. Nothing in it has been verified.
@@ -20,22 +21,27 @@ pub struct SignedManifest {
     list: Arc<Vec<u8>>,
     numbers: LineNumbers,
     signatures: Signatures,
+    /// What the checks of several downloads share.
+    content: OnceBox<Content>,
+    files: OnceBox<FileIndex>,
 }
 
 impl SignedManifest {
     const NAME: &str = "manifest";
 
-    /// Joins a list to the statements about its [`content`](Manifest::content).
-    pub(crate) fn new(manifest: &Manifest, signatures: Signatures) -> Result<Self, Cause> {
-        let signed =
-            Self { list: Arc::clone(&manifest.text), numbers: LineNumbers::default(), signatures };
-        if signed.fits() { Ok(signed) } else { Err(Cause::TooLarge) }
+    /// `None` if its text would be too long to read. Twice the binary length is a generous bound on
+    /// that of the armour.
+    fn of_parts(list: Arc<Vec<u8>>, numbers: LineNumbers, signatures: Signatures) -> Option<Self> {
+        let fits = (list.len() + 2 * signatures.as_binary().len()) as u64 <= MAX_MANIFEST_BYTES;
+        let (content, files) = Default::default();
+        fits.then_some(Self { list, numbers, signatures, content, files })
     }
 
-    /// Whether its text is short enough to be read. Twice the binary length is a generous bound on
-    /// that of the armour.
-    fn fits(&self) -> bool {
-        (self.list.len() + 2 * self.signatures.as_binary().len()) as u64 <= MAX_MANIFEST_BYTES
+    /// Joins a list to the statements about its [`content`](Manifest::content), unless that is too
+    /// large.
+    #[cfg(feature = "std")]
+    pub(crate) fn new(manifest: &Manifest, signatures: Signatures) -> Option<Self> {
+        Self::of_parts(Arc::clone(&manifest.text), LineNumbers::default(), signatures)
     }
 
     /// Parses a manifest file, in UTF-8 or in UTF-16 with a byte order mark. It accepts any line
@@ -44,22 +50,30 @@ impl SignedManifest {
     /// # Errors
     /// If it is no manifest, or its signature file is damaged.
     pub fn parse(file: &[u8]) -> Result<Self, Error> {
-        Self::parse_owned(file.to_vec().into()).map_err(|why| why.expecting(Self::NAME))
+        Self::parse_owned(file.to_vec().into())
     }
 
     /// Reads a manifest file.
     ///
     /// # Errors
     /// If it cannot be read, or as [`parse`](Self::parse).
-    pub fn open(input: impl Into<Input>, observer: &dyn Observer) -> Result<Self, Error> {
+    #[cfg(feature = "std")]
+    pub fn open(
+        input: impl Into<crate::files::Input>,
+        observer: &dyn crate::Observer,
+    ) -> Result<Self, Error> {
         let input = input.into();
-        let parsed = Self::parse_owned(input.read(MAX_MANIFEST_BYTES, observer)?);
-        parsed.map_err(|error| error.expecting(Self::NAME).at(input.path()))
+        Self::parse_owned(input.read(MAX_MANIFEST_BYTES, observer)?)
+            .map_err(|error| error.at(input.path()))
     }
 
     /// As [`parse`](Self::parse), but in the file's own buffer, since the list may be a gigabyte
     /// long.
-    fn parse_owned(mut file: Zeroizing<Vec<u8>>) -> Result<Self, Malformed> {
+    pub(crate) fn parse_owned(file: Zeroizing<Vec<u8>>) -> Result<Self, Error> {
+        Self::decode(file).map_err(|why| why.expecting(Self::NAME))
+    }
+
+    fn decode(mut file: Zeroizing<Vec<u8>>) -> Result<Self, Malformed> {
         if Heading::of(&file) != Some(Heading::Manifest) {
             return Err(not_a_manifest(&file));
         }
@@ -83,13 +97,8 @@ impl SignedManifest {
             return Err(Malformed::Damaged("text follows its END line"));
         }
         file.truncate(list_end);
-        let signed =
-            Self { list: file.into(), numbers, signatures: Signatures::from_binary(&signatures)? };
-        if signed.fits() {
-            Ok(signed)
-        } else {
-            Err(Malformed::BadField("a manifest may have at most 1 GiB"))
-        }
+        Self::of_parts(file.into(), numbers, Signatures::from_binary(&signatures)?)
+            .ok_or(Malformed::BadField("a manifest may have at most 1 GiB"))
     }
 
     /// The stored form, which [`parse`](Self::parse) reads.
@@ -107,12 +116,22 @@ impl SignedManifest {
     }
 
     /// Whether this holds `list`.
+    #[cfg(feature = "std")]
     pub(crate) fn lists(&self, list: &Manifest) -> bool {
         self.list == list.text
     }
 
-    pub(crate) fn list_text(&self) -> &[u8] {
-        &self.list
+    /// The list, hashed as its statements are.
+    pub(crate) fn content(&self) -> &Content {
+        self.content.get_or_init(|| {
+            let digests =
+                self.signatures.file().statements().filter_map(|it| it.digest_algorithm());
+            Box::new(Content::of(&self.list, &digests.collect::<Vec<_>>()))
+        })
+    }
+
+    pub(super) fn files(&self) -> Result<&FileIndex, Error> {
+        self.files.get_or_try_init(|| self.unverified_list().map(FileIndex::of).map(Box::new))
     }
 
     /// Parses the list without verifying any signature. A co-signer checks it against the
@@ -120,6 +139,7 @@ impl SignedManifest {
     ///
     /// # Errors
     /// If it is malformed, or a path in it would leave the directory.
+    #[doc(hidden)]
     pub fn unverified_list(&self) -> Result<Manifest, Error> {
         text::parse(&self.list, &self.numbers).map_err(|why| why.expecting(Self::NAME))
     }
@@ -146,12 +166,10 @@ mod tests {
         let room = MAX_MANIFEST_BYTES as usize - 2 * signatures.len();
         for (length, fits) in [(room, true), (room + 1, false)] {
             // These zeros are never touched, so they take no memory.
-            let signed = SignedManifest {
-                list: std::vec![0; length].into(),
-                numbers: LineNumbers::default(),
-                signatures: Signatures::from_binary(signatures).unwrap(),
-            };
-            assert_eq!(signed.fits(), fits);
+            let (list, signatures) = (std::vec![0; length], Signatures::from_binary(signatures));
+            let signed =
+                SignedManifest::of_parts(list.into(), Default::default(), signatures.unwrap());
+            assert_eq!(signed.is_some(), fits);
         }
     }
 

@@ -1,11 +1,11 @@
 //! The list as text: a heading, and one line for each entry with its path at the end. See
 //! "Manifest" in docs/spec/formats.md.
 
-use std::borrow::Cow;
-use std::format;
-use std::io::Write;
-use std::sync::{Arc, OnceLock};
-use std::vec::Vec;
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt::Write;
 
 use petrel_core::{Content, Digest};
 
@@ -61,47 +61,13 @@ pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     core::iter::from_fn(move || text.split_off(..=memchr::memchr(b'\n', text)?))
 }
 
-/// Looks up the entries of a list by their paths.
-pub(super) struct Index<'a> {
-    manifest: &'a Manifest,
-    /// The entries' lines, which are sorted by path. They are found at the first lookup, since most
-    /// lists need none.
-    lines: OnceLock<Vec<&'a [u8]>>,
-}
+/// Appends formatted text to bytes.
+struct Utf8<'a>(&'a mut Vec<u8>);
 
-impl<'a> Index<'a> {
-    pub(super) fn of(manifest: &'a Manifest) -> Self {
-        Self { manifest, lines: OnceLock::new() }
-    }
-
-    /// The entries from the first whose path is not before `path`.
-    fn from(&self, path: &[u8]) -> impl Iterator<Item = Entry<'a>> + use<'a, '_> {
-        let entry = |line: &&'a [u8]| Entry::of_valid(line, self.manifest.algorithm);
-        let lines = self.lines.get_or_init(|| lines(&self.manifest.text).skip(1).collect());
-        lines[lines.partition_point(|line| *entry(line).path < *path)..].iter().map(entry)
-    }
-
-    pub(super) fn find(&self, path: &[u8]) -> Option<Entry<'a>> {
-        self.from(path).next().filter(|entry| *entry.path == *path)
-    }
-
-    /// The paths of the links at `path` or below it. The empty path is the top.
-    pub(super) fn links_at_or_below(
-        &self,
-        path: &[u8],
-    ) -> impl Iterator<Item = Cow<'a, [u8]>> + use<'a> {
-        let is_link = |entry: &Entry<'_>| matches!(entry.node, Node::Link { .. });
-        let links: Vec<_> = if path.is_empty() {
-            let text = &self.manifest.text[..];
-            let starts = memchr::memmem::find_iter(text, b"\nlink ");
-            let lines = starts.filter_map(|start| lines(&text[start + 1..]).next());
-            lines.map(|line| Entry::of_valid(line, self.manifest.algorithm).path).collect()
-        } else {
-            let prefix = [path, b"/"].concat();
-            let below = self.from(&prefix).take_while(|entry| entry.path.starts_with(&prefix));
-            self.find(path).into_iter().chain(below).filter(is_link).map(|it| it.path).collect()
-        };
-        links.into_iter()
+impl Write for Utf8<'_> {
+    fn write_str(&mut self, text: &str) -> core::fmt::Result {
+        self.0.extend(text.as_bytes());
+        Ok(())
     }
 }
 
@@ -116,7 +82,7 @@ impl<'a> Entry<'a> {
             Node::File { length, digest, is_executable } => {
                 text.extend(if *is_executable { b"exec " } else { b"file " });
                 text.extend(*digest);
-                _ = write!(text, " {length} ");
+                _ = write!(Utf8(text), " {length} ");
             }
             Node::Link { target } => {
                 text.extend(b"link ");
@@ -149,6 +115,12 @@ impl<'a> Entry<'a> {
         Some(Self { path: unescape(path)?, node })
     }
 
+    /// The path in a line of a [`Manifest`], still escaped, if the line is a file's.
+    pub(super) fn path_of_file(line: &[u8], algorithm: Digest) -> Option<&[u8]> {
+        let (b"file" | b"exec", rest) = split_field(line)? else { return None };
+        split_field(&rest[2 * algorithm.output_bytes() + 1..])?.1.strip_suffix(b"\n")
+    }
+
     /// The entry of a line of a [`Manifest`].
     pub(super) fn of_valid(line: &'a [u8], algorithm: Digest) -> Self {
         Self::parse(line, algorithm).expect("a manifest holds only valid lines")
@@ -167,7 +139,7 @@ impl<'a> Entry<'a> {
 
 /// Writes as `\xHH` whatever would end a field or a line, be trimmed by an editor, or mislead a
 /// reader.
-fn push_escaped(text: &mut Vec<u8>, bytes: &[u8], is_last_field: bool) {
+pub(super) fn push_escaped(text: &mut Vec<u8>, bytes: &[u8], is_last_field: bool) {
     if bytes.iter().all(|&byte| byte.is_ascii_graphic() && byte != b'\\') {
         return text.extend(bytes);
     }

@@ -4,13 +4,13 @@ use std::vec::Vec;
 
 use petrel_core::{Content, Digest, FileKind, FormatError, Hasher};
 
-use super::joining::{Intent, Joint};
+use super::intent::Intent;
+use super::joining::Joint;
 use super::{Request, SignOptions, Signer};
-use crate::clock::now;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, Joining, Output};
 use crate::formats::{Malformed, armour};
-use crate::observer::Observer;
+use crate::observer::{Notice, Observer};
 use crate::schemes::Scheme;
 use crate::signatures::Signatures;
 
@@ -107,11 +107,15 @@ impl Signer {
         is_binary: bool,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        let (claims, digest) = (request.claims().time(now()), request.digest_algorithm());
+        let digest = request.digest_algorithm();
         self.scheme().check_digest(digest, request.allowed_digest)?;
-        // A request has the counter 0 if none was given.
-        let intent = Intent { chose_counter: claims.counter != 0, ..Intent::chosen(claims) };
-        self.write_statement((&request.content(), intent), digest, output, is_binary, observer)
+        self.write_statement(
+            (&request.content(), request.intent()),
+            digest,
+            output,
+            is_binary,
+            observer,
+        )
     }
 
     /// Writes the scheme's bare signature on a file of up to 1 GiB. See
@@ -154,7 +158,7 @@ impl Signer {
         verdict.map_err(|_| Cause::OtherRawSignature.at(output.path()))
     }
 
-    fn write_statement(
+    pub(super) fn write_statement(
         &self,
         (content, intent): (&Content, Intent<'_>),
         digest: Digest,
@@ -169,6 +173,10 @@ impl Signer {
             let stored = Stored::parse(stored, output)?;
             let (content, earlier) = (content.clone(), stored.signatures.clone());
             Ok(Joint { content, intent, earlier, encode: stored.encoder(is_binary, output)? })
-        })
+        })?;
+        if is_binary && !intent.claims.project.is_empty() {
+            observer.notice(Notice::NeedsNewLoader(output.path()));
+        }
+        Ok(())
     }
 }

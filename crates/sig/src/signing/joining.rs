@@ -1,70 +1,21 @@
 //! How a new statement joins those that a file holds. Every check comes before the key signs, and
 //! so before a stateful key spends an index.
 
-use std::path::Path;
 use std::vec::Vec;
 
-use petrel_core::{Claims, Content, Digest, Fingerprint, Policy, SignatureFile, Statement};
+use petrel_core::{Claims, Content, Digest, Policy, SignatureFile, Statement};
 
 use super::Signer;
+use super::intent::Intent;
 use crate::error::{Cause, Error, at};
 use crate::files::{Joining, Output};
 use crate::formats::MAX_FILE_BYTES;
-use crate::observer::{Notice, Observer};
+use crate::observer::Observer;
 use crate::signatures::{Signatures, is_about, is_replaced_by};
 
 /// An upper bound on a statement without its signature: 4,096 bytes each of name and comment, and
 /// under 300 of other fields.
 const MAX_STATEMENT_BYTES: usize = 9000;
-
-/// The claims that a signer means to make, and which of them are its choice rather than defaults.
-#[derive(Clone, Copy)]
-pub(super) struct Intent<'a> {
-    pub(super) claims: Claims<'a>,
-    pub(super) chose_name: bool,
-    pub(super) chose_purpose: bool,
-    pub(super) chose_counter: bool,
-}
-
-impl<'a> Intent<'a> {
-    pub(super) fn chosen(claims: Claims<'a>) -> Self {
-        Self { claims, chose_name: true, chose_purpose: true, chose_counter: true }
-    }
-
-    /// Compares these claims with those of the statements in `file` that are not the `signer`'s.
-    /// It refuses if a default disagrees with them all, and warns if a choice does. It takes no
-    /// value from them, since nobody has verified them.
-    pub(super) fn compare(
-        &self,
-        file: SignatureFile<'_>,
-        signer: Option<Fingerprint>,
-        path: &Path,
-        observer: &dyn Observer,
-    ) -> Result<(), Error> {
-        let Self { claims, chose_name, chose_purpose, chose_counter } = *self;
-        let has_purpose = |old: &Statement<'_>| old.purpose() == claims.purpose;
-        // A signer who chooses another purpose is not co-signing.
-        let others = || {
-            let others = file.statements().filter(|old| Some(old.signer()) != signer);
-            others.filter(|old| !chose_purpose || has_purpose(old))
-        };
-        let agrees = |old: Statement<'_>, skips_choices: bool| {
-            has_purpose(&old)
-                && (old.name() == claims.name || (skips_choices && chose_name))
-                && (old.counter() == claims.counter || (skips_choices && chose_counter))
-        };
-        let Some(nearest) = others().max_by_key(|old| (has_purpose(old), old.counter())) else {
-            return Ok(());
-        };
-        if !others().any(|old| agrees(old, true)) {
-            return Err(Cause::ClaimsDiffer(Signatures::new([nearest])?).at(path));
-        }
-        if !others().any(|old| agrees(old, false)) {
-            observer.notice(Notice::ClaimsDiffer(path, nearest));
-        }
-        Ok(())
-    }
-}
 
 /// What an output holds at one moment, as a signer sees it.
 pub(super) struct Joint<'a, E> {
@@ -86,10 +37,13 @@ impl Signer {
         observer: &dyn Observer,
         mut read: impl FnMut(Option<&[u8]>) -> Result<Joint<'a, E>, Error>,
     ) -> Result<(), Error> {
-        let mut signed: Option<((Content, Claims<'a>), Signatures)> = None;
+        let (mut signed, mut quorum): (Option<Signatures>, _) = (None, None);
         output.update(observer, |stored| {
             let stored = stored.filter(|_| output.joining() != Joining::Replace);
-            let Joint { content, mut intent, earlier, encode } = read(stored)?;
+            let Joint { content, intent, earlier, encode } = read(stored)?;
+            let mut intent =
+                intent.settled(earlier.as_ref(), &content).map_err(at(output.path()))?;
+            intent.check_counts(Some(self.fingerprint()))?;
             let mut kept = None;
             if let Some(earlier) = &earlier {
                 intent = self.keeping_counter(intent, earlier, &content)?;
@@ -100,15 +54,22 @@ impl Signer {
                 intent.compare(kept.file(), Some(self.fingerprint()), output.path(), observer)?;
             }
             // A second run reuses the statement of the first, and so spends no second index.
-            let about = (content.only(digest), intent.claims);
-            let statement = match signed.take() {
-                Some((before, statement)) if before == about => statement,
-                _ => self.sign(&about.0, &about.1)?,
+            let Intent { claims, trust, .. } = intent;
+            let is_same = |it: Statement<'_>| {
+                it.claims() == claims && is_about(&it, claims.subject, &content)
             };
-            let (_, new) = signed.insert((about, statement));
+            let new = match signed.take() {
+                Some(before) if before.file().statements().all(is_same) => before,
+                _ => self.sign(&content.only(digest), &claims)?,
+            };
+            let new = signed.insert(new);
             let joined = kept.map_or(Ok(new.clone()), |kept| kept.followed_by(new));
-            encode(joined.map_err(at(output.path()))?)
-        })
+            let joined = joined.map_err(at(output.path()))?;
+            quorum = trust.map(|trust| trust.quorum(&joined, &claims, &content)).transpose()?;
+            encode(joined)
+        })?;
+        quorum.into_iter().for_each(|quorum| observer.signed(output.path(), quorum));
+        Ok(())
     }
 
     /// `intent` with the counter that this key has signed for the same `content` in `earlier`,
@@ -121,7 +82,7 @@ impl Signer {
     ) -> Result<Intent<'a>, Error> {
         let Claims { subject, purpose, counter, .. } = intent.claims;
         let is_higher = |old: Statement<'_>| {
-            is_replaced_by(&old, self.fingerprint(), purpose) && old.counter() > counter
+            is_replaced_by(&old, self.fingerprint(), &intent.claims) && old.counter() > counter
         };
         if intent.chose_counter || !earlier.file().statements().any(is_higher) {
             return Ok(intent);
@@ -141,7 +102,7 @@ impl Signer {
         content: &Content,
         output: &Output,
     ) -> Result<Option<Signatures>, Error> {
-        let is_own = |old: &Statement<'_>| is_replaced_by(old, self.fingerprint(), claims.purpose);
+        let is_own = |old: &Statement<'_>| is_replaced_by(old, self.fingerprint(), claims);
         let is_same = |old: &Statement<'_>| is_about(old, claims.subject, content);
         for old in earlier.file().statements() {
             let is_compared = old.digest_algorithm().and_then(|it| content.digest(it)).is_some();

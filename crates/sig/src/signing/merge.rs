@@ -6,7 +6,7 @@ use std::vec::Vec;
 use petrel_core::{SignatureFile, Statement, Subject};
 
 use super::file::Stored;
-use super::joining::Intent;
+use super::intent::Intent;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, interruptible};
 use crate::formats::MAX_FILE_BYTES;

@@ -1,8 +1,10 @@
 //! Signing: a [`Signer`] adds its statement to a file, a manifest or a trust file, through the one
 //! loop in `joining`. Requests and merges serve signers on other machines.
 
+mod cosign;
 mod directory;
 mod file;
+mod intent;
 mod joining;
 mod merge;
 mod options;
@@ -20,6 +22,7 @@ use std::vec::Vec;
 
 use petrel_core::{Claims, Content, Fingerprint, Hasher};
 
+pub use cosign::Cosigning;
 pub use merge::{merge_files, merge_into_manifest};
 pub use options::SignOptions;
 pub use request::Request;
@@ -239,7 +242,7 @@ impl Signer {
     /// # Errors
     /// If a claim is outside its limits, or the key cannot sign.
     pub fn sign_bytes(&self, bytes: &[u8], options: &SignOptions<'_>) -> Result<Signatures, Error> {
-        let claims = options.claims(b"")?;
+        let claims = options.first_claims(Some(self.fingerprint()))?;
         let content = Content::of(bytes, &[options.digest_for(self.scheme())]);
         Ok(self.sign(&content, &claims)?.binary(options.is_binary))
     }
@@ -253,7 +256,7 @@ impl Signer {
         reader: impl Read,
         options: &SignOptions<'_>,
     ) -> Result<Signatures, Error> {
-        let claims = options.claims(b"")?;
+        let claims = options.first_claims(Some(self.fingerprint()))?;
         let hasher = Hasher::new(&[options.digest_for(self.scheme())]);
         let content = hash_reader(hasher, reader).map_err(Cause::Read)?;
         Ok(self.sign(&content, &claims)?.binary(options.is_binary))

@@ -1,12 +1,16 @@
 //! What a signer says about a file or a directory, and in which form.
 
-use petrel_core::{Claims, Digest, Subject};
+use std::vec::Vec;
 
-use super::joining::Intent;
+use petrel_core::{Claims, Digest, Fingerprint, Subject};
+
+use super::intent::Intent;
 use crate::clock::now;
 use crate::error::{Cause, Error};
+use crate::files::Output;
 use crate::manifest::{Listing, Selection};
 use crate::schemes::Scheme;
+use crate::trust::{SignatureOrManifest, TrustStore};
 
 /// The claims and the output form of a signature. The statement's time is read from the clock when
 /// it is signed.
@@ -20,6 +24,7 @@ pub struct SignOptions<'a> {
     pub(super) digest: Option<Digest>,
     pub(super) is_binary: bool,
     selection: Option<&'a Selection>,
+    pub(crate) trust: Option<&'a TrustStore>,
 }
 
 impl<'a> SignOptions<'a> {
@@ -65,6 +70,38 @@ impl<'a> SignOptions<'a> {
         Self { selection: Some(selection), ..self }
     }
 
+    /// Signs for the project whose trust file `trust` holds. The statement then names that project,
+    /// under a digest that suits all of its active keys, and a key that would not count is refused.
+    ///
+    /// The name, the purpose and the counter default to those of the statements in the output that
+    /// verify. Without such statements, a [counter](Self::counter) is needed.
+    pub const fn trust(self, trust: &'a TrustStore) -> Self {
+        Self { trust: Some(trust), ..self }
+    }
+
+    /// Refuses, before the key with this fingerprint is unlocked, what signing into `output` under
+    /// the [trust file](Self::trust) would refuse whatever the content is.
+    ///
+    /// # Errors
+    /// If the key or the counter would not count, or there is no counter.
+    #[doc(hidden)]
+    pub fn check_signer(&self, key: Fingerprint, output: &Output) -> Result<(), Error> {
+        let Some(trust) = self.trust else { return Ok(()) };
+        let mut intent = self.intent(Some(b""))?;
+        let earlier = output.earlier()?.and_then(|stored| SignatureOrManifest::parse(stored).ok());
+        let statements = earlier.iter().flat_map(|it| it.signatures().file().statements());
+        let verified: Vec<_> = statements.filter(|it| trust.check_alone(*it).is_ok()).collect();
+        let mut purposes = verified.iter().map(|it| it.purpose()).filter(|_| !intent.chose_purpose);
+        if let Some(purpose) = purposes.find(|purpose| trust.check_signer(key, purpose).is_ok()) {
+            intent.claims.purpose = purpose;
+        }
+        intent.check_counts(Some(key))?;
+        match intent.chose_counter || !verified.is_empty() {
+            true => Ok(()),
+            false => Err(Cause::NeedsCounter.at(output.path())),
+        }
+    }
+
     /// Checks the limits of the claims, as every operation does first.
     ///
     /// # Errors
@@ -83,7 +120,18 @@ impl<'a> SignOptions<'a> {
         let claims = claims.purpose(self.purpose.unwrap_or(claims.purpose));
         let claims = claims.counter(self.counter.unwrap_or(0)).time(now());
         claims.check().map_err(Cause::BadClaim)?;
-        Ok(claims)
+        let file = self.trust.map(TrustStore::project_file).transpose()?;
+        Ok(file.map_or(claims, |file| claims.project(file.project())))
+    }
+
+    /// The claims of `signer` about content that has no name and no other signer.
+    pub(crate) fn first_claims(&self, signer: Option<Fingerprint>) -> Result<Claims<'a>, Error> {
+        let intent = self.intent(Some(b""))?;
+        intent.check_counts(signer)?;
+        match self.trust.is_some() && !intent.chose_counter {
+            true => Err(Cause::NeedsCounter.into()),
+            false => Ok(intent.claims),
+        }
     }
 
     /// The claims about content with this name, if it has one, and which of them the signer chose.
@@ -96,6 +144,7 @@ impl<'a> SignOptions<'a> {
             chose_name: self.name.is_some(),
             chose_purpose: self.purpose.is_some(),
             chose_counter: self.counter.is_some(),
+            trust: self.trust,
         })
     }
 
@@ -116,6 +165,6 @@ impl<'a> SignOptions<'a> {
     }
 
     pub(super) fn digest_for(&self, scheme: Scheme) -> Digest {
-        self.digest.unwrap_or(scheme.digest())
+        self.digest.or_else(|| self.trust?.digest()).unwrap_or(scheme.digest())
     }
 }

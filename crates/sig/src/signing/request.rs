@@ -6,29 +6,43 @@ use std::string::String;
 use std::vec::Vec;
 
 use petrel_core::{
-    Claims, Content, Digest, FileKind, FormatError, Statement, Subject, container, fields,
+    Claims, Content, Digest, FileKind, Fingerprint, FormatError, Statement, Subject, container,
+    fields,
 };
 
 use super::SignOptions;
 use super::file::hasher_for;
-use crate::error::{Cause, Error};
+use super::intent::Intent;
+use crate::clock::now;
+use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, signature_path};
 use crate::formats::{Malformed, armour, seal};
 use crate::manifest::Listing;
-use crate::manifest::signed::SignedManifest;
+use crate::manifest::SignedManifest;
 use crate::observer::Observer;
 use crate::schemes::Scheme;
 use crate::signatures::{Signatures, is_about};
+use crate::trust::TrustStore;
 
 /// A file's digest and length, and claims about it. Anyone can write one: show it to whoever holds
 /// the key, before signing its [`content`](Self::content) and [`claims`](Self::claims).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Request {
     /// A well-formed request file.
     binary: Vec<u8>,
     /// The digest that the signer agrees to, even if it is weaker than the key.
     pub(super) allowed_digest: Option<Digest>,
+    /// The trust file that the signer holds it to.
+    trust: Option<TrustStore>,
 }
+
+impl PartialEq for Request {
+    fn eq(&self, other: &Self) -> bool {
+        self.binary == other.binary
+    }
+}
+
+impl Eq for Request {}
 
 struct Fields<'a> {
     algorithm: Digest,
@@ -53,6 +67,12 @@ fn parse(binary: &[u8]) -> Result<Fields<'_>, Malformed> {
     let content = Content::from_digest(algorithm, body.string(1)?, body.u64()?);
     let claims = Claims::new().subject(subject).counter(body.u64()?).purpose(body.text(1)?);
     let claims = claims.name(body.string(2)?).comment(body.text(2)?);
+    let claims = match body.finish() {
+        Ok(()) => claims,
+        Err(_) => claims.project(
+            body.text(1).ok().filter(|it| !it.is_empty()).ok_or(FormatError::BytesFollow)?,
+        ),
+    };
     body.finish()?;
     check(&claims)?;
     Ok(Fields { algorithm, content: content.ok_or(FormatError::DigestLength)?, claims })
@@ -72,7 +92,10 @@ impl Request {
         fields::push_string(&mut body, 1, claims.purpose.as_bytes());
         fields::push_string(&mut body, 2, claims.name);
         fields::push_string(&mut body, 2, claims.comment.as_bytes());
-        Ok(Self { binary: seal(FileKind::Request, &[&body]), allowed_digest: None })
+        if !claims.project.is_empty() {
+            fields::push_string(&mut body, 1, claims.project.as_bytes());
+        }
+        Ok(Self { binary: seal(FileKind::Request, &[&body]), allowed_digest: None, trust: None })
     }
 
     /// Asks for a statement about a file of any size, for a request that goes to `output`. A pipe
@@ -94,7 +117,10 @@ impl Request {
         let hasher = hasher_for(&file, digest, earlier.as_ref());
         let content = file.hash_to_sign(intent.claims.purpose, hasher, observer)?;
         let is_same = |old: &Statement<'_>| is_about(old, Subject::File, &content);
-        if let Some(same) = earlier.and_then(|earlier| earlier.retained(is_same)) {
+        let same = earlier.and_then(|earlier| earlier.retained(is_same));
+        let intent = intent.settled(same.as_ref(), &content).map_err(at(file.path()))?;
+        intent.check_counts(None)?;
+        if let Some(same) = &same {
             intent.compare(same.file(), None, &beside, observer)?;
         }
         Self::new(&content, digest, &intent.claims)
@@ -121,6 +147,10 @@ impl Request {
             (options.intent_for_directory(&listing)?, options.digest_for(Scheme::default()));
         let earlier = manifest.map(|input| SignedManifest::open(input, observer)).transpose()?;
         let list = listing.list(earlier.as_ref(), wanted)?;
+        let (signatures, content) =
+            (earlier.as_ref().map(SignedManifest::signatures), list.content());
+        let intent = intent.settled(signatures, &content).map_err(at(listing.manifest))?;
+        intent.check_counts(None)?;
         if let Some(earlier) = &earlier {
             intent.compare(earlier.signatures().file(), None, listing.manifest, observer)?;
         }
@@ -130,7 +160,7 @@ impl Request {
         if options.digest.is_some_and(|chosen| chosen.output_bytes() > digest.output_bytes()) {
             return Err(Cause::WeakerDigest(digest).at(listing.manifest));
         }
-        Self::new(&list.content(), options.digest.unwrap_or(digest), &intent.claims)
+        Self::new(&content, options.digest.unwrap_or(digest), &intent.claims)
     }
 
     /// Reads a `.pqreq` file.
@@ -149,7 +179,7 @@ impl Request {
         let binary =
             armour::decode(file).and_then(|binary| parse(&binary).map(|_| binary.to_vec()));
         let binary = binary.map_err(|why| why.expecting(FileKind::Request.name()))?;
-        Ok(Self { binary, allowed_digest: None })
+        Ok(Self { binary, allowed_digest: None, trust: None })
     }
 
     /// This request, which a key of level 3 or 5 then signs even if it is under that 256-bit
@@ -157,6 +187,32 @@ impl Request {
     #[must_use]
     pub fn allowing_digest(self, digest: Option<Digest>) -> Self {
         Self { allowed_digest: digest, ..self }
+    }
+
+    /// This request as one for the project of `trust`, to be signed by the key `signer`.
+    ///
+    /// # Errors
+    /// If it names another project, has no counter, or its signature would not count.
+    #[doc(hidden)]
+    pub fn under(&self, trust: &TrustStore, signer: Fingerprint) -> Result<Self, Error> {
+        let Fields { algorithm, content, claims } = self.fields();
+        let project = trust.project_file()?.project();
+        if !["", project].contains(&claims.project) {
+            return Err(Cause::OtherProject(claims.project.into()).into());
+        }
+        let Self { binary, .. } = Self::new(&content, algorithm, &claims.project(project))?;
+        let bound =
+            Self { binary, allowed_digest: self.allowed_digest, trust: Some(trust.clone()) };
+        bound.intent().check_counts(Some(signer))?;
+        if self.intent().chose_counter { Ok(bound) } else { Err(Cause::NeedsCounter.into()) }
+    }
+
+    /// Its claims, with the current time.
+    pub(super) fn intent(&self) -> Intent<'_> {
+        let claims = self.claims().time(now());
+        // A request that was made without a trust file has the counter 0 if none was given.
+        let chose_counter = claims.counter != 0 || !claims.project.is_empty();
+        Intent { chose_counter, trust: self.trust.as_ref(), ..Intent::chosen(claims) }
     }
 
     /// The text form.

@@ -2,7 +2,8 @@
 
 use petrel_core::Subject;
 
-use super::joining::{Intent, Joint};
+use super::intent::Intent;
+use super::joining::Joint;
 use super::{SignOptions, Signer};
 use crate::error::{Cause, Error, at};
 use crate::files::Output;

@@ -8,6 +8,7 @@ use petrel_core::{Content, Hasher, Policy, Positions, Tally, TrustedKey, Verifie
 use super::TrustFile;
 use crate::error::{Cause, Error};
 use crate::keys::VerifyingKey;
+use crate::manifest::ListedFile;
 use crate::signatures::Signatures;
 
 /// Statements whose signatures are valid and that pass the rules. They have not been compared with
@@ -15,10 +16,20 @@ use crate::signatures::Signatures;
 #[derive(Clone, Debug)]
 #[must_use = "nothing is verified until `finish` has seen the content"]
 pub struct Check {
-    signatures: Signatures,
-    keys: NamedKeys,
-    tally: Tally,
     hasher: Hasher,
+    expected: Expected,
+}
+
+/// What says which content passes.
+#[derive(Clone, Debug)]
+enum Expected {
+    Statements {
+        signatures: Signatures,
+        keys: NamedKeys,
+        tally: Tally,
+    },
+    /// A file in a manifest whose own statements have been accepted.
+    Listed(ListedFile, Accepted),
 }
 
 /// The trusted keys that a signature file names.
@@ -62,13 +73,23 @@ impl Check {
         let keys = NamedKeys { keys, giving_way };
         let tally = Tally::begin(&policy.limits(&limits).for_name(b""), file, &keys)
             .map_err(|rejection| Cause::Rejected(rejection, signatures.clone()))?;
-        Ok(Self { signatures: signatures.clone(), keys, hasher: tally.hasher(file), tally })
+        let (hasher, signatures) = (tally.hasher(file), signatures.clone());
+        Ok(Self { hasher, expected: Expected::Statements { signatures, keys, tally } })
+    }
+
+    pub(super) fn of_listed(file: ListedFile, manifest: Accepted) -> Self {
+        Self { hasher: file.hasher(), expected: Expected::Listed(file, manifest) }
     }
 
     /// The greatest length that any of these statements gives. Longer content cannot pass, so a
     /// caller need read no further.
     pub fn longest_signed_length(&self) -> u64 {
-        self.tally.longest_signed_length(self.signatures.file())
+        match &self.expected {
+            Expected::Statements { signatures, tally, .. } => {
+                tally.longest_signed_length(signatures.file())
+            }
+            Expected::Listed(file, _) => file.longest_length(),
+        }
     }
 
     /// Takes the next piece of the content.
@@ -91,12 +112,18 @@ impl Check {
     }
 
     /// Does the work of [`finish`](Self::finish) on `content` from a copy of the hasher.
-    pub(crate) fn finish_with(mut self, content: &Content) -> Result<Accepted, Error> {
-        match self.tally.finish(self.signatures.file(), &self.keys, content) {
-            Ok(Verified { counted, agreed_counter, .. }) => {
-                Ok(Accepted { signatures: self.signatures, counted, agreed_counter })
+    pub(crate) fn finish_with(self, content: &Content) -> Result<Accepted, Error> {
+        let (signatures, keys, mut tally) = match self.expected {
+            Expected::Statements { signatures, keys, tally } => (signatures, keys, tally),
+            Expected::Listed(file, manifest) => {
+                return Ok(file.compare(content).map(|()| manifest)?);
             }
-            Err(rejection) => Err(Cause::Rejected(rejection, self.signatures).into()),
+        };
+        match tally.finish(signatures.file(), &keys, content) {
+            Ok(Verified { counted, agreed_counter, .. }) => {
+                Ok(Accepted { signatures, counted, agreed_counter })
+            }
+            Err(rejection) => Err(Cause::Rejected(rejection, signatures).into()),
         }
     }
 }

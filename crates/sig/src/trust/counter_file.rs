@@ -4,12 +4,14 @@ use std::format;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use petrel_core::Policy;
 use zeroize::Zeroizing;
 
+use super::Accepted;
 use crate::error::{Cause, Error};
 use crate::files::{Input, Output, OutputKind, Overwrite, Plan};
 use crate::formats::{Malformed, text};
-use crate::observer::Observer;
+use crate::observer::{Observer, Unattended};
 
 /// Far more than twenty digits and what an editor puts around them.
 const MAX_BYTES: u64 = 4096;
@@ -30,6 +32,22 @@ pub struct CounterFile {
 }
 
 impl CounterFile {
+    /// Calls `verify` under `policy` with the minimum in the file at `path`, which need not exist
+    /// yet, and raises that after a success.
+    ///
+    /// # Errors
+    /// As `verify`, [`open`](Self::open) and [`raise`](Self::raise).
+    pub fn guard<'p>(
+        path: impl AsRef<Path>,
+        policy: Policy<'p>,
+        verify: impl FnOnce(Policy<'p>) -> Result<Accepted, Error>,
+    ) -> Result<Accepted, Error> {
+        let file = Self::open(path, &mut Plan::reading([])?, &Unattended(None))?;
+        let accepted = verify(policy.min_counter(policy.min_counter.max(file.minimum())))?;
+        file.raise([accepted.verified().agreed_counter()], &Unattended(None))?;
+        Ok(accepted)
+    }
+
     /// Reads the file, which need not exist yet, and adds it to the outputs of `plan`.
     ///
     /// # Errors

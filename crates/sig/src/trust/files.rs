@@ -6,9 +6,9 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use petrel_base::Error as SchemeError;
-use petrel_core::{Policy, Subject};
+use petrel_core::Policy;
 
-use super::{Accepted, Check, TrustStore};
+use super::{Accepted, Check, SignatureOrManifest, TrustStore};
 use crate::error::{Cause, Error, at};
 use crate::files::{
     Input, directory_name, hash_at_most, hash_reader, read_error, real_directory, signature_path,
@@ -16,15 +16,18 @@ use crate::files::{
 };
 use crate::formats::{MAX_FILE_BYTES, armour};
 use crate::keys::VerifyingKey;
-use crate::manifest::signed::SignedManifest;
+use crate::manifest::SignedManifest;
 use crate::manifest::{Role, Selection};
 use crate::observer::Observer;
 use crate::schemes::Scheme;
 use crate::signatures::Signatures;
 
+const SET_ID_BITS: u32 = 0o6000;
+
 impl TrustStore {
-    /// Checks a file of any size against its `signature`, which by default is `FILE.pqsig`. It
-    /// reads at most one byte more than the signed length.
+    /// Checks a file of any size against its `signature`, which by default is `FILE.pqsig`, and
+    /// may be a manifest that [lists it](Self::check_download). It reads at most one byte more than
+    /// the signed length.
     ///
     /// # Errors
     /// If it does not pass, or either file cannot be read or parsed.
@@ -35,10 +38,7 @@ impl TrustStore {
         policy: Policy<'_>,
         observer: &dyn Observer,
     ) -> Result<Accepted, Error> {
-        let input = file.into();
-        let (file, check, signature) = self.open_and_check(&input, signature, policy, observer)?;
-        let content = hash_at_most(check.longest_signed_length(), check.hasher(), &file, observer);
-        check.finish_with(&content.map_err(read_error(input.path()))?).map_err(at(signature.path()))
+        self.check_file(&file.into(), signature, None, policy, observer)?.finish(observer)
     }
 
     /// Checks a file as [`verify_file`](Self::verify_file) does, and returns a nameless temporary
@@ -54,11 +54,7 @@ impl TrustStore {
         policy: Policy<'_>,
         observer: &dyn Observer,
     ) -> Result<(Accepted, File), Error> {
-        let input = file.into();
-        let (file, check, signature) = self.open_and_check(&input, signature, policy, observer)?;
-        let spooled = spool_at_most(check.longest_signed_length(), check.hasher(), &file);
-        let (copy, content) = spooled.map_err(write_error(input.path()))?;
-        Ok((check.finish_with(&content).map_err(at(signature.path()))?, copy))
+        self.check_file(&file.into(), signature, None, policy, observer)?.finish_with_copy()
     }
 
     /// Checks a file, and then copies exactly the bytes that passed to `sink`.
@@ -114,10 +110,8 @@ impl TrustStore {
         let name = directory_name(directory, &real);
         // A partial download may lie in a directory of any name.
         let policy = if selection.is_whole() { policy } else { policy.naming_on_request() };
-        let policy = policy.subject(Subject::Directory).for_name(name);
         let accepted =
-            self.verify_bytes(manifest.list_text(), manifest.signatures().clone(), policy);
-        let accepted = accepted.map_err(at(input.path()))?;
+            self.verify_list(&manifest, policy.for_name(name)).map_err(at(input.path()))?;
         let list = manifest.unverified_list().map_err(at(input.path()))?;
         let own_file = Some(input.path()).filter(|_| !input.is_stdin());
         list.require_same(directory, selection, own_file.into(), Role::Verifier)?;
@@ -179,22 +173,86 @@ impl TrustStore {
         })
     }
 
-    /// Opens `input` and its signature file, and checks the statements. Returns the open file, the
-    /// check, and the signature file's name.
-    fn open_and_check(
+    /// Opens `input`, and checks the statements in its `signature`. Several files can share one that
+    /// is `parsed` already.
+    ///
+    /// # Errors
+    /// As [`verify_file`](Self::verify_file), except for the content.
+    #[doc(hidden)]
+    pub fn check_file<'a>(
         &self,
-        input: &Input,
+        input: &'a Input,
         signature: Option<&Input>,
+        parsed: Option<&SignatureOrManifest>,
         policy: Policy<'_>,
         observer: &dyn Observer,
-    ) -> Result<(File, Check, Input), Error> {
+    ) -> Result<FileCheck<'a>, Error> {
         let signature = signature.cloned().unwrap_or_else(|| signature_path(input.path()).into());
-        let policy = for_input(policy, input, Some(&signature))?;
-        let file = input.open(observer)?;
-        let signatures = Signatures::open(&signature, observer)?;
-        let check = self.check(&signatures, policy).map_err(at(signature.path()))?;
-        Ok((file, check, signature))
+        let named = for_input(policy, input, Some(&signature))?;
+        let (file, opened) = (input.open(observer)?, &mut None);
+        let parsed = match parsed {
+            Some(parsed) => parsed,
+            None => opened.insert(SignatureOrManifest::open(&signature, observer)?),
+        };
+        let check = match parsed {
+            SignatureOrManifest::Signature(signatures) => self.check(signatures, named),
+            // A manifest's own name says nothing of a stream, and a download has no mode to compare.
+            SignatureOrManifest::Manifest(_) if input.has_any_permission(SET_ID_BITS) => {
+                Err(Cause::SetId.into())
+            }
+            SignatureOrManifest::Manifest(manifest) => {
+                for_input(policy, input, None).and_then(|_| {
+                    self.check_download(manifest, input.own_name().unwrap_or_default(), policy)
+                })
+            }
+        };
+        let check = check.map_err(|error| blame(error, input, &signature))?;
+        Ok(FileCheck { input, file, signature, check })
     }
+}
+
+/// An open file whose statements have passed. Its content has not been read.
+#[derive(Debug)]
+#[must_use = "nothing is verified until it is finished"]
+pub struct FileCheck<'a> {
+    input: &'a Input,
+    file: File,
+    signature: Input,
+    check: Check,
+}
+
+impl FileCheck<'_> {
+    /// Hashes the file, and gives the verdict.
+    ///
+    /// # Errors
+    /// If it does not pass, or cannot be read.
+    pub fn finish(self, observer: &dyn Observer) -> Result<Accepted, Error> {
+        let Self { input, file, signature, check } = self;
+        let content = hash_at_most(check.longest_signed_length(), check.hasher(), &file, observer);
+        let verdict = check.finish_with(&content.map_err(read_error(input.path()))?);
+        verdict.map_err(|error| blame(error, input, &signature))
+    }
+
+    /// As [`finish`](Self::finish), with a nameless copy of exactly the bytes that passed.
+    ///
+    /// # Errors
+    /// If it does not pass, or cannot be read or copied.
+    pub fn finish_with_copy(self) -> Result<(Accepted, File), Error> {
+        let Self { input, file, signature, check } = self;
+        let spooled = spool_at_most(check.longest_signed_length(), check.hasher(), &file);
+        let (copy, content) = spooled.map_err(write_error(input.path()))?;
+        Ok((check.finish_with(&content).map_err(|error| blame(error, input, &signature))?, copy))
+    }
+}
+
+/// Names the file that `error` is about: the `input` if it departs from a sound manifest, and
+/// otherwise its `signature`.
+fn blame(error: Error, input: &Input, signature: &Input) -> Error {
+    let is_inputs = matches!(
+        error.cause(),
+        Cause::NotListed(_) | Cause::ListedTwice(_) | Cause::NotAsListed | Cause::SetId
+    );
+    error.at(if is_inputs { input.path() } else { signature.path() })
 }
 
 /// `policy` for `input`. A stream takes the name of its `signature` file, less `.pqsig`.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::vec::Vec;
 
-use petrel_core::{Fingerprint, KeyStatus};
+use petrel_core::{Fingerprint, KeyStatus, Policy};
 
 use super::store::{MAX_KEYS_IN_ONE_PLACE, split_keys};
 use super::{TrustFile, TrustStore};
+use crate::clock::now;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, read_error};
 use crate::formats::{Heading, MAX_FILE_BYTES, Malformed};
@@ -97,9 +98,7 @@ impl TrustStore {
                         return Err(Cause::TrustFileBesideKeys.at(path));
                     }
                     let file = TrustFile::parse_owned(stored).map_err(at(path))?;
-                    store = Self::from_trust_file(file, insecure).map_err(at(path))?;
-                    store.files.trust_file = path.into();
-                    return Ok(store);
+                    return Self::of_trust_file_at(path, file, insecure).map_err(at(path));
                 }
                 for binary in split_keys(stored).map_err(at(path))? {
                     let key = VerifyingKey::from_binary_at(&input, binary, insecure, observer)?;
@@ -109,6 +108,24 @@ impl TrustStore {
             }
         }
         Ok(store)
+    }
+
+    pub(super) fn of_trust_file_at(
+        path: &Path,
+        file: TrustFile,
+        insecure: Insecure,
+    ) -> Result<Self, Error> {
+        let mut store = Self::from_trust_file(file, insecure)?;
+        store.files.trust_file = path.into();
+        Ok(store)
+    }
+
+    /// Warns the observer if the trust file is about to expire, as of the time of `policy`.
+    #[doc(hidden)]
+    pub fn review(&self, policy: &Policy<'_>, observer: &dyn Observer) {
+        if let Some(file) = self.trust_file() {
+            file.warn_of_expiry(&self.files.trust_file, policy.now.unwrap_or_else(now), observer);
+        }
     }
 
     fn add(&mut self, input: &Input, key: VerifyingKey, has_room: bool) {

@@ -132,13 +132,12 @@ impl TrustStore {
     /// If too few statements pass, or the trust file has expired. Without the feature `std` there
     /// is no clock, so any expiry counts as past unless [`Policy::at`] gives the time.
     pub fn check(&self, signatures: &Signatures, policy: Policy<'_>) -> Result<Check, Error> {
-        let least = self.trust_file().map_or(policy.threshold, TrustFile::threshold);
-        self.check_at_own_threshold(signatures, policy.threshold(policy.threshold.max(least)))
+        self.check_signers(signatures, self.trust_file().map_or(policy, |it| it.tighten(policy)))
     }
 
-    /// Does the work of [`check`](Self::check), but does not raise the policy's threshold to the
-    /// trust file's.
-    pub(crate) fn check_at_own_threshold(
+    /// Does the work of [`check`](Self::check) without the trust file's rules for releases: its
+    /// threshold, maximum age and minimum counter.
+    pub(crate) fn check_signers(
         &self,
         signatures: &Signatures,
         policy: Policy<'_>,
@@ -146,15 +145,20 @@ impl TrustStore {
         policy.validate().map_err(Cause::BadClaim)?;
         #[cfg(feature = "std")]
         let policy = policy.at(policy.now.unwrap_or_else(crate::clock::now));
-        if let Some(file) = self.trust_file() {
-            let expiry = file.check_expiry(policy.now.unwrap_or(u64::MAX));
-            #[cfg(feature = "std")]
-            let expiry = expiry.map_err(crate::error::at(self.files.trust_file()));
-            expiry?;
-        }
+        self.check_expiry(policy.now.unwrap_or(u64::MAX))?;
+        let policy = self
+            .trust_file()
+            .map_or(policy, |file| policy.in_project(file.project(), file.requires_project()));
         let signers = signatures.file().statements().map(|statement| statement.signer());
         let keys = signers.filter_map(|signer| self.key(signer).transpose());
         Check::begin(signatures, policy, keys.collect::<Result<_, _>>()?, self.trust_file())
+    }
+
+    pub(crate) fn check_expiry(&self, now: u64) -> Result<(), Error> {
+        let verdict = self.trust_file().map_or(Ok(()), |file| file.check_expiry(now));
+        #[cfg(feature = "std")]
+        let verdict = verdict.map_err(crate::error::at(self.files.trust_file()));
+        verdict
     }
 
     /// The trusted key with this fingerprint.

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use petrel_sig::files::Input;
 use petrel_sig::frontend::text::{date, shown};
-use petrel_sig::frontend::{Cause, Rule, sign_git_object, verify_git_object};
-use petrel_sig::{Error, Fingerprint, Insecure, Statement, TrustStore};
+use petrel_sig::frontend::{Cause, Rule, check_git_signer, sign_git_object, verify_git_object};
+use petrel_sig::{Error, Fingerprint, Insecure, LockedKey, Statement, TrustStore};
 
-use super::work_tree::WorkTrees;
-use super::{TRUST_SETTING, git};
+use super::{trust_setting, trusted_keys};
 use crate::console;
 use crate::failure::{Code, Failure, Outcome};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::passphrase::Existing;
+use crate::values::with_home;
 use crate::verdict::Wording;
 
 /// The status for a signature that could not be checked. Without it, git would report the commit as
@@ -69,14 +69,13 @@ pub(crate) fn run() -> Outcome {
     let arguments = Arguments::try_parse().map_err(|_| {
         Failure::usage("git has not written this command line", "see `petrel git setup --help`")
     })?;
-    // Git holds all three standard streams, so only the terminal itself can ask for a passphrase.
-    crate::terminal::ask_even_if_redirected();
+    crate::terminal::run_under_git();
     let (global, passphrase) = (Global::default(), Existing::default());
     let (frontend, payload) =
         (&Frontend::with_passphrase(&global, &passphrase), &Input::from_argument("-"));
     match arguments.verify {
         Some(signature) => verify(payload, &signature, frontend),
-        None => sign(payload, &arguments.key.unwrap_or_default(), frontend),
+        None => sign(payload, &with_home(&arguments.key.unwrap_or_default()), frontend),
     }
 }
 
@@ -85,8 +84,13 @@ fn sign(payload: &Input, key: &Path, frontend: &Frontend<'_>) -> Outcome {
         let next_step = format_args!("run `petrel git setup -k KEY`; {OTHER_FORMATS}");
         return Err(Failure::at(Code::File, key, "user.signingkey names no key file", next_step));
     }
-    let signer = frontend.unlock(&key.into())?.signer(frontend)?;
-    let signature = sign_git_object(&signer, payload, frontend)?;
+    let (locked, trust) = (LockedKey::open(key, frontend)?, trust_setting()?);
+    let trust = &TrustStore::open(trust, Insecure::Refuse, frontend)?;
+    if trust.trust_file().is_some() {
+        check_git_signer(trust, locked.fingerprint())?;
+    }
+    let signer = locked.unlock(Insecure::Refuse, frontend)?.signer(frontend)?;
+    let signature = sign_git_object(&signer, trust, payload, frontend)?;
     signer.review(frontend);
     console::to_stdout(|stdout| stdout.write_all(signature.as_bytes()))?;
     console::to_stderr(format_args!(
@@ -97,7 +101,8 @@ fn sign(payload: &Input, key: &Path, frontend: &Frontend<'_>) -> Outcome {
 }
 
 fn verify(payload: &Input, signature: &Path, frontend: &Frontend<'_>) -> Outcome {
-    let trust = &trusted_keys(frontend).inspect_err(|_| _ = console::print(UNCHECKED))?;
+    let trust = trusted_keys(&[], Insecure::Refuse, frontend);
+    let trust = &trust.inspect_err(|_| _ = console::print(UNCHECKED))?;
     let verdict = verify_git_object(trust, payload, &signature.into(), frontend);
     let accepted = verdict.map_err(|error| refusal(trust, &error))?;
     for statement in accepted.verified().statements().take(1) {
@@ -117,27 +122,9 @@ fn verify(payload: &Input, signature: &Path, frontend: &Frontend<'_>) -> Outcome
     Ok(())
 }
 
-/// The keys that the repository's setting names.
-fn trusted_keys(frontend: &Frontend<'_>) -> Outcome<TrustStore> {
-    const NEXT_STEP: &str = "run `petrel git setup -p TRUST`";
-    let setting = git(&[&"config", &"--type=path", &"--get", &TRUST_SETTING], NEXT_STEP)?;
-    let not_set =
-        || Failure::new(Code::File, format_args!("{TRUST_SETTING} is not set"), NEXT_STEP);
-    let path = PathBuf::from(setting.ok_or_else(not_set)?);
-    WorkTrees::all(NEXT_STEP)?.refuse_trust(&path)?;
-    Ok(TrustStore::open([path], Insecure::Refuse, frontend)?)
-}
-
 /// Tells git which kind of failure `error` is, and words it for people.
 fn refusal(trust: &TrustStore, error: &Error) -> Failure {
-    let mut failure = Wording {
-        trust,
-        expected_name: None,
-        purpose: "git",
-        min_counter: 0,
-        has_counter_file: false,
-    }
-    .failure(Path::new("the commit or tag"), error);
+    let mut failure = Wording::plain(trust, "git").failure(Path::new("the commit or tag"), error);
     if let Cause::Rejected(rejection, signatures) = error.cause() {
         let (status, position) = match rejection.rule() {
             Rule::UnknownSigner => ("ERRSIG", None),

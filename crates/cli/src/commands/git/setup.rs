@@ -15,13 +15,14 @@ use crate::failure::{Code, Failure, Outcome};
 use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::passphrase::Existing;
+use crate::values::with_home;
 
 #[derive(Args)]
 #[command(after_help = "Example:
   petrel git setup -k ~/keys/alice.key -p ~/keys/app.trust
-  git commit -S && git verify-commit HEAD")]
+  git commit && git verify-commit HEAD")]
 pub(crate) struct Arguments {
-    /// The secret key to sign with; verifying needs none
+    /// The secret key to sign every commit and tag with; verifying needs none
     #[arg(short, long, value_name = "NAME.key")]
     key: Option<PathBuf>,
     /// A trust file, a file of public keys or a directory of .pub files, outside the work tree
@@ -37,6 +38,7 @@ pub(crate) struct Arguments {
 
 const NEXT_STEP: &str = "run this in a git repository that you can write";
 const X509_PROGRAM: &str = "gpg.x509.program";
+const SIGN_BY_DEFAULT: [&str; 2] = ["commit.gpgsign", "tag.gpgsign"];
 /// A commit's own armour chooses the program that checks it, so Petrel takes these places too, and
 /// refuses.
 const OTHER_PROGRAMS: [&str; 2] = ["gpg.openpgp.program", "gpg.ssh.program"];
@@ -45,6 +47,7 @@ const OLD_OPENPGP_PROGRAM: &str = "gpg.program";
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let Arguments { key, trust, keep_other_formats, force } = arguments;
+    let (key, trust) = (&key.as_deref().map(with_home), &with_home(trust));
     let passphrase = Existing::default();
     let frontend = &Frontend::with_passphrase(global, &passphrase);
     git(&[&"rev-parse", &"--git-dir"], NEXT_STEP)?;
@@ -68,6 +71,8 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
             ))
         })?;
         settings.extend([("gpg.format", Some("x509".into())), ("user.signingkey", Some(key_path))]);
+        // A rebase drops every signature unless git signs by default.
+        settings.extend(SIGN_BY_DEFAULT.map(|name| (name, Some("true".into()))));
     }
     for name in OTHER_PROGRAMS {
         if !keep_other_formats {
@@ -119,6 +124,7 @@ fn foreign_settings(settings: &[(&str, Option<PathBuf>)], program: &Path) -> Out
         let Some(old) = setting(name)? else { continue };
         let is_own = match *name {
             TRUST_SETTING => true,
+            _ if SIGN_BY_DEFAULT.contains(name) => true,
             "gpg.format" | "user.signingkey" => signs_with_petrel,
             _ => is_petrel(&old, program),
         };

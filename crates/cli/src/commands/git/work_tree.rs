@@ -38,7 +38,7 @@ impl WorkTrees {
         }
         let cause =
             "it lies in the work tree, where a commit could bring the keys that vouch for it";
-        let next_step = "copy it outside, or into .git, and run `petrel git setup -p` on the copy";
+        let next_step = "copy it outside, or into .git, and give -p the copy";
         Err(Failure::at(Code::Usage, trust, cause, next_step))
     }
 

@@ -11,7 +11,7 @@ use petrel_sig::frontend::text::shown;
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
-use crate::options::{Global, named, overwrite};
+use crate::options::{Global, ProjectOption, named, overwrite};
 use crate::passphrase::Existing;
 use crate::values::input;
 
@@ -40,6 +40,8 @@ pub(crate) struct Arguments {
     /// A line of text to sign with it
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     comment: String,
+    #[command(flatten)]
+    project: ProjectOption,
     /// Drop another key's signature from the image
     #[arg(long)]
     replace: bool,
@@ -51,22 +53,41 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { key, image, output, tlv_only, name, comment, replace, force, passphrase } =
-        arguments;
+    let Arguments {
+        key,
+        image,
+        output,
+        tlv_only,
+        name,
+        comment,
+        project,
+        replace,
+        force,
+        passphrase,
+    } = arguments;
     let options = named(name.as_deref()).comment(comment);
     let kind = if *tlv_only { OutputKind::Signature } else { OutputKind::Image };
-    let mut plan = Plan::reading([key, image].into_iter().chain(passphrase.file()))?;
+    let mut plan =
+        Plan::reading([key, image].into_iter().chain(passphrase.file()).chain(&project.trust))?;
     let output = plan.output(output, kind, overwrite(*force))?;
     let output = if *replace { output.replacing() } else { output };
 
+    let project = project.open(global)?;
+    let options = project.apply(options);
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let locked = LockedKey::open(key, frontend)?;
     let to_sign = ImageToSign::open(image, locked.scheme(), &options, *tlv_only, frontend)?;
     to_sign.check_output(&output)?;
+    to_sign.check_signer(locked.fingerprint())?;
     let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
     to_sign.sign(&signer, &output, frontend)?;
     if !output.is_stream() {
-        global.inform(format_args!("Signed {} in {}", shown(image.path()), shown(output.path())));
+        let quorum = frontend.quorum_of(output.path());
+        global.inform(format_args!(
+            "Signed {} in {}{quorum}",
+            shown(image.path()),
+            shown(output.path())
+        ));
     }
     signer.review(frontend);
     Ok(())

@@ -9,12 +9,12 @@ use petrel_sig::files::{Input, OutputKind, Plan};
 use crate::commands::request;
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
-use crate::options::{ClaimOptions, Global, ListOptions, overwrite};
+use crate::options::{ClaimOptions, Global, ListOptions, ProjectOption, overwrite};
 use crate::values::input;
 
 #[derive(Args)]
 #[command(after_help = "Example:
-  petrel manifest request dist -s dist.manifest -o dist.pqreq --counter 20
+  petrel manifest request dist -p app.trust -s dist.manifest -o dist.pqreq
   petrel sign -k offline.key --request dist.pqreq             # where the key is
   petrel manifest merge dist dist.pqsig -o dist.manifest")]
 pub(crate) struct Arguments {
@@ -30,6 +30,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     claims: ClaimOptions,
     #[command(flatten)]
+    project: ProjectOption,
+    #[command(flatten)]
     list: ListOptions,
     /// Replace REQUEST even if it is not a request; a key is never replaced
     #[arg(long)]
@@ -37,10 +39,14 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { directory, signature: manifest, output, claims, list, force } = arguments;
+    let Arguments { directory, signature: manifest, output, claims, project, list, force } =
+        arguments;
     let selection = list.selection()?;
     let (options, frontend) = (claims.checked(1)?.selection(&selection), &Frontend::new(global));
-    let output = Plan::reading(manifest)?.output(output, OutputKind::Request, overwrite(*force))?;
+    let mut plan = Plan::reading(manifest.iter().chain(&project.trust))?;
+    let output = plan.output(output, OutputKind::Request, overwrite(*force))?;
+    let project = project.open(global)?;
+    let options = project.apply(options);
     let request = Request::of_directory(directory, manifest.as_ref(), &output, &options, frontend)?;
     request::write(global, &output, &request)
 }

@@ -3,19 +3,20 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use petrel_sig::LockedKey;
 use petrel_sig::files::{Input, OutputKind, Plan};
 use petrel_sig::frontend::text::shown;
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
-use crate::options::{ClaimOptions, Global, JoinOptions, ListOptions, overwrite};
+use crate::options::{ClaimOptions, Global, JoinOptions, ListOptions, ProjectOption, overwrite};
 use crate::passphrase::Existing;
 use crate::values::input;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
-  petrel manifest sign dist -k first.key -o dist.manifest --counter 20
-  petrel manifest sign dist -k second.key -o dist.manifest --counter 20")]
+  petrel manifest sign dist -k release.key -o dist.manifest
+  petrel manifest sign dist -k ci.key -p app.trust --counter 20 -o app.manifest")]
 pub(crate) struct Arguments {
     /// The directory to sign
     #[arg(value_name = "DIR")]
@@ -29,6 +30,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     claims: ClaimOptions,
     #[command(flatten)]
+    project: ProjectOption,
+    #[command(flatten)]
     list: ListOptions,
     #[command(flatten)]
     joining: JoinOptions,
@@ -40,19 +43,26 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { directory, key, output, claims, list, joining, force, passphrase } = arguments;
+    let Arguments { directory, key, output, claims, project, list, joining, force, passphrase } =
+        arguments;
     let selection = list.selection()?;
     let options = claims.checked(1)?.selection(&selection);
     let mut plan = Plan::reading(passphrase.file().into_iter().chain([key]))?;
     let output = plan.output(output, OutputKind::Manifest, overwrite(*force))?;
     let output = joining.apply(output)?;
     plan.directory(directory, &selection)?;
+    Plan::reading(passphrase.file().into_iter().chain([key]).chain(&project.trust))?;
+    let project = project.open(global)?;
+    let options = project.apply(options);
     let frontend = &Frontend::with_passphrase(global, passphrase);
-    let signer = frontend.unlock(key)?.signer(frontend)?;
+    let locked = LockedKey::open(key, frontend)?;
+    options.check_signer(locked.fingerprint(), &output)?;
+    let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
     signer.check_not_exhausted()?;
     let entries = signer.sign_directory(directory, &output, &options, frontend)?;
+    let quorum = frontend.quorum_of(output.path());
     let (directory, output) = (shown(directory), shown(output.path()));
-    global.inform(format_args!("Signed {directory} in {output}; entries: {entries}"));
+    global.inform(format_args!("Signed {directory} in {output}; entries: {entries}{quorum}"));
     signer.review(frontend);
     Ok(())
 }

@@ -8,7 +8,7 @@ use petrel_sig::TrustFile;
 use petrel_sig::files::Input;
 use petrel_sig::frontend::text::{escaped, shown};
 
-use super::{DraftOptions, add};
+use super::{DraftOptions, add, assignment};
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
 use crate::options::Global;
@@ -35,20 +35,11 @@ pub(crate) struct Arguments {
     /// Add a key, whose owner is the file's stem; repeatable
     #[arg(long, value_name = "OWNER.pub")]
     add: Vec<PathBuf>,
-    /// Keep the owner's key to these purposes, where trust is that of updates; OWNER= lifts the
-    /// limit; repeatable
-    #[arg(long, value_name = "OWNER=P,P", value_parser = assignment)]
-    purposes: Vec<(String, String)>,
     /// How many keys must sign a release or an update
     #[arg(long, value_name = "K")]
     threshold: Option<NonZeroUsize>,
     #[command(flatten)]
     options: DraftOptions,
-}
-
-fn assignment(argument: &str) -> Result<(String, String), &'static str> {
-    let (owner, value) = argument.split_once('=').ok_or("= must follow the owner")?;
-    Ok((owner.to_owned(), value.to_owned()))
 }
 
 fn retirement(argument: &str) -> Result<(String, u64), &'static str> {
@@ -57,9 +48,10 @@ fn retirement(argument: &str) -> Result<(String, u64), &'static str> {
 }
 
 pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
-    let Arguments { held, retire, revoke, add: keys, purposes, threshold, options } = arguments;
+    let Arguments { held, retire, revoke, add: keys, threshold, options } = arguments;
     let (output, frontend) = (options.plan(keys, Some(held))?, &Frontend::new(global));
-    let mut draft = TrustFile::open(held, frontend)?.edit();
+    let previous = TrustFile::open(held, frontend)?;
+    let mut draft = previous.edit();
     let with_path = |error: petrel_sig::Error| error.at(held.path());
     for (owner, counter) in retire {
         draft.retire(owner, *counter).map_err(with_path)?;
@@ -68,20 +60,18 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         draft.revoke(owner).map_err(with_path)?;
     }
     keys.iter().try_for_each(|path| add(&mut draft, path, frontend))?;
-    for (owner, purposes) in purposes {
-        draft
-            .purposes(owner, &purposes.split_terminator(',').collect::<Vec<_>>())
-            .map_err(with_path)?;
-    }
     if let Some(threshold) = threshold {
         draft.threshold(*threshold)?;
     }
-    options.set_expiry(&mut draft)?;
+    options.apply(&mut draft).map_err(with_path)?;
 
     let next = draft.finish(global.insecure())?;
     next.write(&output, frontend)?;
     if next.changes().is_empty() {
         global.inform("The new version changes nothing");
+    }
+    if next.format() > previous.format() {
+        global.inform("Users need Petrel 0.2.0 or later to follow this version");
     }
     for (owner, _) in retire {
         global.inform(format_args!(

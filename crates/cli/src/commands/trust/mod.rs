@@ -6,6 +6,7 @@ mod sign;
 mod update;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use clap::{Args, Subcommand};
 use petrel_sig::files::{Input, Output, OutputKind, Plan};
@@ -37,12 +38,26 @@ pub(crate) fn run(global: &Global, command: &Command) -> Outcome {
     }
 }
 
-/// Seconds since 1970 UTC, or never.
+/// A number of seconds, or never.
 #[derive(Clone, Copy)]
-struct Expiry(Option<u64>);
+struct Limit(Option<u64>);
 
-fn expiry(time: &str) -> Result<Expiry, &'static str> {
-    Ok(Expiry((time != "never").then(|| values::time(time)).transpose()?))
+/// Parses a time, or a duration from now, into seconds since 1970 UTC.
+fn expiry(text: &str) -> Result<Limit, &'static str> {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let time =
+        || values::time(text).or_else(|_| values::age(text).map(|age| now.saturating_add(age)));
+    let time = (text != "never").then(time).transpose();
+    time.map(Limit).map_err(|_| "give a duration such as 1year, an RFC 3339 time such as 2028-01-31T00:00:00Z, or never")
+}
+
+fn max_age(text: &str) -> Result<Limit, &'static str> {
+    Ok(Limit((text != "never").then(|| values::age(text)).transpose()?))
+}
+
+fn assignment(argument: &str) -> Result<(String, String), &'static str> {
+    let (owner, value) = argument.split_once('=').ok_or("= must follow the owner")?;
+    Ok((owner.to_owned(), value.to_owned()))
 }
 
 /// What `new` and `edit` share.
@@ -51,9 +66,22 @@ struct DraftOptions {
     /// The exact path to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The RFC 3339 time from which it verifies nothing, or never
+    /// Keep the owner's key to these purposes, where file is that of releases and trust that of
+    /// updates; OWNER= lifts the limit; repeatable
+    #[arg(long, value_name = "OWNER=P,P", value_parser = assignment)]
+    purposes: Vec<(String, String)>,
+    /// Have verifiers refuse a release that was signed longer ago than this, such as 90d, or never
+    #[arg(long, value_name = "AGE", value_parser = max_age)]
+    max_age: Option<Limit>,
+    /// Have verifiers refuse a counter below N, which withdraws older releases
+    #[arg(long, value_name = "N")]
+    min_counter: Option<u64>,
+    /// Have verifiers refuse what was signed without -p, for good, as every new trust file does
+    #[arg(long)]
+    require_project: bool,
+    /// When it stops verifying anything: a duration from now, an RFC 3339 time, or never
     #[arg(long, value_name = "TIME", value_parser = expiry)]
-    expires: Option<Expiry>,
+    expires: Option<Limit>,
     /// Replace OUT if it exists, with any signatures in it; a key is never replaced
     #[arg(long)]
     force: bool,
@@ -66,8 +94,21 @@ impl DraftOptions {
         Ok(plan.output(&self.output, OutputKind::TrustFile, overwrite_key(self.force))?)
     }
 
-    fn set_expiry(&self, draft: &mut TrustDraft) -> Outcome {
-        Ok(self.expires.map_or(Ok(()), |Expiry(time)| draft.expires(time).map(drop))?)
+    /// Sets the rules, once `draft` has its keys.
+    fn apply(&self, draft: &mut TrustDraft) -> Result<(), petrel_sig::Error> {
+        for (owner, purposes) in &self.purposes {
+            draft.purposes(owner, &purposes.split_terminator(',').collect::<Vec<_>>())?;
+        }
+        if let Some(Limit(age)) = self.max_age {
+            draft.max_age(age);
+        }
+        if let Some(counter) = self.min_counter {
+            draft.min_counter(counter);
+        }
+        if self.require_project {
+            draft.require_project();
+        }
+        self.expires.map_or(Ok(()), |Limit(time)| draft.expires(time).map(drop))
     }
 }
 

@@ -18,7 +18,7 @@ use crate::options::Global;
     override_usage = "petrel trust new -o <OUT> --name <PROJECT> --threshold <K> -p <PUB>..."
 )]
 #[command(after_help = "Example:
-  petrel trust new -o app-1.trust --name app --threshold 2 -p keys/*.pub")]
+  petrel trust new -o app-1.trust --name app --threshold 2 --max-age 90d --purposes ci=file -p keys/*.pub")]
 pub(crate) struct Arguments {
     /// The project's name, which every later version keeps
     #[arg(long, value_name = "PROJECT")]
@@ -40,8 +40,9 @@ pub(super) fn run(
     let (mut draft, frontend) = (TrustDraft::new(name)?, &Frontend::new(global));
     let keys = &keys.iter().flat_map(|path| many::matching(path)).collect::<Vec<_>>();
     let output = options.plan(keys, None)?;
-    options.set_expiry(draft.threshold(*threshold)?)?;
+    draft.threshold(*threshold)?;
     keys.iter().try_for_each(|path| add(&mut draft, path, frontend))?;
+    options.apply(&mut draft)?;
     draft.finish(global.insecure())?.write(&output, frontend)?;
     global.inform(format_args!("Wrote version 1 of {name} to {}", shown(output.path())));
     Ok(())

@@ -12,7 +12,7 @@ use crate::frontend::Frontend;
 use crate::options::Global;
 use crate::passphrase::Existing;
 use crate::values::input;
-use crate::{console, terminal};
+use crate::{console, quorum, terminal};
 
 #[derive(Args)]
 #[command(
@@ -60,7 +60,8 @@ pub(super) fn run(
     let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
     signer.check_not_exhausted()?;
     signer.sign_trust_file(&file, &output, frontend)?;
-    global.inform(format_args!("Signed {}", shown(next)));
+    let quorums = quorum::of_update(&TrustFile::open(next, frontend)?);
+    global.inform(format_args!("Signed {}{quorums}", shown(next)));
     signer.review(frontend);
     Ok(())
 }

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::num::NonZeroUsize;
 
-use petrel_core::{Claims, KeyStatus};
+use petrel_core::{Age, Claims, KeyStatus};
 
 use super::text::{MAX_KEYS, MAX_PURPOSES, MAX_THRESHOLD, is_name};
 use super::{ListedKey, TrustFile};
@@ -46,7 +46,8 @@ fn over_limit(limit: &'static str) -> Error {
 }
 
 impl TrustDraft {
-    /// Starts version 1, with no keys, a threshold of 1 and no expiry.
+    /// Starts version 1, with no keys, a threshold of 1 and no expiry. It counts only statements
+    /// that were signed under it, with `SignOptions::trust`.
     ///
     /// # Errors
     /// Unless `project` has 1 to 128 bytes of visible text, without `:` or `=`.
@@ -56,6 +57,9 @@ impl TrustDraft {
             version: 1,
             threshold: NonZeroUsize::MIN,
             expires: None,
+            max_age: None,
+            min_counter: 0,
+            requires_project: true,
             keys: Vec::new(),
             changes: Vec::new(),
             signatures: None,
@@ -132,6 +136,24 @@ impl TrustDraft {
         }
         self.file.expires = time;
         Ok(self)
+    }
+
+    /// Sets how long a release's statements count for, or with `None` lifts that limit.
+    pub fn max_age(&mut self, age: Option<impl Age>) -> &mut Self {
+        self.file.max_age = age.map(Age::seconds);
+        self
+    }
+
+    /// Withdraws the releases whose counter is below this one.
+    pub fn min_counter(&mut self, counter: u64) -> &mut Self {
+        self.file.min_counter = counter;
+        self
+    }
+
+    /// Refuses statements that name no project, from this version on and for good.
+    pub fn require_project(&mut self) -> &mut Self {
+        self.file.requires_project = true;
+        self
     }
 
     /// Checks the draft, and returns it as an unsigned trust file.

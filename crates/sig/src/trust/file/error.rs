@@ -45,6 +45,8 @@ pub enum TrustError {
     TooFewNewKeys { signers: usize, threshold: usize },
     #[error("it no longer lists the revoked key of {0} as revoked")]
     RevocationDropped(String),
+    #[error("it no longer requires statements to name the project")]
+    RequirementLifted,
     #[error("the changes that it lists are not those from the previous version")]
     MisstatedChanges,
 }

@@ -4,6 +4,8 @@
 mod draft;
 mod error;
 #[cfg(feature = "std")]
+mod signers;
+#[cfg(feature = "std")]
 mod storage;
 mod text;
 mod update;
@@ -12,7 +14,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::num::NonZeroUsize;
 
-use petrel_core::{Fingerprint, KeyLimits, KeyStatus};
+use petrel_core::{Fingerprint, KeyLimits, KeyStatus, Policy};
 
 pub use draft::TrustDraft;
 pub use error::TrustError;
@@ -50,6 +52,9 @@ pub struct TrustFile {
     version: u64,
     threshold: NonZeroUsize,
     expires: Option<u64>,
+    max_age: Option<u64>,
+    min_counter: u64,
+    requires_project: bool,
     keys: Vec<ListedKey>,
     /// The `was` and `now` lines, which tell a signer how this differs from the version before.
     changes: Vec<String>,
@@ -123,6 +128,31 @@ impl TrustFile {
     /// The time at which the file expires and stops verifying anything, in seconds since 1970 UTC.
     pub fn expires(&self) -> Option<u64> {
         self.expires
+    }
+
+    /// How many seconds a release's statements count for.
+    pub fn max_age(&self) -> Option<u64> {
+        self.max_age
+    }
+
+    /// The lowest counter that a release may have.
+    pub fn min_counter(&self) -> u64 {
+        self.min_counter
+    }
+
+    /// Whether a statement must name this project. One that names another never counts.
+    pub fn requires_project(&self) -> bool {
+        self.requires_project
+    }
+
+    /// `policy` with this file's threshold, minimum counter and maximum age, where those are
+    /// stricter.
+    pub(crate) fn tighten<'a>(&self, policy: Policy<'a>) -> Policy<'a> {
+        let max_age = policy.max_age.into_iter().chain(self.max_age).min();
+        max_age
+            .map_or(policy, |age| policy.max_age(age))
+            .threshold(policy.threshold.max(self.threshold))
+            .min_counter(policy.min_counter.max(self.min_counter))
     }
 
     /// Every key, including the revoked ones.

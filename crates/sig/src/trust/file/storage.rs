@@ -3,13 +3,18 @@
 use std::path::Path;
 use std::vec::Vec;
 
+use super::PURPOSE;
 use crate::clock::now;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, OutputKind, Overwrite, Plan};
 use crate::formats::MAX_FILE_BYTES;
-use crate::observer::Observer;
+use crate::formats::text::DAY;
+use crate::observer::{Notice, Observer};
 use crate::schemes::Insecure;
 use crate::trust::TrustFile;
+
+/// A trust file warns for this many seconds before it expires.
+const EXPIRY_WARNING: u64 = 30 * DAY;
 
 impl TrustFile {
     /// Reads a trust file.
@@ -29,7 +34,42 @@ impl TrustFile {
         if self.check_expiry(now()).is_err() {
             return Err(Cause::ExpiredDraft.at(output.path()));
         }
-        output.write(self.to_text().as_bytes(), observer)
+        output.write(self.to_text().as_bytes(), observer)?;
+        if self.keys.iter().filter(|it| it.signs_for(PURPOSE)).count() == self.threshold.get() {
+            observer.notice(Notice::NoSpareKey(output.path()));
+        }
+        self.warn_of_expiry(output.path(), now(), observer);
+        Ok(())
+    }
+
+    pub(crate) fn warn_of_expiry(&self, path: &Path, now: u64, observer: &dyn Observer) {
+        let is_near = |&time: &u64| time > now && time - now <= EXPIRY_WARNING;
+        if let Some(time) = self.expires.filter(is_near) {
+            observer.notice(Notice::TrustExpiresSoon(path, time));
+        }
+    }
+
+    /// Joins the `copies` of one version that were signed apart, and any that `output` holds.
+    ///
+    /// # Errors
+    /// If a file cannot be read or written, or as [`merge`](Self::merge).
+    pub fn merge_files(
+        copies: &[Input],
+        output: &Output,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (first, others) = copies.split_first().ok_or(Cause::TooManyFiles)?;
+        let mut joined = Self::open(first, observer)?;
+        for copy in others {
+            joined.merge(&Self::open(copy, observer)?).map_err(at(copy.path()))?;
+        }
+        output.appending_unless_stream()?.update(observer, |stored| {
+            if let Some(stored) = stored {
+                Self::parse(stored).and_then(|it| joined.merge(&it)).map_err(at(output.path()))?;
+            }
+            Ok(joined.to_text())
+        })?;
+        Ok(joined)
     }
 
     /// Applies the files `updates` to the trust file at `path`, as [`updated`](Self::updated) does,

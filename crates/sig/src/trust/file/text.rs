@@ -13,7 +13,7 @@ use zeroize::Zeroizing;
 use super::{ListedKey, TrustFile};
 use crate::error::{Cause, Error};
 use crate::formats::compact::compact;
-use crate::formats::text::{self, LineNumbers, Tidied, date, is_misleading, parse_date};
+use crate::formats::text::{self, DAY, LineNumbers, Tidied, date, is_misleading, parse_date};
 use crate::formats::{Heading, Malformed, TRUST_HEADING, armour};
 use crate::keys::PublicKeyFile;
 use crate::signatures::Signatures;
@@ -24,8 +24,8 @@ pub(super) const MAX_PURPOSES: usize = 32;
 /// file.
 pub(super) const MAX_THRESHOLD: usize = SignatureFile::MAX_STATEMENTS / 2;
 const MAX_NAME_BYTES: usize = 128;
-/// The threshold, the expiry and each key may have a `was` line and a `now` line.
-const MAX_CHANGES: usize = 2 * (2 + MAX_KEYS);
+/// Each key, and each of the five other rules, may have a `was` line and a `now` line.
+const MAX_CHANGES: usize = 2 * (5 + MAX_KEYS);
 
 /// How much of a file's start is searched for its version.
 const CLAIM_BYTES: usize = 64 << 10;
@@ -44,6 +44,9 @@ pub(super) fn is_name(name: &str) -> bool {
 pub(super) enum Rule<'a> {
     Threshold(NonZeroUsize),
     Expires(Option<u64>),
+    MaxAge(u64),
+    MinCounter(NonZeroU64),
+    RequireProject,
     Key { owner: &'a str, fingerprint: String, status: KeyStatus, purposes: &'a str },
 }
 
@@ -53,6 +56,9 @@ impl fmt::Display for Rule<'_> {
             Self::Threshold(threshold) => write!(f, "threshold {threshold}"),
             Self::Expires(None) => f.write_str("expires never"),
             Self::Expires(Some(time)) => write!(f, "expires {}", date(*time)),
+            Self::MaxAge(seconds) => write!(f, "max-age {}", text::age(*seconds)),
+            Self::MinCounter(counter) => write!(f, "min-counter {counter}"),
+            Self::RequireProject => f.write_str("require-project"),
             Self::Key { owner, fingerprint, status, purposes } => {
                 write!(f, "key {owner}: {fingerprint} {}", status.name())?;
                 if let KeyStatus::Retired(counter) = status {
@@ -67,16 +73,27 @@ impl fmt::Display for Rule<'_> {
 impl<'a> Rule<'a> {
     /// Parses a line, but only in the one spelling that `Display` writes.
     pub(super) fn parse(line: &'a str) -> Option<Self> {
-        let rule = match line.split_once(' ')? {
+        let rule = match line.split_once(' ').unwrap_or((line, "")) {
             ("threshold", number) => Self::Threshold(
                 number.parse().ok().filter(|it: &NonZeroUsize| it.get() <= MAX_THRESHOLD)?,
             ),
             ("expires", "never") => Self::Expires(None),
             ("expires", time) => Self::Expires(Some(parse_date(time)?)),
+            ("max-age", age) => Self::MaxAge(match age.strip_suffix('d') {
+                Some(days) => days.parse::<u64>().ok()?.checked_mul(DAY)?,
+                None => age.strip_suffix('s')?.parse().ok()?,
+            }),
+            ("min-counter", counter) => Self::MinCounter(counter.parse().ok()?),
+            ("require-project", _) => Self::RequireProject,
             ("key", rest) => Self::parse_key(rest)?,
             _ => return None,
         };
         (rule.to_string() == line).then_some(rule)
+    }
+
+    /// Whether a file with this line, or with a change of it, has the format 2.
+    fn is_of_format_2(&self) -> bool {
+        matches!(self, Self::MaxAge(_) | Self::MinCounter(_) | Self::RequireProject)
     }
 
     fn parse_key(fields: &'a str) -> Option<Self> {
@@ -169,13 +186,11 @@ impl TrustFile {
 
     /// Reads the signed `text`, and takes the block of each key off the start of `blocks`.
     fn parse_lines(text: &str, numbers: &LineNumbers, blocks: &mut &[u8]) -> Result<Self, Error> {
-        /// The index of the line of the first key.
-        const FIRST_KEY: usize = 5;
         let fault = |index, fault| Error::from(Malformed::Line(numbers.of(index), fault));
         let malformed = |index| fault(index, MALFORMED);
         let mut lines = text.split_terminator('\n').peekable();
         let mut field = |name: &str| lines.next()?.strip_prefix(name);
-        if field(TRUST_HEADING) != Some("1") {
+        if !matches!(field(TRUST_HEADING), Some("1" | "2")) {
             return Err(Malformed::Unsupported("version of the trust file's format").into());
         }
         let project = field("project ").filter(|name| is_name(name)).ok_or(malformed(1))?.into();
@@ -188,9 +203,22 @@ impl TrustFile {
             return Err(malformed(4));
         };
 
+        // Encoding the result again, below, checks the order of these lines and the format's number.
+        let (mut max_age, mut min_counter, mut requires_project) = (None, 0, false);
+        let mut first_key = 5;
+        while let Some(line) = lines.next_if(|line| !line.starts_with("key ") && !is_change(line)) {
+            match Rule::parse(line) {
+                Some(Rule::MaxAge(seconds)) => max_age = Some(seconds),
+                Some(Rule::MinCounter(counter)) => min_counter = counter.get(),
+                Some(Rule::RequireProject) => requires_project = true,
+                _ => return Err(malformed(first_key)),
+            }
+            first_key += 1;
+        }
+
         let mut keys = Vec::new();
         while let Some(line) = lines.next_if(|line| line.starts_with("key ")) {
-            let index = FIRST_KEY + keys.len();
+            let index = first_key + keys.len();
             let Some(Rule::Key { owner, fingerprint, status, purposes }) = Rule::parse(line) else {
                 return Err(malformed(index));
             };
@@ -215,13 +243,23 @@ impl TrustFile {
             keys.push(ListedKey { owner: owner.into(), status, purposes: purposes.into(), key });
         }
 
-        let is_change = |line: &&str| matches!(line.split_once(' '), Some(("was" | "now", rule)) if Rule::parse(rule).is_some());
         let changes = lines
             .take(if version == 1 { 0 } else { MAX_CHANGES })
-            .take_while(is_change)
+            .take_while(|line| is_change(line))
             .map(String::from)
             .collect();
-        let trust = Self { project, version, threshold, expires, keys, changes, signatures: None };
+        let trust = Self {
+            project,
+            version,
+            threshold,
+            expires,
+            max_age,
+            min_counter,
+            requires_project,
+            keys,
+            changes,
+            signatures: None,
+        };
         // Encoding the result again catches a version with a sign or leading zeros, and any line
         // that was not parsed.
         let again = trust.signed_text();
@@ -232,13 +270,32 @@ impl TrustFile {
         // A key with two lines could be revoked on one and active on the other.
         match trust.repeated_key() {
             Some((position, _)) => {
-                Err(fault(FIRST_KEY + position, "lists a key, or half of one, a second time"))
+                Err(fault(first_key + position, "lists a key, or half of one, a second time"))
             }
             None => Ok(trust),
         }
     }
 
-    /// The lines of the threshold, the expiry and the keys. They are safe to show.
+    /// The rules that come before the keys, in their order.
+    fn settings(&self) -> impl Iterator<Item = Rule<'_>> {
+        let optional = [
+            self.max_age.map(Rule::MaxAge),
+            NonZeroU64::new(self.min_counter).map(Rule::MinCounter),
+            self.requires_project.then_some(Rule::RequireProject),
+        ];
+        [Rule::Threshold(self.threshold), Rule::Expires(self.expires)]
+            .into_iter()
+            .chain(optional.into_iter().flatten())
+    }
+
+    /// The number of its format, which is 1 unless it has a line that release 0.1.0 cannot read.
+    #[doc(hidden)]
+    pub fn format(&self) -> u8 {
+        let changed = self.changes.iter().filter_map(|line| changed_rule(line));
+        if self.settings().chain(changed).any(|rule| rule.is_of_format_2()) { 2 } else { 1 }
+    }
+
+    /// The lines of the rules and the keys. They are safe to show.
     pub fn rules(&self) -> impl Iterator<Item = String> {
         let keys = self.keys.iter().map(|ListedKey { owner, status, purposes, key }| Rule::Key {
             owner,
@@ -246,8 +303,7 @@ impl TrustFile {
             status: *status,
             purposes,
         });
-        let rules = [Rule::Threshold(self.threshold), Rule::Expires(self.expires)];
-        rules.into_iter().chain(keys).map(|rule| rule.to_string())
+        self.settings().chain(keys).map(|rule| rule.to_string())
     }
 
     /// The differences from the previous version, for a signer to read: each removed line after
@@ -260,7 +316,8 @@ impl TrustFile {
     /// The text that the file's statements sign. It binds each key by its fingerprint.
     pub(crate) fn signed_text(&self) -> String {
         let Self { project, version, .. } = self;
-        let heading = format!("{TRUST_HEADING}1\nproject {project}\nversion {version}\n");
+        let heading =
+            format!("{TRUST_HEADING}{}\nproject {project}\nversion {version}\n", self.format());
         let lines = self.rules().chain(self.changes.iter().cloned());
         lines.fold(heading, |text, line| text + &line + "\n")
     }
@@ -274,6 +331,16 @@ impl TrustFile {
             text + &armour::encode_block(label, &binary)
         })
     }
+}
+
+/// The rule in a `was` or a `now` line.
+fn changed_rule(line: &str) -> Option<Rule<'_>> {
+    let ("was" | "now", rule) = line.split_once(' ')? else { return None };
+    Rule::parse(rule)
+}
+
+fn is_change(line: &str) -> bool {
+    changed_rule(line).is_some()
 }
 
 /// Says what a file without a trust file's heading is.

@@ -3,12 +3,11 @@
 
 use alloc::collections::BinaryHeap;
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
-use petrel_core::{Content, Digest, Fingerprint, KeyLimits, KeyStatus, Policy, Subject};
+use petrel_core::{Content, Digest, Fingerprint, KeyStatus, Policy, Subject};
 
-use super::text::Rule;
 use super::{ListedKey, PURPOSE, TrustFile};
 use crate::error::{Cause, Error};
 use crate::keys::VerifyingKey;
@@ -92,7 +91,7 @@ impl TrustFile {
         let refuse = |rule| Err(Cause::BadUpdate(rule).into());
         // The old keys' signatures are checked first, so that no key of `next` is decoded until
         // they have vouched for it.
-        let (signers, threshold) = (self.signers_of(next, insecure)?, self.threshold.get());
+        let (signers, threshold) = (self.signers_of(next, insecure)?.len(), self.threshold.get());
         if signers < threshold {
             return refuse(TrustError::TooFewOldKeys { signers, threshold });
         }
@@ -104,8 +103,11 @@ impl TrustFile {
         if let Some(dropped) = self.keys.iter().filter(is_revoked).find(is_dropped) {
             return refuse(TrustError::RevocationDropped(dropped.owner.clone()));
         }
+        if self.requires_project && !next.requires_project {
+            return refuse(TrustError::RequirementLifted);
+        }
         next.check_soundness().map_err(Cause::BadUpdate)?;
-        let (signers, threshold) = (next.signers_of(next, insecure)?, next.threshold.get());
+        let (signers, threshold) = (next.signers_of(next, insecure)?.len(), next.threshold.get());
         if signers < threshold {
             return refuse(TrustError::TooFewNewKeys { signers, threshold });
         }
@@ -116,9 +118,13 @@ impl TrustFile {
         next.check_new_keys(Some(self), insecure)
     }
 
-    /// How many owners have signed `next` with a key that this version lets sign updates.
-    fn signers_of(&self, next: &Self, insecure: Insecure) -> Result<usize, Error> {
-        let Some(signatures) = &next.signatures else { return Ok(0) };
+    /// The keys that have signed `next` and that this version lets sign updates, one for each owner.
+    pub(super) fn signers_of(
+        &self,
+        next: &Self,
+        insecure: Insecure,
+    ) -> Result<Vec<Fingerprint>, Error> {
+        let Some(signatures) = &next.signatures else { return Ok(Vec::new()) };
         let named =
             signatures.file().statements().filter_map(|signed| self.listed(signed.signer()));
         let keys = named.filter(|listed| listed.signs_for(PURPOSE));
@@ -128,13 +134,13 @@ impl TrustFile {
         let pending = policy.check(signatures.file(), &keys);
         let verified = pending.and_then(|pending| pending.finish(&next.content()));
         let statements = verified.iter().flat_map(|verified| verified.statements());
-        let mut owners = Vec::new();
+        let mut signers = Vec::<&ListedKey>::new();
         for listed in statements.filter_map(|statement| self.listed(statement.signer())) {
-            if !owners.contains(&&listed.owner) {
-                owners.push(&listed.owner);
+            if !signers.iter().any(|earlier| earlier.owner == listed.owner) {
+                signers.push(listed);
             }
         }
-        Ok(owners.len())
+        Ok(signers.iter().map(|listed| listed.key.fingerprint()).collect())
     }
 
     pub(crate) fn content(&self) -> Content {
@@ -149,25 +155,5 @@ impl TrustFile {
             own.map(|line| format!("{word} {line}")).collect::<Vec<_>>()
         };
         [only_in(previous, self, "was"), only_in(self, previous, "now")].concat()
-    }
-
-    /// Checks that a signature of `key` would count towards this version: as one of its own keys
-    /// that sign updates or, going by the `was` lines, as one of the previous version's.
-    ///
-    /// # Errors
-    /// If it would not.
-    pub fn check_signer(&self, key: Fingerprint) -> Result<(), Error> {
-        let mut former =
-            self.changes.iter().filter_map(|line| Rule::parse(line.strip_prefix("was ")?));
-        let counted_before = |rule| match rule {
-            Rule::Key { fingerprint, status: status @ KeyStatus::Active, purposes, .. } => {
-                fingerprint == key.to_string()
-                    && KeyLimits::new(key, status).purposes(purposes).allows(PURPOSE)
-            }
-            _ => false,
-        };
-        let counts = self.listed(key).is_some_and(|listed| listed.signs_for(PURPOSE))
-            || former.any(counted_before);
-        if counts { Ok(()) } else { Err(Cause::NotASigner(PURPOSE).into()) }
     }
 }
