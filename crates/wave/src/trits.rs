@@ -194,7 +194,7 @@ pub(crate) trait Vector {
     }
 
     /// Sets a trit that is zero.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "measure")]
     #[inline(always)]
     fn put(&mut self, index: usize, digit: u8) {
         let trit = Word { nonzero: u64::from(digit != 0), sign: u64::from(digit >> 1) };

@@ -39,7 +39,7 @@ const WRITERS: &[Writer] = &[
     row("sign -k x.key file -o @ --append --counter 1", "", "file", true),
     row("sign -k x.key file -o @ --raw", "", "file", true),
     row("sign -k x.key --request --yes dir.pqreq -o @", "", "dir.pqreq", true),
-    row("request file -o @", "", "file", true),
+    row("request file -o @ --counter 1", "", "file", true),
     row("merge file.pqsig -o @", "", "file.pqsig", false),
     row("manifest sign dir -k x.key -o @", "", "x.key", true),
     row("manifest request dir -o @", "", "", true),

@@ -20,12 +20,13 @@ fn a_context_must_be_the_same_for_signer_and_verifier() {
     for line in ["sign -k a.key file --raw --context c", "verify -p a.pub file --raw --context c"] {
         sandbox.run(line).exits(2).says("no context strings");
     }
-    sandbox.command("sign -k m.key file --raw --context").arg("").ran().exits(0);
+    let sign_again = || sandbox.command("sign -k m.key file --raw --force --context");
+    sign_again().arg("").ran().exits(0);
     verify("").exits(0);
     #[cfg(unix)]
     {
         let bytes = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes;
-        sandbox.command("sign -k m.key file --raw --context").arg(bytes(b"\xff")).ran().exits(0);
+        sign_again().arg(bytes(b"\xff")).ran().exits(0);
         for (context, code) in [(b"\xff", 0), (b"\xfe", 1)] {
             sandbox
                 .command("verify -p m.pub file --raw --context")

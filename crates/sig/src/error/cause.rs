@@ -115,7 +115,9 @@ pub enum Cause {
     LinkToKey,
     #[error("it holds signatures that cannot be read, and so would be lost")]
     UnreadableStatements,
-    #[error("it is newer than the file, and may be another key's signature of it")]
+    #[error(
+        "it is newer than the file, and may be its signature by another key or in another context"
+    )]
     OtherRawSignature,
     #[error("it holds notes, which the binary form would lose")]
     NotesInBinary,

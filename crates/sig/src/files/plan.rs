@@ -14,7 +14,9 @@ use super::{
     Input, Output, OutputKind, Overwrite, StagedFile, read_error, real_name, then_sync, write_error,
 };
 use crate::error::{Cause, Error};
+use crate::keys::LockedKey;
 use crate::manifest::Selection;
+use crate::observer::Unattended;
 
 /// An identifier of a file. Two paths that have one in common are the same file, however they are
 /// spelled.
@@ -193,7 +195,13 @@ impl Plan {
                 real.strip_prefix(&directory).is_ok_and(|below| selection.lists_file(below))
             })
         };
-        self.inputs.iter().find(is_listed).map_or(Ok(()), |it| Err(Cause::SecretKey.at(it.path())))
+        let Some(listed) = self.inputs.iter().find(is_listed) else { return Ok(()) };
+        // Leaving it out is no way on for a stateful key.
+        let key = LockedKey::open(listed, &Unattended(None));
+        match key.is_ok_and(|key| key.scheme().is_stateful()) {
+            true => Err(Cause::StateInsideDirectory.at(listed.path())),
+            false => Err(Cause::SecretKey.at(listed.path())),
+        }
     }
 
     /// Refuses to sign `files` if the file of a `passphrase` is among them.

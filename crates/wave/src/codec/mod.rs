@@ -11,5 +11,5 @@ pub use signature::Signature;
 pub(crate) use tmr::THREE_TMR;
 #[cfg(feature = "alloc")]
 pub(crate) use tmr::THREE_TMR_ENCODER;
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 pub(crate) use tmr::{TWO_TMR, TWO_TMR_ENCODER};

@@ -15,7 +15,7 @@ use crate::trits::{Block, Word, Writer};
 /// codewords, and each with its codeword's length.
 type Listing = [(u16, u8)];
 
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 const PAIRS: &Listing =
     &[(22, 2), (21, 2), (12, 3), (11, 3), (20, 4), (10, 4), (2, 4), (1, 5), (0, 5)];
 
@@ -26,10 +26,10 @@ const TRIPLES: &Listing = &[
     (101, 6), (11, 7), (200, 9), (20, 10), (2, 10), (100, 10), (10, 10), (1, 10), (0, 10),
 ];
 
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 pub(crate) static TWO_TMR: Decoder = Decoder::new(2, PAIRS);
 pub(crate) static THREE_TMR: Decoder = Decoder::new(3, TRIPLES);
-#[cfg(feature = "std")]
+#[cfg(feature = "measure")]
 pub(crate) static TWO_TMR_ENCODER: Encoder = Encoder::new(2, PAIRS);
 #[cfg(feature = "alloc")]
 pub(crate) static THREE_TMR_ENCODER: Encoder = Encoder::new(3, TRIPLES);

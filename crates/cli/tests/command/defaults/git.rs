@@ -98,6 +98,21 @@ fn real_git_takes_no_key_from_the_work_tree() {
 
 #[test]
 #[ignore = "needs git"]
+fn real_git_is_not_set_up_with_a_program_in_the_work_tree() {
+    let sandbox = repository("-q");
+    symlink(PETREL, sandbox.path("repository/petrel")).unwrap();
+    symlink("repository/petrel", sandbox.path("petrel")).unwrap();
+    let before = sandbox.read("repository/.git/config");
+    for program in ["repository/petrel", "petrel"].map(|name| sandbox.path(name)) {
+        let line = format!("git setup {USUAL} --force");
+        let ran = in_repository(&sandbox, program.to_str().unwrap(), &line).ran();
+        ran.exits(2).says("this program lies in the work tree");
+        assert_eq!(sandbox.read("repository/.git/config"), before);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
 fn real_git_shows_a_clean_fingerprint() {
     let sandbox = repository("-q");
     setup(&sandbox, USUAL).exits(0);

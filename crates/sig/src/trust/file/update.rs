@@ -23,7 +23,6 @@ impl TrustFile {
     /// Returns the newest version that passed, which the caller must keep even if another fails,
     /// since it may revoke a key. With it comes the verdict: the position of the first update at
     /// fault, if there is one, and why.
-    #[must_use]
     pub fn updated(
         &self,
         updates: &[impl AsRef<[u8]>],
