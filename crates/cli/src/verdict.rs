@@ -324,7 +324,10 @@ impl<'a> Wording<'a> {
                 "it may be an older release; fetch a current one",
             ),
             Rule::ContentChanged if statements[statement].subject() == Subject::Directory => (
-                format!("its list is not what {} signed", key(statement)),
+                format!(
+                    "its content is not what {} signed: the list has been changed",
+                    key(statement)
+                ),
                 "do not trust the manifest; fetch it again",
             ),
             Rule::ContentChanged => (

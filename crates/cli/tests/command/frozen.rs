@@ -1,7 +1,10 @@
-//! What version 0.1.0's command stored still opens. The library's tests open the other frozen files.
+//! What released commands stored still opens. The library's tests open the other frozen files.
 
 use std::fs;
 use std::path::Path;
+
+use petrel_sig::frontend::Commit;
+use petrel_sig::{Insecure, TrustStore};
 
 use crate::git::in_repository;
 use crate::sandbox::{PETREL, Run, Sandbox};
@@ -32,6 +35,29 @@ fn a_counter_file_holds_its_minimum_and_rises() {
         sandbox.run(&format!("{verify} -s {counter}.pqsig")).exits(code);
         assert_eq!(sandbox.text("app.counter"), stored);
     }
+}
+
+#[test]
+fn files_that_name_their_project_open() {
+    let names =
+        ["1.trust", "2.trust", "app.tar.pqsig", "app.manifest", "app.tar.pqreq", "git.commit"];
+    let sandbox = with_frozen("trust-2", &names);
+    sandbox.write("app.tar", fs::read(Path::new(FROZEN).join("0.1.0/app.tar")).unwrap());
+    sandbox.write("pinned", sandbox.read("1.trust"));
+    sandbox.run("trust update pinned 2.trust").exits(0);
+    for (signature, counter) in [("app.tar.pqsig", 7), ("app.manifest", 8)] {
+        let verify = format!("verify -p pinned app.tar -s {signature} --json --at");
+        let verdict = &sandbox.run(&format!("{verify} 2027-01-03T00:00:00Z")).exits(0).json()[0];
+        assert!(verdict["counter"] == counter && verdict["signers"][0]["project"] == "app");
+        sandbox.run(&format!("{verify} 2027-01-03T01:00:00Z")).exits(1).says("an age of 90061s");
+    }
+    let request = sandbox.run("inspect app.tar.pqreq --json").exits(0).json();
+    assert!(request["project"] == "app" && request["counter"] == 9);
+
+    let trust = TrustStore::parse(&sandbox.read("pinned"), Insecure::Refuse).unwrap();
+    let accepted =
+        Commit::parse(&"0".repeat(40), &sandbox.read("git.commit")).verify(&trust, false);
+    assert_eq!(accepted.unwrap().verified().statements().next().unwrap().project(), "app");
 }
 
 #[test]

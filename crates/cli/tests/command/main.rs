@@ -1,9 +1,13 @@
 //! The command, run as users run it.
 
 #[cfg(unix)]
+mod askpass;
+mod cosigning;
+#[cfg(unix)]
 mod crashes;
 mod damage;
 mod defaults;
+mod downloads;
 mod everyday;
 mod files;
 mod flash;
@@ -12,6 +16,8 @@ mod freshness;
 mod frozen;
 #[cfg(unix)]
 mod git;
+#[cfg(unix)]
+mod git_day;
 mod hazards;
 mod images;
 mod keys;
@@ -24,6 +30,7 @@ mod many;
 mod moving;
 mod offline;
 mod overwriting;
+mod projects;
 mod release;
 mod reports;
 mod sandbox;

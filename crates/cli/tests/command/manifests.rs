@@ -69,7 +69,7 @@ fn a_list_and_a_file_never_pass_for_each_other() {
     sandbox.write("bare", list);
     sandbox.write("bare.pqsig", signature);
     sandbox.run("verify -p a.pub bare").exits(1).says("signed it as a directory");
-    sandbox.run("verify -p a.pub bare -s list").exits(3).says("petrel manifest");
+    sandbox.run("verify -p a.pub bare -s list").exits(1).says("lists no file");
     sandbox.run("sign -k a.key bare").exits(0);
     sandbox.write("list", format!("{list}{}", sandbox.text("bare.pqsig")));
     sandbox.run(VERIFY).exits(1).says("signed it as a file");

@@ -49,8 +49,9 @@ fn follow(name: &str, sandbox: &Sandbox, prelude: &str) {
     let steps = steps(&text);
     assert!(!steps.is_empty(), "{name} has no transcript");
     for (line, shown) in steps {
-        // A reader answers the question of `trust sign` on a terminal.
-        let line = &line.replace("petrel trust sign", "petrel trust sign --yes");
+        // A reader answers the questions of `trust sign` and `cosign` on a terminal.
+        let line = &line.replace(" --yes", "").replace("trust sign", "trust sign --yes");
+        let line = &line.replace("petrel cosign", "petrel cosign --yes");
         let ran = take_step(sandbox, &format!("exec 2>&1; {prelude}"), line, shown);
         if !shown.is_empty() {
             assert_eq!(steady(&ran.text()).trim_end(), steady(shown).trim_end(), "{line}");
@@ -73,9 +74,9 @@ fn the_walkthrough_is_true() {
 #[test]
 fn the_guide_to_releases_is_true() {
     let sandbox = Sandbox::new();
-    sandbox.write("app-1.0.tar.gz", "a release");
+    sandbox.write("dist/app-1.0.tar.gz", "a release");
     fs::create_dir(sandbox.path("new")).unwrap();
-    for owner in ["bob", "carol", "dave", "new/carol"] {
+    for owner in ["alice", "bob", "carol", "ci", "dave", "new/carol"] {
         sandbox.run(&format!("keygen -o {owner} --no-passphrase")).exits(0);
     }
     follow("docs/releases.md", &sandbox, "");
@@ -85,6 +86,9 @@ fn the_guide_to_releases_is_true() {
 fn the_guide_to_ci_is_true() {
     let sandbox = Sandbox::new();
     sandbox.write("dist/app.tar.gz", "a release");
+    for owner in ["alice", "bob"] {
+        sandbox.run(&format!("keygen -o {owner} --no-passphrase")).exits(0);
+    }
     follow("docs/ci.md", &sandbox, CI_VARIABLES);
 }
 
@@ -140,14 +144,16 @@ fn every_json_field_is_in_the_manual() {
     sandbox.write("dir/one", "1");
     for line in [
         "manifest sign dir -k a.key -o manifest",
-        "request file",
         "key export --format flash a.pub -o flash",
         "trust new -o trust --name app --threshold 1 -p a.pub",
+        "trust edit trust -o next",
+        "request file -p trust --counter 1",
+        "sign -k a.key file -p trust --counter 1",
     ] {
         sandbox.run(line).exits(0);
     }
     sandbox.write("dir/extra", "2");
-    let inspected = ["a.pub", "a.key", "flash", "file.pqsig", "manifest", "file.pqreq", "trust"];
+    let inspected = ["a.pub", "a.key", "flash", "file.pqsig", "manifest", "file.pqreq", "next"];
     let others = [
         "verify -p trust file",
         "manifest verify dir -p a.pub -s manifest",

@@ -78,6 +78,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("XDG_STATE_HOME", self.home.path());
         command.env_remove("PETREL_PASSPHRASE").env_remove("PETREL_NEW_PASSPHRASE");
+        command.env_remove("PETREL_ASKPASS").env_remove("GIT_ASKPASS").env_remove("SSH_ASKPASS");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -1,12 +1,14 @@
 //! A project's keys over the years, and a user who pins one file once.
 
+use crate::projects::as_in_0_1_0;
 use crate::sandbox::{Ran, Sandbox};
 
 /// The maintainers' folder. The user's files are `pinned` and `seen`, and `vN` is version N.
 pub(crate) struct Project(pub(crate) Sandbox);
 
 impl Project {
-    /// Two of alice, bob and carol. Dave and the thief have keys that are not listed.
+    /// Two of alice, bob and carol, in a trust file of release 0.1.0, which must go on working.
+    /// Dave and the thief have keys that are not listed.
     pub(crate) fn new() -> Self {
         let sandbox = Sandbox::new();
         for (owner, scheme) in [
@@ -21,6 +23,7 @@ impl Project {
         sandbox
             .run("trust new -o v1 --name app --threshold 2 -p alice.pub bob.pub -p carol.pub")
             .exits(0);
+        as_in_0_1_0(&sandbox, "v1");
         sandbox.write("pinned", sandbox.read("v1"));
         Self(sandbox)
     }

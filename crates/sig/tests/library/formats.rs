@@ -6,8 +6,8 @@ use crate::common::{
 };
 use petrel_sig::frontend::{Cause, FileKind, armour};
 use petrel_sig::{
-    Claims, Content, Digest, FormatError, Insecure, LockedKey, PublicKeyFile, SignatureFile,
-    Signatures, SigningKey,
+    Claims, Content, Digest, FormatError, Insecure, LockedKey, PublicKeyFile, Request,
+    SignatureFile, Signatures, SigningKey,
 };
 use petrel_testkit::SeededRng;
 use sha2::{Digest as _, Sha256};
@@ -105,10 +105,46 @@ fn each_limit_of_a_statement_holds_on_both_sides() {
 }
 
 #[test]
+fn a_statement_and_a_request_name_their_project_as_documented() {
+    let (key, content) = (frozen_key("solmae-512"), Content::of(b"abc", &[Digest::Sha256]));
+    let digest = [&[3, 32], &Sha256::digest(b"abc")[..]].concat();
+    let mut start = statement(&key, &digest, [b"p", b"", b""]);
+    start[17] = 2;
+    let parses = |message: &[u8]| SignatureFile::parse(&framed(b'S', &entry(message, b""))).is_ok();
+    let claims = Claims::new().purpose("p").counter(7).time(9);
+    let plain = Request::new(&content, Digest::Sha256, &claims).unwrap().to_text();
+    let plain = armour::decode(plain.as_bytes()).unwrap();
+    let request =
+        |tail: &[u8]| Request::parse(&framed(b'R', &[&plain[13..plain.len() - 8], tail].concat()));
+    for project in ["a", "zoë", &"x".repeat(128)] {
+        let (claims, field) = (claims.project(project), string(1, project.as_bytes()));
+        let message = [&start[..], &field].concat();
+        let signed = key.sign(&content, &claims).unwrap();
+        assert_eq!(
+            (statement_of(&signed).message(), statement_of(&signed).claims()),
+            (&message[..], claims)
+        );
+        assert!(parses(&message) && !parses(&[&message[..], &[0]].concat()));
+        assert_eq!(
+            request(&field).unwrap(),
+            Request::new(&content, Digest::Sha256, &claims).unwrap()
+        );
+        assert_eq!(request(&field).unwrap().claims().project, project);
+    }
+    for tail in [&string(1, b""), &string(1, &[b'x'; 129]), &string(1, b"\xff"), &vec![2, b'a']] {
+        assert!(!parses(&[&start[..], tail].concat()) && request(tail).is_err(), "{tail:?}");
+    }
+    assert!(!parses(&start), "version 2 with no project");
+    start[17] = 1;
+    assert!(!parses(&[&start[..], &string(1, b"a")].concat()), "version 1 with a project");
+    assert!(key.sign(&content, &claims.project(&"x".repeat(129))).is_err());
+}
+
+#[test]
 fn a_later_releases_statement_is_skipped_and_kept() {
     let file = binary("solmae-512.pqsig");
     let signed = SignatureFile::parse(&file).unwrap().statements().next().unwrap();
-    for kind_and_version in [[1, 2], [9, 1]] {
+    for kind_and_version in [[1, 3], [9, 1]] {
         let newer = entry(&[PREFIX, &kind_and_version, b"anything"].concat(), b"a signature");
         let both = framed(b'S', &[&newer, &file[13..file.len() - 8]].concat());
         let parsed = SignatureFile::parse(&both).unwrap();

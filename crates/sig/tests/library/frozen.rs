@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use crate::common::{FROZEN, differences, frozen, frozen_key, unlocked};
-use petrel_sig::frontend::{SignedManifest, armour};
+use petrel_sig::frontend::armour;
+use petrel_sig::manifest::SignedManifest;
 use petrel_sig::{
     Claims, Content, Digest, Insecure, LockedKey, Notice, Observer, Policy, PublicKeyFile, Request,
     Scheme, SignatureFile, Unattended, UnlockedKey, VerifyingKey,

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use petrel_sig::files::{Output, OutputKind};
-use petrel_sig::frontend::{Malformed, Rule, SignedManifest, Subject};
+use petrel_sig::frontend::{Malformed, Rule, Subject};
+use petrel_sig::manifest::SignedManifest;
 use petrel_sig::{Digest, Error, Policy, SignOptions, Signer, Unattended};
 
 use crate::common::{differences, frozen, frozen_key, malformed};

@@ -40,7 +40,7 @@ fn every_limit_holds_on_both_sides_in_drafts_and_in_text() {
         TrustFile::parse(text.replace("version 1", &format!("version {}", u64::MAX)).as_bytes())
             .unwrap();
     assert!(matches!(broken_rule(last.edit().finish(Insecure::Refuse)), TrustError::OverLimit(_)));
-    for (number, passes) in [(2004, true), (2005, false)] {
+    for (number, passes) in [(2010, true), (2011, false)] {
         let changes = "was threshold 1\n".repeat(number) + "-----";
         assert!(!parses(text.replacen("-----", &changes, 1)));
         assert_eq!(
@@ -62,6 +62,43 @@ fn every_limit_holds_on_both_sides_in_drafts_and_in_text() {
         let lines = lines.collect::<String>() + "-----";
         let blocks: String = keys.map(|key| key.to_text().replace("PUBLIC", "LISTED")).collect();
         assert_eq!(parses(text.replacen("-----", &lines, 1) + &blocks), passes);
+    }
+}
+
+#[test]
+fn the_rules_of_format_2_have_one_spelling_and_one_order() {
+    let new = first().to_text();
+    let parsed = |format: u8, lines: &str| {
+        let text = new.replacen("petrel-trust 2", &format!("petrel-trust {format}"), 1);
+        let file =
+            TrustFile::parse(text.replacen("require-project\n", lines, 1).as_bytes()).ok()?;
+        Some((file.max_age(), file.min_counter(), file.requires_project()))
+    };
+    assert_eq!((parsed(1, ""), parsed(2, "")), (Some((None, 0, false)), None));
+    for (lines, rules) in [
+        ("require-project\n", (None, 0, true)),
+        ("max-age 0d\n", (Some(0), 0, false)),
+        ("max-age 86401s\n", (Some(86_401), 0, false)),
+        ("min-counter 18446744073709551615\n", (None, u64::MAX, false)),
+        ("max-age 90d\nmin-counter 1\nrequire-project\n", (Some(7_776_000), 1, true)),
+    ] {
+        assert_eq!([1, 2, 3].map(|format| parsed(format, lines)), [None, Some(rules), None]);
+    }
+    for line in [
+        "max-age 86400s",
+        "max-age 090d",
+        "max-age +1d",
+        "max-age 1",
+        "max-age never",
+        "max-age 213503982334602d",
+        "min-counter 0",
+        "min-counter 18446744073709551616",
+        "min-counter 1\nmax-age 1d",
+        "min-counter 1\nmin-counter 1",
+        "require-project no",
+        "threshold 1",
+    ] {
+        assert_eq!(parsed(2, &format!("{line}\n")), None, "{line}");
     }
 }
 
@@ -92,7 +129,8 @@ fn it_survives_saving_again_and_takes_no_other_text() {
     let [a, b] = ['a', 'b'].map(|owner| public(owner).fingerprint().to_string());
     let was_c = format!("was key c: {}", public('c').fingerprint());
     for (old, new) in [
-        ("trust 1", "trust 2"),
+        ("trust 2", "trust 1"),
+        ("trust 2", "trust 3"),
         ("version 2", "version 02"),
         ("version 2", "version 0"),
         ("threshold 2", "threshold +2"),

@@ -16,7 +16,7 @@ fn release(signers: &str, counter: u64) -> Signatures {
 }
 
 fn signed(signers: &str, claims: Claims<'_>) -> Signatures {
-    signed_by(signers, &Content::of(b"app", &[Digest::Sha256]), claims)
+    signed_by(signers, &Content::of(b"app", &[Digest::Sha256]), claims.project("app"))
 }
 
 #[test]
