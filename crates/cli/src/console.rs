@@ -114,6 +114,8 @@ fn push_rows(facts: &Value, rows: &mut Vec<Vec<String>>) {
             (_, Value::Array(words)) if words.first().is_some_and(Value::is_string) => {
                 words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
             }
+            // These bytes are for programs.
+            ("message" | "signature", _) => continue,
             ("expires", Value::Null) => "never".to_owned(),
             (_, Value::Array(objects)) => {
                 for object in objects {

@@ -1,9 +1,10 @@
 //! What `inspect`, `request` and `schemes` print. The field names are those of `--json`, and are a
 //! stable interface.
 
+use base64ct::{Base64, Encoding};
 use petrel_sig::device::BodyLayout;
 use petrel_sig::frontend::text::escaped;
-use petrel_sig::frontend::{AnyFile, FileKind, FlashKey, ListedKey};
+use petrel_sig::frontend::{AnyFile, FileKind, FlashKey, LinkedFile, ListedKey};
 use petrel_sig::{
     Digest, Fingerprint, KeyStatus, LockedKey, Request, Scheme, SignatureFile, Statement, TrustFile,
 };
@@ -85,6 +86,8 @@ pub(crate) struct KeyFacts {
     fingerprint: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     encrypted: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    links: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_index: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,6 +106,7 @@ impl KeyFacts {
             status: scheme.status().to_string(),
             fingerprint: fingerprint.to_string(),
             encrypted: None,
+            links: Vec::new(),
             next_index: None,
             signatures_left: None,
             layout: None,
@@ -123,8 +127,10 @@ impl KeyFacts {
     }
 
     pub(crate) fn of_secret(key: &LockedKey) -> Self {
+        let links = key.linked().into_iter().flat_map(LinkedFile::links);
         Self {
-            encrypted: Some(key.is_encrypted()),
+            encrypted: key.linked().is_none().then(|| key.is_encrypted()),
+            links: links.map(|link| escaped(link.to_string().as_bytes()).to_string()).collect(),
             next_index: key.unused_indices().map(|unused| unused.start),
             signatures_left: key.unused_indices().map(|unused| unused.end - unused.start),
             ..Self::new(key.kind(), key.scheme(), key.fingerprint())
@@ -169,6 +175,8 @@ struct StatementFacts {
     counter: u64,
     time: u64,
     signature_bytes: usize,
+    message: String,
+    signature: String,
 }
 
 impl StatementFacts {
@@ -183,6 +191,8 @@ impl StatementFacts {
             counter: statement.counter(),
             time: statement.time(),
             signature_bytes: statement.signature().len(),
+            message: Base64::encode_string(statement.message()),
+            signature: Base64::encode_string(statement.signature()),
         }
     }
 }

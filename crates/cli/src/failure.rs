@@ -31,7 +31,7 @@ impl Code {
             Argument | Unsupported => Self::Usage,
             ReservedPrefix | Malformed | UnknownScheme | Io | Exists => Self::File,
             Insecure | PassphraseRequired | WrongPassphrase | Exhausted | BadState | NotASigner
-            | System => Self::KeyUnusable,
+            | SignerFailed | System => Self::KeyUnusable,
             _ => return None,
         })
     }

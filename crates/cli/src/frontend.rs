@@ -55,6 +55,12 @@ impl Observer for Frontend<'_> {
         Ok(self.passphrase.map(|source| source.next(key, &mut attempts)).transpose()?)
     }
 
+    fn answer(&self, key: &Path, question: &str, earlier: u32) -> PassphraseAnswer {
+        // The two signers of a hybrid take turns at the terminal.
+        let _turn = self.attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(self.passphrase.map(|source| source.answer(key, question, earlier)).transpose()?)
+    }
+
     fn progress(&self, task: Task, done: u64, total: u64) {
         let template = match task {
             _ if self.global.quiet => return,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use petrel_sig::frontend::text::{escaped, shown};
 use petrel_sig::frontend::{
-    Aspect, Cause, Change, Difference, FileKind, ImageError, Malformed, StateError, TrustError,
+    Aspect, Cause, Change, Difference, FileKind, ImageError, Malformed, SignerFault, StateError, TrustError,
 };
 use petrel_sig::{Error, FormatError, Notice, SchemeError, Statement};
 
@@ -55,6 +55,9 @@ pub(crate) fn for_error(error: &Error) -> String {
         Cause::OutOfMemory { .. } => "free some memory, or raise this process's limit",
         Cause::ReservedPrefix | Cause::ReservedMessage => "leave out --raw",
         Cause::BadClaim(_) => "change --name, --comment or --purpose",
+        Cause::Signer(_, fault) => for_signer(fault),
+        Cause::BadLink(_) | Cause::LinkedOtherScheme(..) => "see `petrel key link --help`, and check --scheme",
+        Cause::NoSecret => "manage it with the tools of its token or agent; `petrel key public` writes its public key",
         Cause::LongContext => "shorten --context",
         Cause::KeyAsPath => {
             "name the key's file, or pipe its text in and name it -, as in: printenv KEY | petrel sign -k - FILE"
@@ -191,6 +194,7 @@ fn for_format(error: Malformed) -> &'static str {
             (FileKind::PublicKey, FileKind::SecretKey) => {
                 "keep this file private, and use the .pub file; `petrel key public` writes it again"
             }
+            (FileKind::PublicKey, FileKind::LinkedKey) => "use the .pub file; `petrel key public` writes it again",
             (FileKind::SecretKey, _) => "use the .key file",
             _ => "check the order of the arguments",
         },
@@ -209,6 +213,16 @@ fn for_format(error: Malformed) -> &'static str {
             "check the path, or get the Petrel file from its source"
         }
         _ => "get a fresh copy from its source or a backup",
+    }
+}
+
+fn for_signer(fault: &SignerFault) -> &'static str {
+    match fault {
+        SignerFault::Missing => "install that signer, and add its folder to PATH",
+        SignerFault::Silent(_) => "check the token or service; PETREL_SIGNER_TIMEOUT gives it more seconds",
+        SignerFault::OtherKey => "check that it is the right token; link a new key under a new name",
+        SignerFault::Protocol(_) | SignerFault::WrongSignature => "check its key, and tell the signer's maker",
+        _ => "check the token, agent or service; `petrel inspect` shows where a linked key leads",
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use clap::Args;
 use petrel_sig::files::Input;
@@ -136,11 +137,24 @@ pub(crate) struct Existing {
     /// Read the passphrase from this file, instead of PETREL_PASSPHRASE or a prompt
     #[arg(long, value_name = "FILE", value_parser = input())]
     passphrase_file: Option<Input>,
+    #[arg(skip)]
+    stored_answer: OnceLock<Outcome<Option<Bytes>>>,
 }
 
 impl Existing {
     pub(crate) fn file(&self) -> Option<&Input> {
         self.passphrase_file.as_ref()
+    }
+
+    /// The answer to a `question` from the program of a linked `key`. A stored one is given once for
+    /// a request, since a token counts each wrong PIN.
+    pub(crate) fn answer(&self, key: &Path, question: &str, earlier: u32) -> Outcome<Bytes> {
+        // The file may be a pipe, which can be read only once.
+        match self.stored_answer.get_or_init(|| stored(self.file(), VARIABLE)).clone()? {
+            None => typed(key, question, "use --passphrase-file or PETREL_PASSPHRASE"),
+            Some(answer) if earlier > 0 => Err(wrong(key, &answer)),
+            Some(answer) => refuse_utf_16(key, &answer).map(|()| answer),
+        }
     }
 
     /// The next passphrase to try on `key`, after the `attempts` that were wrong.

@@ -73,6 +73,8 @@ kinds! {
     BadState,
     /// The key's signature would not count for what it is asked to sign.
     NotASigner,
+    /// A linked key's program is missing, has refused or failed, or gave a wrong answer.
+    SignerFailed,
     /// An allocation or the random source failed, or a signer's check of its own result did.
     System,
 }

@@ -16,6 +16,7 @@ pub use crate::{
     image::{ImageError, ImageToSign, verify_image, verify_image_bytes},
     inspect::AnyFile,
     keys::PrecomputedKey,
+    linked::{Link, LinkedFile, Reply, SignerFault, link_key},
     manifest::difference::{Aspect, Change, Difference},
     manifest::{list::Manifest, signed::SignedManifest},
     stateful::error::StateError,

@@ -59,7 +59,7 @@ impl AnyFile {
             FileKind::Signature => Signatures::parse(&binary).map(Self::Signatures),
             FileKind::Request => Request::parse(&binary).map(Self::Request),
             FileKind::PublicKey => PublicKeyFile::parse(&binary).map(Self::PublicKey),
-            FileKind::SecretKey | FileKind::VerificationKey => {
+            FileKind::SecretKey | FileKind::VerificationKey | FileKind::LinkedKey => {
                 LockedKey::parse(&binary).map(Self::SecretKey)
             }
         }

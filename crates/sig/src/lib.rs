@@ -107,6 +107,8 @@ mod inspect;
 #[cfg(feature = "alloc")]
 mod keys;
 #[cfg(feature = "std")]
+mod linked;
+#[cfg(feature = "std")]
 pub mod manifest;
 #[cfg(feature = "std")]
 mod observer;

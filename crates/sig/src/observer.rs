@@ -30,6 +30,24 @@ pub trait Observer: Sync {
         Ok(None)
     }
 
+    /// The answer to a `question` from the program of the linked `key`, as for a PIN, after
+    /// `earlier` questions about the same request. The question is safe to show. By default this is
+    /// the [`passphrase`](Self::passphrase).
+    ///
+    /// # Errors
+    /// Whatever kept the observer from getting one.
+    fn answer(&self, key: &Path, question: &str, earlier: u32) -> PassphraseAnswer {
+        _ = question;
+        self.passphrase(key, earlier)
+    }
+
+    /// A passphrase that a linked key may keep from its opening, for a program that asks only when
+    /// it signs.
+    #[doc(hidden)]
+    fn standing_passphrase(&self) -> Option<Zeroizing<Vec<u8>>> {
+        None
+    }
+
     /// Called when `done` of the `total` units of a `task` are complete.
     fn progress(&self, task: Task, done: u64, total: u64) {
         _ = (task, done, total);
@@ -48,6 +66,10 @@ pub struct Unattended<'a>(pub Option<&'a [u8]>);
 impl Observer for Unattended<'_> {
     fn passphrase(&self, _: &Path, failures: u32) -> PassphraseAnswer {
         Ok(self.0.filter(|_| failures == 0).map(|bytes| bytes.to_vec().into()))
+    }
+
+    fn standing_passphrase(&self) -> Option<Zeroizing<Vec<u8>>> {
+        self.0.map(|bytes| bytes.to_vec().into())
     }
 }
 

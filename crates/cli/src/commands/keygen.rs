@@ -1,6 +1,6 @@
 //! `petrel keygen`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use petrel_sig::files::{Input, OutputKind, Plan};
@@ -35,17 +35,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let Arguments { scheme, output: name, passphrase, seed_file, force } = arguments;
-    match name.as_os_str().as_encoded_bytes() {
-        b"-" => {
-            let cause = "keygen writes two files, so it cannot write to -";
-            return Err(Failure::usage(cause, "give -o a name"));
-        }
-        &[.., last] if std::path::is_separator(last.into()) => {
-            return Err(Failure::usage("-o ends without a name", "add one, as in -o keys/release"));
-        }
-        _ => {}
-    }
-    let [secret_path, public_path] = ["key", "pub"].map(|suffix| with_suffix(name, suffix));
+    let [secret_path, public_path] = pair_paths("keygen", name)?;
     let failure = |error: Error| match error.kind() {
         ErrorKind::Unsupported => {
             Failure::usage(error, "leave out --seed-file, and back up the key file instead")
@@ -74,6 +64,20 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         "Made a {scheme} key with fingerprint {fingerprint}\n  {secret} is secret: {advice}\n  {public} is public: give it to those who verify"
     ));
     Ok(())
+}
+
+/// The `.key` and the `.pub` that `command` writes for `-o name`.
+pub(super) fn pair_paths(command: &str, name: &Path) -> Outcome<[PathBuf; 2]> {
+    match name.as_os_str().as_encoded_bytes() {
+        b"-" => {
+            let cause = format_args!("{command} writes two files, so it cannot write to -");
+            Err(Failure::usage(cause, "give -o a name"))
+        }
+        &[.., last] if std::path::is_separator(last.into()) => {
+            Err(Failure::usage("-o ends without a name", "add one, as in -o keys/release"))
+        }
+        _ => Ok(["key", "pub"].map(|suffix| with_suffix(name, suffix))),
+    }
 }
 
 fn read_seed(file: &Input) -> Outcome<Zeroizing<[u8; 32]>> {

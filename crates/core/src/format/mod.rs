@@ -46,12 +46,14 @@ pub enum FileKind {
     Signature,
     /// `FILE.pqreq`, for signing on another machine.
     Request,
+    /// `NAME.key`, when the secret is outside Petrel.
+    LinkedKey,
 }
 
 impl FileKind {
     /// Every kind.
-    pub const ALL: [Self; 5] =
-        [Self::PublicKey, Self::SecretKey, Self::VerificationKey, Self::Signature, Self::Request];
+    pub const ALL: [Self; 6] =
+        [Self::PublicKey, Self::SecretKey, Self::VerificationKey, Self::Signature, Self::Request, Self::LinkedKey];
 
     const fn byte(self) -> u8 {
         match self {
@@ -60,6 +62,7 @@ impl FileKind {
             Self::VerificationKey => b'V',
             Self::Signature => b'S',
             Self::Request => b'R',
+            Self::LinkedKey => b'L',
         }
     }
 
@@ -79,6 +82,7 @@ impl FileKind {
             Self::VerificationKey => "secret verification key",
             Self::Signature => "signature",
             Self::Request => "signing request",
+            Self::LinkedKey => "linked key",
         }
     }
 }

@@ -42,6 +42,15 @@ pub enum Cause {
     #[cfg(feature = "std")]
     #[error("this machine's record of the key is damaged: {}", text::shown(.0))]
     DamagedRecord(PathBuf),
+    #[cfg(feature = "std")]
+    #[error("{0} {1}")]
+    Signer(String, crate::linked::SignerFault),
+    #[error("{0}")]
+    BadLink(&'static str),
+    #[error("the links lead to {0}, which is no key of {1}")]
+    LinkedOtherScheme(String, Scheme),
+    #[error("it is a linked key, whose secret is outside Petrel")]
+    NoSecret,
     #[error("{1}; the key has given up {0} indices all the same")]
     IndicesLost(u64, Error),
     #[error("{1}")]
@@ -221,6 +230,10 @@ impl Cause {
             Self::Write(_) => ErrorKind::Io,
             #[cfg(feature = "std")]
             Self::Differs(_) => ErrorKind::ContentChanged,
+            #[cfg(feature = "std")]
+            Self::Signer(..) => ErrorKind::SignerFailed,
+            Self::BadLink(_) | Self::LinkedOtherScheme(..) => ErrorKind::Argument,
+            Self::NoSecret => ErrorKind::Unsupported,
             Self::UnknownScheme(_) => ErrorKind::UnknownScheme,
             Self::Insecure(_) => ErrorKind::Insecure,
             Self::Unsupported(..) => ErrorKind::Unsupported,

@@ -162,7 +162,7 @@ impl ExistingFile {
         kind: OutputKind,
         overwrite: Overwrite,
     ) -> Result<(), Cause> {
-        use FileKind::{PublicKey, Request, SecretKey, Signature, VerificationKey};
+        use FileKind::{LinkedKey, PublicKey, Request, SecretKey, Signature, VerificationKey};
         let is_raw = |scheme: Scheme| self.bytes.as_ref().is_ok_and(|it| scheme.is_well_formed(it));
         let (kind, is_own_raw) = match kind {
             OutputKind::RawSignature(scheme) => (OutputKind::Signature, is_raw(scheme)),
@@ -170,7 +170,7 @@ impl ExistingFile {
         };
         let is_key = matches!(
             self.found,
-            Found::MaybeKey | Found::Petrel(PublicKey | SecretKey | VerificationKey)
+            Found::MaybeKey | Found::Petrel(PublicKey | SecretKey | VerificationKey | LinkedKey)
         );
         let is_intact = match (kind, self.found) {
             (OutputKind::Signature, Found::Petrel(Signature))
@@ -179,7 +179,7 @@ impl ExistingFile {
             | (OutputKind::TrustFile, Found::TrustFile)
             | (OutputKind::Image, Found::Image(true))
             | (OutputKind::PublicKey, Found::Petrel(PublicKey))
-            | (OutputKind::SecretKey, Found::Petrel(SecretKey | VerificationKey)) => true,
+            | (OutputKind::SecretKey, Found::Petrel(SecretKey | VerificationKey | LinkedKey)) => true,
             (OutputKind::Counter, _) => {
                 self.bytes.as_ref().is_ok_and(|it| parse_counter(it).is_some())
             }

@@ -16,10 +16,11 @@ use super::state::State;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, OutputKind};
 use crate::formats::{armour, long_length, seal};
+use crate::linked::LinkedFile;
 use crate::observer::{Notice, Observer, Unattended};
 use crate::schemes::{Insecure, Scheme};
 
-/// A secret key as it is stored, which can be described without its passphrase.
+/// A secret or linked key as it is stored, which can be described without its passphrase.
 #[derive(Clone)]
 pub struct LockedKey {
     /// Where it was read from, which errors name.
@@ -32,6 +33,8 @@ pub struct LockedKey {
     /// A stateful key's indices. They lie outside the encryption, so that updating them needs
     /// neither the passphrase hash nor a nonce, and carry a tag of their own.
     pub(crate) state: Option<State>,
+    /// What a linked key has in place of a secret.
+    linked: Option<LinkedFile>,
 }
 
 impl LockedKey {
@@ -48,7 +51,8 @@ impl LockedKey {
     /// This key, as the content of `input`.
     pub(super) fn read_from(self, input: Input, observer: &dyn Observer) -> Self {
         // 0o044 are the read bits of the group and of others, and 0o022 their write bits.
-        if input.has_any_permission(if self.is_encrypted() { 0o022 } else { 0o066 }) {
+        let hides_secret = self.is_encrypted() || self.linked.is_some();
+        if input.has_any_permission(if hides_secret { 0o022 } else { 0o066 }) {
             observer.notice(Notice::KeyExposed(input.path()));
         }
         Self { input, ..self }
@@ -88,6 +92,9 @@ impl LockedKey {
     fn decode(file: &[u8]) -> Result<Self, Error> {
         let binary = armour::decode(file)?;
         let (kind, mut body) = container::open_any(&binary)?;
+        if kind == FileKind::LinkedKey {
+            return LinkedFile::parse(body).map(Self::of_linked);
+        }
         if !matches!(kind, FileKind::SecretKey | FileKind::VerificationKey) {
             return Err(
                 FormatError::WrongKind { expected: FileKind::SecretKey, found: kind }.into()
@@ -102,7 +109,20 @@ impl LockedKey {
             Some(capacity) => Some(State::parse(state, capacity)?),
             None => Reader::new(state).finish().map(|()| None)?,
         };
-        Ok(Self { input: Input::nameless(), kind, scheme, fingerprint, encryption, sealed, state })
+        Ok(Self { input: Input::nameless(), kind, scheme, fingerprint, encryption, sealed, state, linked: None })
+    }
+
+    fn of_linked(file: LinkedFile) -> Self {
+        Self {
+            input: Input::nameless(),
+            kind: FileKind::LinkedKey,
+            scheme: file.public_key().scheme(),
+            fingerprint: file.public_key().fingerprint(),
+            encryption: None,
+            sealed: Zeroizing::default(),
+            state: None,
+            linked: Some(file),
+        }
     }
 
     pub(crate) fn seal(
@@ -122,6 +142,7 @@ impl LockedKey {
             encryption,
             sealed,
             state: None,
+            linked: None,
         };
         if let Some((encryption, passphrase)) = encryption.zip(passphrase) {
             file.sealed = encryption.seal(passphrase, &file.bound_header(), secret)?;
@@ -144,11 +165,27 @@ impl LockedKey {
         old: Option<&[u8]>,
         new: Option<&[u8]>,
     ) -> Result<Self, Error> {
+        self.check_has_secret()?;
         let file = Self::seal(self.kind, self.scheme, self.fingerprint, &self.decrypt(old)?, new)?;
         Ok(Self { state: self.state.clone(), ..file })
     }
 
-    /// Whether it is a signing key or a BFP key.
+    /// The public key and the links, if it is a linked key.
+    #[doc(hidden)]
+    pub fn linked(&self) -> Option<&LinkedFile> {
+        self.linked.as_ref()
+    }
+
+    /// Refuses a linked key.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Unsupported`] if it is one.
+    #[doc(hidden)]
+    pub fn check_has_secret(&self) -> Result<(), Error> {
+        if self.linked.is_some() { Err(Cause::NoSecret.at(self.input.path())) } else { Ok(()) }
+    }
+
+    /// Whether it is a signing key, a linked key or a BFP key.
     #[doc(hidden)]
     pub fn kind(&self) -> FileKind {
         self.kind
@@ -177,6 +214,9 @@ impl LockedKey {
 
     /// The text form. Store it where only its owner can read it.
     pub fn to_text(&self) -> Zeroizing<String> {
+        if let Some(file) = &self.linked {
+            return armour::encode_as(self.kind, &file.to_binary());
+        }
         let state = self.state.as_ref().map(State::to_bytes).unwrap_or_default();
         let lengths = [&self.sealed[..], &state].map(long_length);
         let parts = [&self.header()[..], &lengths[0], &self.sealed, &lengths[1], &state];

@@ -14,6 +14,7 @@ use super::{KeyRewrite, LockedKey, PrecomputedKey, PublicKeyFile, SigningKey};
 use crate::error::{Cause, Error, at};
 use crate::files::{Output, RewriteLock, uninterrupted, write_error};
 use crate::formats::Malformed;
+use crate::linked::LinkedKey;
 use crate::observer::{Notice, Observer};
 use crate::signing::{Signer, Store};
 use crate::stateful::{FileStore, Records, cache_tree};
@@ -53,11 +54,15 @@ impl UnlockedKey {
     }
 
     /// Prepares the key to sign. A stateful key's tree is rebuilt if its cache is missing or
-    /// invalid.
+    /// invalid. A linked key's programs are started, and run until the signer is dropped.
     ///
     /// # Errors
     /// If it is not a valid signing key, or is a stateful key whose index cannot be trusted.
     pub fn signer(self, observer: &dyn Observer) -> Result<Signer, Error> {
+        if let Some(file) = self.locked.linked() {
+            let key = LinkedKey::open(file, self.path(), observer)?;
+            return Ok(Signer::linked(key, file.public_key()).stored_at(self.path()));
+        }
         if !self.locked.scheme().is_stateful() {
             return Ok(Signer::from(self.signing_key()?).stored_at(self.path()));
         }
@@ -73,6 +78,9 @@ impl UnlockedKey {
     /// # Errors
     /// If it is not a valid signing key.
     pub fn public_key(&self, observer: &dyn Observer) -> Result<PublicKeyFile, Error> {
+        if let Some(file) = self.locked.linked() {
+            return Ok(file.public_key().clone());
+        }
         Ok(match self.locked.scheme().is_stateful() {
             true => self.store(observer)?.secret(self.path(), observer)?.public_key().clone(),
             false => self.signing_key()?.public_key().clone(),
@@ -228,6 +236,7 @@ impl UnlockedKey {
     }
 
     fn require(&self, expected: FileKind) -> Result<(), Error> {
+        self.locked.check_has_secret()?;
         let found = self.locked.kind();
         let wrong = Malformed::from(FormatError::WrongKind { expected, found });
         if found == expected {

@@ -129,6 +129,12 @@ impl Scheme {
             && str::from_utf8(signature).is_err()
     }
 
+    /// The scheme without its Ed25519 half.
+    #[cfg(feature = "std")]
+    pub(crate) fn post_quantum_half(self) -> Self {
+        Self { hybrid: false, ..self }
+    }
+
     /// How a key's flash form holds the public key.
     pub(crate) fn flash_layout(self) -> BodyLayout {
         self.entry.layout

@@ -27,6 +27,7 @@ pub use request::Request;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, OutputKind, hash_reader, interruptible};
 use crate::keys::{LockedKey, NewKey, Origin, PublicKeyFile, SigningKey, VerifyingKey, unreserved};
+use crate::linked::LinkedKey;
 use crate::observer::{Notice, Observer, Unattended};
 use crate::schemes::{Insecure, Scheme};
 use crate::signatures::Signatures;
@@ -36,7 +37,7 @@ use crate::stateful::{FileStore, StateStore, StatefulKey, StatefulSecret, tree_p
 /// A stateful key warns once it has at most 1/`FEW_LEFT_ONE_IN` of its signatures left.
 const FEW_LEFT_ONE_IN: u64 = 10;
 
-/// A key of any scheme, stateless or stateful, that is ready to sign. Threads may share it.
+/// A key of any scheme, stateless, stateful or linked, that is ready to sign. Threads may share it.
 pub struct Signer {
     key: Key,
     /// Kept apart from the key, so that reading it never waits for a stateful key's disk.
@@ -48,6 +49,7 @@ pub struct Signer {
 enum Key {
     Stateless(Box<SigningKey>),
     Stateful(Box<Mutex<StatefulKey<Store>>>),
+    Linked(Box<LinkedKey>),
 }
 
 /// Where a stateful signer's indices come from.
@@ -137,6 +139,10 @@ impl Signer {
         Self { key, public, path: PathBuf::new() }
     }
 
+    pub(crate) fn linked(key: LinkedKey, public: &PublicKeyFile) -> Self {
+        Self { key: Key::Linked(Box::new(key)), public: public.clone(), path: PathBuf::new() }
+    }
+
     pub(crate) fn stored_at(self, path: &Path) -> Self {
         Self { path: path.into(), ..self }
     }
@@ -193,6 +199,7 @@ impl Signer {
     pub fn stateless(&self) -> Result<&SigningKey, Error> {
         match &self.key {
             Key::Stateless(key) => Ok(key),
+            Key::Linked(_) => Err(Cause::NoSecret.at(&self.path)),
             Key::Stateful(_) => {
                 Err(Cause::Unsupported(self.scheme(), "is stateful, so its keys are never copied")
                     .into())
@@ -264,7 +271,21 @@ impl Signer {
     /// # Errors
     /// If a claim is outside its limits, `content` has no digest, or the key cannot sign.
     pub fn sign(&self, content: &Content, claims: &Claims<'_>) -> Result<Signatures, Error> {
+        self.sign_asking(content, claims, &Unattended(None))
+    }
+
+    /// As [`sign`](Self::sign), with an observer for the questions of a linked key's program.
+    pub(crate) fn sign_asking(
+        &self,
+        content: &Content,
+        claims: &Claims<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Signatures, Error> {
         let signed = match &self.key {
+            Key::Linked(key) => self.public.statement(content, claims).and_then(|message| {
+                let signature = key.sign(&message, b"", observer)?;
+                Ok(Signatures::of_entries([(&message[..], &signature[..])])?)
+            }),
             Key::Stateless(key) => key.sign(content, claims),
             Key::Stateful(key) => lock(key).sign(content, claims),
         };
@@ -277,11 +298,21 @@ impl Signer {
     /// If `message` starts with the reserved prefix, the scheme does not take this `context`, or
     /// the key cannot sign.
     pub fn sign_raw(&self, message: &[u8], context: &[u8]) -> Result<Vec<u8>, Error> {
+        self.sign_raw_asking(message, context, &Unattended(None))
+    }
+
+    fn sign_raw_asking(
+        &self,
+        message: &[u8],
+        context: &[u8],
+        observer: &dyn Observer,
+    ) -> Result<Vec<u8>, Error> {
         self.scheme().check_context(context)?;
         let message = unreserved(message, Cause::ReservedPrefix)?;
         let signed = match &self.key {
             Key::Stateless(key) => key.sign_raw_with_context(message, context),
             Key::Stateful(key) => lock(key).sign_raw(message),
+            Key::Linked(key) => key.sign(message, context, observer),
         };
         signed.map_err(at(&self.path))
     }

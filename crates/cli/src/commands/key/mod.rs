@@ -4,6 +4,7 @@ mod adopt;
 mod advance;
 mod export;
 mod import;
+mod link;
 mod passphrase;
 mod precompute;
 mod public;
@@ -20,6 +21,8 @@ use crate::options::Global;
 pub(crate) enum Command {
     /// Make a key file from a key in another format
     Import(import::Arguments),
+    /// Make a key file for a key that stays in a token, an agent or a service
+    Link(link::Arguments),
     /// Write a key in another format
     Export(export::Arguments),
     /// Set, change or remove the passphrase of a secret key
@@ -41,6 +44,7 @@ pub(crate) enum Command {
 pub(crate) fn run(global: &Global, command: &Command) -> Outcome {
     match command {
         Command::Import(arguments) => import::run(global, arguments),
+        Command::Link(arguments) => link::run(global, arguments),
         Command::Export(arguments) => export::run(global, arguments),
         Command::Passphrase(arguments) => passphrase::run(global, arguments),
         Command::Public(arguments) => public::run(global, arguments),

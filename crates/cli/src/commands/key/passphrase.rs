@@ -26,6 +26,7 @@ pub(super) fn run(global: &Global, Arguments { key, passphrases }: &Arguments) -
     Plan::reading(passphrases.files())?.rewrite(key)?;
     // Protecting a key is not using it, so an insecure one needs no flag.
     let unlocked = LockedKey::open(key, frontend)?.unlock(Insecure::Allow, frontend)?;
+    unlocked.file().check_has_secret()?;
     let new = passphrases.given_or_typed(key.path(), unlocked.file())?;
     unlocked.set_passphrase(new.bytes(), frontend)?;
     let state = new.bytes().map_or("has no passphrase", |_| "has its new passphrase");
