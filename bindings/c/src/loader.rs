@@ -40,7 +40,7 @@ pub struct petrel_loader {
     pub keys: *const petrel_device_key,
     /// How many there are.
     pub keys_len: usize,
-    /// `&petrel_ed25519` if any key is a hybrid, and otherwise null.
+    /// `&petrel_ed25519` if any key is a `+ed25519` hybrid, and otherwise null.
     pub ed25519: *const petrel_classical,
     /// The algorithm of `hash_image`.
     pub digest: petrel_digest,

@@ -5,7 +5,8 @@
 use petrel_core::device::insecure::*;
 use petrel_core::device::*;
 
-/// A parameter set's verifier. Each is named after its scheme, and serves its hybrid too.
+/// A parameter set's verifier. Each is named after its scheme, and serves its `+ed25519` hybrid
+/// too. A composite's links Ed25519 itself.
 // One pointer, since a program that links a shared library's data depends on its size.
 pub struct petrel_verifier(pub(crate) &'static Set);
 
@@ -57,6 +58,10 @@ pub static petrel_ml_dsa_44: petrel_verifier = petrel_verifier(&ML_DSA_44);
 pub static petrel_ml_dsa_65: petrel_verifier = petrel_verifier(&ML_DSA_65);
 #[unsafe(no_mangle)]
 pub static petrel_ml_dsa_87: petrel_verifier = petrel_verifier(&ML_DSA_87);
+#[unsafe(no_mangle)]
+pub static petrel_mldsa44_ed25519_sha512: petrel_verifier = petrel_verifier(&MLDSA44_ED25519_SHA512);
+#[unsafe(no_mangle)]
+pub static petrel_mldsa65_ed25519_sha512: petrel_verifier = petrel_verifier(&MLDSA65_ED25519_SHA512);
 #[unsafe(no_mangle)]
 pub static petrel_xmss_sha2_10_256: petrel_verifier = petrel_verifier(&XMSS_SHA2_10_256);
 #[unsafe(no_mangle)]

@@ -204,7 +204,7 @@ fn for_format(error: Malformed) -> &'static str {
         Malformed::Binary => {
             "a bare or DER key needs `petrel key import`, a bare signature --raw, and an MCUboot image `petrel image verify`"
         }
-        Malformed::Pem => "an ML-DSA or XMSS key needs `petrel key import --format pem`",
+        Malformed::Pem => "an ML-DSA, composite or XMSS key needs `petrel key import --format pem`",
         Malformed::Foreign(_) | Malformed::SeveralBlocks => {
             "check the path, or get the Petrel file from its source"
         }

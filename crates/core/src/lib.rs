@@ -10,6 +10,7 @@
 #[cfg(test)]
 extern crate std;
 
+mod composite;
 pub mod device;
 mod error_kind;
 mod format;

@@ -67,12 +67,13 @@ impl PreparedKey {
         })
     }
 
-    /// Gives `accept` the index of each valid (message, signature), under an empty context.
+    /// Gives `accept` the index of each valid (message, signature), all in one `context`.
     ///
     /// Signatures share only the permutations of their hashes, so each verdict is exact.
     pub(crate) fn verify_batch(
         &self,
         items: &[(&[u8], &[u8])],
+        context: Context<'_>,
         vector: &mut [NttPoly],
         mut accept: impl FnMut(usize),
     ) {
@@ -89,19 +90,25 @@ impl PreparedKey {
             if group.is_empty() {
                 return;
             }
-            let verdicts = self.verify_group(&group, vector);
+            let verdicts = self.verify_group(&group, context, vector);
             let valid = group.drain(..).zip(verdicts).filter(|&(_, valid)| valid);
             valid.for_each(|(item, _)| accept(item.index));
         }
     }
 
     /// [`Equation::holds`] for up to [`LANES`] items, with each of its hashes made in lanes.
-    fn verify_group(&self, parsed: &[BatchItem<'_>], vector: &mut [NttPoly]) -> [bool; LANES] {
+    fn verify_group(
+        &self,
+        parsed: &[BatchItem<'_>],
+        context: Context<'_>,
+        vector: &mut [NttPoly],
+    ) -> [bool; LANES] {
         let mut equation = self.equation(vector);
         let (backend, count) = (equation.backend, parsed.len());
-        let header = Context::EMPTY.header();
-        let mus =
-            hash_in_lanes(backend, count, |lane| [&self.key_hash, &header, parsed[lane].message]);
+        let header = context.header();
+        let mus = hash_in_lanes(backend, count, |lane| {
+            [&self.key_hash, &header, context.as_bytes(), parsed[lane].message]
+        });
         let challenge_streams =
             hash_in_lanes(backend, count, |lane| [parsed[lane].signature.commitment_hash]);
 

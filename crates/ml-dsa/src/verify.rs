@@ -89,9 +89,25 @@ impl<P: ParameterSet> VerifyingKey<P> {
     #[cfg(feature = "alloc")]
     #[must_use]
     pub fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
+        self.verify_batch_with_context(items, b"")
+    }
+
+    /// The verdict of [`verify_with_context`](Self::verify_with_context) on each (message,
+    /// signature), all in one `context`.
+    #[cfg(feature = "alloc")]
+    #[must_use]
+    pub fn verify_batch_with_context(
+        &self,
+        items: &[(&[u8], &[u8])],
+        context: &[u8],
+    ) -> Vec<Result<(), Error>> {
+        let context = match Context::new(context) {
+            Ok(context) => context,
+            Err(error) => return vec![Err(error); items.len()],
+        };
         let mut verdicts = vec![Err(Error::InvalidSignature); items.len()];
-        self.prepared()
-            .verify_batch(items, P::zero_vector().as_mut(), |valid| verdicts[valid] = Ok(()));
+        let accept = |valid: usize| verdicts[valid] = Ok(());
+        self.prepared().verify_batch(items, context, P::zero_vector().as_mut(), accept);
         verdicts
     }
 
@@ -113,6 +129,21 @@ pub fn verify_in_place<P: ParameterSet>(
     signature: &[u8],
 ) -> Result<(), Error> {
     let valid = streaming::verify::<P>(check_key::<P>(key)?, message, Context::EMPTY, signature);
+    valid.then_some(()).ok_or(Error::InvalidSignature)
+}
+
+/// As [`verify_in_place`], for a signature that was made with the context string `context`.
+///
+/// # Errors
+/// As [`VerifyingKey::from_bytes`], and then as [`VerifyingKey::verify_with_context`].
+pub fn verify_in_place_with_context<P: ParameterSet>(
+    key: &[u8],
+    message: &[u8],
+    context: &[u8],
+    signature: &[u8],
+) -> Result<(), Error> {
+    let valid =
+        streaming::verify::<P>(check_key::<P>(key)?, message, Context::new(context)?, signature);
     valid.then_some(()).ok_or(Error::InvalidSignature)
 }
 

@@ -12,7 +12,7 @@ use crate::{board, meter};
 /// # Panics
 /// If the host has put another key there.
 pub fn header(scheme: &'static str, layout: BodyLayout) -> KeyHeader {
-    KeyHeader::parse(board::key_slot(), scheme, layout).expect("the host provides this key")
+    KeyHeader::parse(board::key_slot(), scheme, false, layout).expect("the host provides this key")
 }
 
 /// The body of the key in the chip, unchecked, so that no hash adds to the code's size.

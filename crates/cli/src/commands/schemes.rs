@@ -23,7 +23,7 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         .map(String::from)
         .to_vec();
     let rows = Scheme::all().map(|scheme| {
-        let note = match scheme.is_hybrid() {
+        let note = match scheme.is_hybrid() && !scheme.is_composite() {
             true if scheme == Scheme::default() => {
                 "the default: the above and Ed25519, both required"
             }

@@ -49,7 +49,7 @@ pub(crate) struct Arguments {
     /// Sign the file itself, up to 1 GiB, and write the scheme's bare bytes
     #[arg(long, conflicts_with_all = ["claims", "joining", "binary", "request"])]
     raw: bool,
-    /// With --raw and ML-DSA: the context string, of up to 255 bytes
+    /// With --raw, and ML-DSA or a composite: the context string, of up to 255 bytes
     #[arg(long, value_name = "TEXT", requires = "raw")]
     context: Option<OsString>,
     /// Each FILE is from `petrel request`: show what it asks for, and sign that

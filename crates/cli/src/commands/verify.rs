@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     /// Check the scheme's bare signature on the file itself
     #[arg(long, conflicts_with = "rules")]
     raw: bool,
-    /// With --raw and ML-DSA: the context string, of up to 255 bytes
+    /// With --raw, and ML-DSA or a composite: the context string, of up to 255 bytes
     #[arg(long, value_name = "TEXT", requires = "raw")]
     context: Option<OsString>,
     /// Print the verdicts as a JSON array

@@ -3,7 +3,6 @@
 use crate::device::KeyPin;
 use crate::format::fields::Reader;
 use crate::format::{Fingerprint, FormatError, Identity};
-use crate::hybrid;
 
 const VERSION: u8 = 1;
 const LAYOUT_OFFSET: usize = KeyHeader::MAGIC.len() + 1;
@@ -89,7 +88,8 @@ impl KeyHeader {
         Self { identity, layout, body }
     }
 
-    /// Reads the header at the start of `region`, for a verifier of `scheme` and `layout`.
+    /// Reads the header at the start of `region`, for a verifier of `scheme` and `layout`. Only a
+    /// scheme that `is_hybrid` has an Ed25519 key.
     ///
     /// # Errors
     /// If there is no such header, or it is that of another scheme or layout.
@@ -97,6 +97,7 @@ impl KeyHeader {
     pub fn parse(
         region: &[u8],
         scheme: &'static str,
+        is_hybrid: bool,
         layout: BodyLayout,
     ) -> Result<Self, FormatError> {
         let fields = region.strip_prefix(&Self::MAGIC);
@@ -114,7 +115,7 @@ impl KeyHeader {
             return Err(FormatError::OtherLayout);
         }
         let (body_digest, key_sha256) = (*fields.array()?, *fields.array()?);
-        let (ed25519, is_hybrid) = (*fields.array()?, scheme.ends_with(hybrid::SUFFIX));
+        let ed25519 = *fields.array()?;
         if (layout == BodyLayout::Raw && body_digest != key_sha256)
             || (!is_hybrid && !is_zero(&ed25519))
         {

@@ -6,7 +6,7 @@ use petrel_base::Error as SchemeError;
 
 use super::{BodyLayout, StoredKey, Verdict};
 use crate::format::Identity;
-use crate::hybrid::Halves;
+use crate::hybrid::Construction;
 use petrel_ed25519 as ed25519;
 
 /// A heap-free verifier, together with the code that checks a key's body against its pin. Both are
@@ -33,25 +33,28 @@ impl Check {
 /// and the signature.
 type HybridCheck = fn(&Identity, &dyn Fn(&[u8], &[u8]) -> Verdict, &[u8], &[u8]) -> Verdict;
 
-fn verify_hybrid(
+#[inline(always)]
+pub(super) fn verify_hybrid(
+    construction: Construction,
     key: &Identity,
     post_quantum: &dyn Fn(&[u8], &[u8]) -> Verdict,
     message: &[u8],
     signature: &[u8],
 ) -> Verdict {
     let classical = key.ed25519.as_ref().ok_or(SchemeError::InvalidSignature)?;
-    let halves = Halves::split(key, message, signature)?;
-    halves.verify(|bound, half| ed25519::verify_once(classical, bound, half), post_quantum)
+    let ed25519 = |bound: &[u8], half: &_| ed25519::verify_once(classical, bound, half);
+    construction.verify(key, (message, b""), signature, ed25519, post_quantum)
 }
 
 /// A parameter set's name, the layout of its keys in flash, and its heap-free verifier.
 #[derive(Clone, Copy)]
 pub struct Set {
-    /// The name of the set alone, and that of its hybrid.
+    /// The name of the set alone, and that of its hybrid. A composite has its one name twice.
     #[doc(hidden)]
     pub names: [&'static str; 2],
     #[doc(hidden)]
     pub layout: BodyLayout,
+    pub(super) is_composite: bool,
     pub(super) check: Check,
     /// Called through a pointer, so that a program without hybrid keys links no Ed25519 or SHA-512.
     pub(super) ed25519: Option<HybridCheck>,
@@ -59,9 +62,13 @@ pub struct Set {
 
 impl Set {
     /// This set, accepting keys of its Ed25519 hybrid as well. Using it links the code of Ed25519.
+    /// A composite is a hybrid already, and stays as it is.
     #[must_use]
     pub const fn or_hybrid(self) -> Self {
-        Self { ed25519: Some(verify_hybrid), ..self }
+        let check: HybridCheck = |key, post_quantum, message, signature| {
+            verify_hybrid(Construction::Petrel, key, post_quantum, message, signature)
+        };
+        Self { ed25519: if self.is_composite { self.ed25519 } else { Some(check) }, ..self }
     }
 
     /// Whether a key's body may lie outside memory: see

@@ -1,8 +1,9 @@
 //! The one table from a parameter set to the layout of its keys and its heap-free verifier.
 #![allow(unused_imports, reason = "which are used depends on the features")]
 
-use super::set::Check;
+use super::set::{Check, verify_hybrid};
 use super::{BodyLayout, KeyPin, Set};
+use crate::hybrid::{Composite, Construction};
 
 macro_rules! sets {
     ($($feature:literal $constant:ident = $name:literal, $form:ident<$set:ty>;)*) => {$(
@@ -10,7 +11,8 @@ macro_rules! sets {
         #[cfg(feature = $feature)]
         pub const $constant: Set = {
             let (layout, check) = $form::<$set>();
-            Set { names: [$name, concat!($name, "+ed25519")], layout, check, ed25519: None }
+            let names = [$name, concat!($name, "+ed25519")];
+            Set { names, layout, is_composite: false, check, ed25519: None }
         };
     )*};
 }
@@ -55,6 +57,33 @@ sets! {
     "xmss"    XMSS_SHA2_16_256     = "xmss-sha2-16-256", merkle<petrel_xmss::XmssSha2_16_256>;
     "xmss"    XMSS_SHA2_20_256     = "xmss-sha2-20-256", merkle<petrel_xmss::XmssSha2_20_256>;
     "xmss"    XMSS_SHA2_10_512     = "xmss-sha2-10-512", merkle<petrel_xmss::XmssSha2_10_512>;
+}
+
+macro_rules! composites {
+    ($($constant:ident = $name:literal, $composite:ident, $set:ty;)*) => {$(
+        #[doc = concat!("`", $name, "`, under a public key. It links the code of Ed25519.")]
+        #[cfg(feature = "ml-dsa")]
+        pub const $constant: Set = {
+            const CONSTRUCTION: Construction = Construction::Composite(&Composite::$composite);
+            Set {
+                names: [$name; 2],
+                layout: BodyLayout::Raw,
+                is_composite: true,
+                check: Check::in_place(|key, bound, half| {
+                    let (key, label) = (key.checked_body()?, CONSTRUCTION.post_quantum_context());
+                    petrel_ml_dsa::verify_in_place_with_context::<$set>(key, bound, label, half)
+                }),
+                ed25519: Some(|key, ml_dsa, message, signature| {
+                    verify_hybrid(CONSTRUCTION, key, ml_dsa, message, signature)
+                }),
+            }
+        };
+    )*};
+}
+
+composites! {
+    MLDSA44_ED25519_SHA512 = "mldsa44-ed25519-sha512", MLDSA44, petrel_ml_dsa::MlDsa44;
+    MLDSA65_ED25519_SHA512 = "mldsa65-ed25519-sha512", MLDSA65, petrel_ml_dsa::MlDsa65;
 }
 
 /// Sets whose signatures can be forged. They are for study, never for a product.

@@ -95,7 +95,7 @@ impl FlashKey {
             layout if scheme.reads_key_in_pieces() => layout.or_tree(bytes),
             layout => layout,
         };
-        let identity = KeyHeader::parse(bytes, scheme.name(), layout)?.identity;
+        let identity = KeyHeader::parse(bytes, scheme.name(), scheme.is_hybrid(), layout)?.identity;
         let stored = &bytes[KeyHeader::BYTES..];
         let key = if layout.is_tree() {
             Self::new(scheme, identity, layout, &tree::chunks(stored).collect::<Vec<_>>().concat())
@@ -162,7 +162,8 @@ impl FlashKey {
     /// Where the raw public key starts, if these bytes end with it.
     fn raw_offset(&self) -> Option<usize> {
         let ed25519 = self.header.identity.ed25519.map_or(0, |_| ed25519::KEY_BYTES);
-        (self.header.layout() == BodyLayout::Raw).then_some(KeyHeader::BYTES - ed25519)
+        let is_in_order = self.header.layout() == BodyLayout::Raw && !self.scheme.is_composite();
+        is_in_order.then_some(KeyHeader::BYTES - ed25519)
     }
 
     fn source(&self, head: &str, tail: &str) -> Zeroizing<String> {

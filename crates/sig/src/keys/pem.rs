@@ -1,10 +1,11 @@
-//! Keys as other programs store them, in PEM or DER: ML-DSA in SPKI and PKCS#8 (RFC 9881), and
-//! XMSS in SPKI (RFC 9802).
+//! Keys as other programs store them, in PEM or DER: ML-DSA in SPKI and PKCS#8 (RFC 9881), its
+//! composites in both (draft-ietf-lamps-pq-composite-sigs), and XMSS in SPKI (RFC 9802).
 
 use std::string::String;
 use std::vec::Vec;
 
 use petrel_base::Error as SchemeError;
+use petrel_core::hybrid::Construction;
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
 use pkcs8::der::{Decode, Encode, Tag, Tagged};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
@@ -32,12 +33,13 @@ fn malformed<E>(_: E) -> Error {
 fn pkcs8_support(
     scheme: Scheme,
 ) -> Result<(&'static Pkcs8, AlgorithmIdentifierRef<'static>), Error> {
-    let pem = scheme.operations().secrets.pkcs8.as_ref().filter(|_| !scheme.is_hybrid());
-    let pem = pem.ok_or(Cause::Unsupported(
-        scheme,
-        "has no standard PEM form: only ML-DSA keys and XMSS public keys do",
-    ))?;
-    let oid = ObjectIdentifier::new(pem.oid).map_err(malformed)?;
+    let why = "has no standard PEM form: only ML-DSA keys, composite keys and XMSS public keys do";
+    let (pem, oid) = match (&scheme.operations().secrets.pkcs8, scheme.construction()) {
+        (Some(pem), None) => (pem, pem.oid),
+        (Some(pem), Some(Construction::Composite(composite))) => (pem, composite.oid),
+        _ => return Err(Cause::Unsupported(scheme, why).into()),
+    };
+    let oid = ObjectIdentifier::new(oid).map_err(malformed)?;
     Ok((pem, AlgorithmIdentifierRef { oid, parameters: None }))
 }
 
@@ -73,7 +75,7 @@ fn require(
 }
 
 impl PublicKeyFile {
-    /// Takes a `PUBLIC KEY` block of ML-DSA or XMSS, or its DER.
+    /// Takes a `PUBLIC KEY` block of ML-DSA, a composite or XMSS, or its DER.
     ///
     /// # Errors
     /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text
@@ -88,8 +90,8 @@ impl PublicKeyFile {
     /// The key as a `PUBLIC KEY` block, which [`from_pem`](Self::from_pem) reads.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA or
-    /// XMSS.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA, a
+    /// composite or XMSS.
     pub fn to_pem(&self) -> Result<String, Error> {
         let algorithm = public_algorithm(self.scheme())?;
         let subject_public_key = BitStringRef::from_bytes(self.as_raw()).map_err(malformed)?;
@@ -102,7 +104,7 @@ impl PublicKeyFile {
 
 impl SigningKey {
     /// Takes an unencrypted `PRIVATE KEY` block of ML-DSA, or its DER, that holds the seed: alone,
-    /// or with the expanded key as OpenSSL writes it.
+    /// or with the expanded key as OpenSSL writes it. A composite's holds its two seeds.
     ///
     /// # Errors
     /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text
@@ -116,6 +118,7 @@ impl SigningKey {
             SchemeError::InvalidSecretKey("its parts do not belong together; export it again");
         let inner = info.private_key.as_bytes();
         let seed = match inner.strip_prefix(&SEED_ONLY) {
+            _ if scheme.is_composite() => inner,
             _ if inner.len() == 32 => {
                 return Err(Malformed::Foreign(
                     "a bare seed, as Botan writes it and RFC 9881 does not; the last 32 bytes of its DER are the raw key: grep -v - FILE | base64 -d | tail -c 32",
@@ -145,13 +148,16 @@ impl SigningKey {
         }
     }
 
-    /// The key as an unencrypted `PRIVATE KEY` block, in the seed-only form of RFC 9881.
+    /// The key as an unencrypted `PRIVATE KEY` block, in the seed-only form of RFC 9881. A
+    /// composite's holds the raw key.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA or a
+    /// composite.
     pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
         let (_, algorithm) = pkcs8_support(self.scheme())?;
-        let inner = Zeroizing::new([&SEED_ONLY[..], &self.to_raw()].concat());
+        let header = if self.scheme().is_composite() { &[][..] } else { &SEED_ONLY };
+        let inner = Zeroizing::new([header, &self.to_raw()].concat());
         let info =
             PrivateKeyInfoRef::new(algorithm, OctetStringRef::new(&inner).map_err(malformed)?);
         Ok(armour::encode_block(PRIVATE, &Zeroizing::new(info.to_der().map_err(malformed)?)))

@@ -53,7 +53,8 @@ impl PublicKeyFile {
         Self::new(scheme, raw)
     }
 
-    /// Takes the scheme's bare bytes, which for a hybrid follow those of Ed25519.
+    /// Takes the scheme's bare bytes, which follow those of Ed25519 in a `+ed25519` hybrid, and
+    /// precede them in a composite.
     ///
     /// # Errors
     /// If their length is not the scheme's.
@@ -89,10 +90,13 @@ impl PublicKeyFile {
         &self.raw
     }
 
-    /// The post-quantum key, without a copy.
+    /// The post-quantum key. Only a composite's is copied, which is small.
     pub(super) fn post_quantum(&self) -> SharedBytes {
-        let start = self.raw.len() - self.scheme.split_key(&self.raw).1.len();
-        SharedBytes::new(Arc::clone(&self.raw), start)
+        let (_, half) = self.scheme.split_key(&self.raw);
+        match self.scheme.is_composite() {
+            true => SharedBytes::new(Arc::new(half.to_vec()), 0),
+            false => SharedBytes::new(Arc::clone(&self.raw), self.raw.len() - half.len()),
+        }
     }
 
     /// The binary form.

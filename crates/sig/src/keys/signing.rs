@@ -7,7 +7,7 @@ use std::vec::Vec;
 use ed25519_dalek::Signer as _;
 use petrel_base::random::{SysRng, fresh_seed};
 use petrel_base::stream::{XofReader, tagged_shake256};
-use petrel_core::{Claims, Content, FileKind, Fingerprint, hybrid};
+use petrel_core::{Claims, Content, FileKind, Fingerprint};
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
 use super::{LockedKey, PublicKeyFile, VerifyingKey, unreserved};
@@ -69,7 +69,7 @@ impl SecretHalves {
 
     fn public_key(&self, scheme: Scheme) -> Result<PublicKeyFile, Error> {
         let ed25519 = self.ed25519.as_ref().map(|key| key.get().verifying_key().to_bytes());
-        let raw = [ed25519.as_slice().as_flattened(), &self.post_quantum.public_key()].concat();
+        let raw = scheme.join(ed25519.as_slice().as_flattened(), &self.post_quantum.public_key());
         PublicKeyFile::from_raw(scheme, &raw)
     }
 }
@@ -100,7 +100,8 @@ impl SigningKey {
         Self::new(scheme, SecretHalves::generate(scheme, seed)?)
     }
 
-    /// Takes the scheme's bare bytes, which for a hybrid follow the 32-byte seed of Ed25519.
+    /// Takes the scheme's bare bytes, which follow the 32-byte seed of Ed25519 in a `+ed25519`
+    /// hybrid, and precede it in a composite.
     ///
     /// # Errors
     /// If the scheme refuses the key, or is insecure and that is refused.
@@ -135,7 +136,7 @@ impl SigningKey {
     /// exported together.
     pub fn to_raw(&self) -> Zeroizing<Vec<u8>> {
         let ed25519 = self.halves.ed25519.as_ref().map_or(&[][..], |key| key.get().as_bytes());
-        Zeroizing::new([ed25519, &self.halves.post_quantum.secret_key()].concat())
+        Zeroizing::new(self.scheme().join(ed25519, &self.halves.post_quantum.secret_key()))
     }
 
     /// The key's scheme.
@@ -177,31 +178,33 @@ impl SigningKey {
     /// [`ErrorKind::ReservedPrefix`](crate::ErrorKind::ReservedPrefix), or if the random source
     /// fails.
     pub fn sign_raw(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
-        self.sign_message(unreserved(message, Cause::ReservedPrefix)?)
+        self.sign_raw_with_context(message, b"")
     }
 
-    /// As [`sign_raw`](Self::sign_raw), with ML-DSA's context string: up to 255 bytes, which the
-    /// verifier must give too. An empty one is the same as none, in every scheme.
+    /// As [`sign_raw`](Self::sign_raw), with the context string of ML-DSA or a composite: up to 255
+    /// bytes, which the verifier must give too. An empty one is the same as none, in every scheme.
     ///
     /// # Errors
     /// As `sign_raw`, and if `context` is too long or the scheme has none.
     pub fn sign_raw_with_context(&self, message: &[u8], context: &[u8]) -> Result<Vec<u8>, Error> {
         self.scheme().check_context(context)?;
-        if context.is_empty() {
-            return self.sign_raw(message);
-        }
-        let (message, entropy) =
-            (unreserved(message, Cause::ReservedPrefix)?, fresh_seed(&mut SysRng)?);
-        Ok(self.halves.post_quantum.sign(&entropy, message, context)?)
+        self.sign_in_context(unreserved(message, Cause::ReservedPrefix)?, context)
     }
 
     fn sign_message(&self, message: &[u8]) -> Result<Vec<u8>, Error> {
+        self.sign_in_context(message, b"")
+    }
+
+    fn sign_in_context(&self, message: &[u8], context: &[u8]) -> Result<Vec<u8>, Error> {
         let (entropy, SecretHalves { ed25519, post_quantum }) =
             (fresh_seed(&mut SysRng)?, &self.halves);
-        let Some(ed25519) = ed25519 else { return Ok(post_quantum.sign(&entropy, message, b"")?) };
-        let bound = hybrid::bound_message(self.scheme().name(), &self.fingerprint(), message);
-        Ok([&ed25519.get().sign(&bound).to_bytes()[..], &post_quantum.sign(&entropy, &bound, b"")?]
-            .concat())
+        let (Some(ed25519), Some(construction)) = (ed25519, self.scheme().construction()) else {
+            return Ok(post_quantum.sign(&entropy, message, context)?);
+        };
+        Ok(construction.with_bound(&self.public.identity, message, context, |bound| {
+            let other = post_quantum.sign(&entropy, bound, construction.post_quantum_context())?;
+            Ok(self.scheme().join(&ed25519.get().sign(bound).to_bytes(), &other))
+        })?)
     }
 }
 

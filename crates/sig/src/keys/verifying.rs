@@ -9,7 +9,7 @@ use petrel_base::cpu::Backend;
 use petrel_base::sha2_lanes::sha512_each;
 #[cfg(feature = "std")]
 use petrel_core::container;
-use petrel_core::hybrid::{Halves, bound_to, hashed_parts};
+use petrel_core::hybrid::{Construction, bound_to, hashed_parts};
 use petrel_core::{FileKind, Fingerprint, Identity, Sealed};
 use petrel_ed25519 as ed25519;
 use zeroize::Zeroizing;
@@ -150,7 +150,8 @@ impl VerifyingKey {
         Ok(self.verify_message(unreserved(message, Cause::ReservedMessage)?, signature)?)
     }
 
-    /// As [`verify_raw`](Self::verify_raw), with the context string that ML-DSA signed.
+    /// As [`verify_raw`](Self::verify_raw), with the context string that ML-DSA or a composite
+    /// signed.
     ///
     /// # Errors
     /// As `verify_raw`, and if `context` is over 255 bytes, or is not empty and the scheme has
@@ -162,10 +163,7 @@ impl VerifyingKey {
         signature: &[u8],
     ) -> Result<(), Error> {
         self.0.scheme.check_context(context)?;
-        if context.is_empty() {
-            return self.verify_raw(message, signature);
-        }
-        Ok(self.0.post_quantum.verify_with_context(
+        Ok(self.verify_in_context(
             unreserved(message, Cause::ReservedMessage)?,
             context,
             signature,
@@ -175,33 +173,79 @@ impl VerifyingKey {
     /// The verdict of [`verify_raw`](Self::verify_raw) on each message and signature, in their
     /// order, on the caller's thread. Most schemes share work among the items.
     pub fn verify_raw_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Result<(), Error>> {
-        let admitted = items.iter().map(|&(message, signature)| {
-            Ok((unreserved(message, Cause::ReservedMessage)?, signature))
-        });
-        let Some(ed25519) = &self.0.ed25519 else {
-            let mut items: Vec<_> = admitted.collect();
+        let Some((construction, ed25519)) = self.hybrid() else {
+            let mut items: Vec<_> = items.iter().map(admitted).collect();
             let open: Vec<_> = items.iter().flatten().copied().collect();
-            apply_verdicts(&mut items, self.0.post_quantum.verify_batch(&open));
+            apply_verdicts(&mut items, self.0.post_quantum.verify_batch(&open, b""));
             return items.into_iter().map(|item| item.map(drop)).collect();
         };
+        let backend = Backend::detect();
+        if let Construction::Composite(composite) = construction {
+            let messages: Vec<_> = items.iter().map(|item| [item.0]).collect();
+            let digests = sha512_each(backend, &messages);
+            let bounds = digests.iter().map(|digest| composite.bound_to(digest, b""));
+            return self.verify_halves(construction, ed25519, items, bounds);
+        }
         let Identity { scheme, fingerprint, .. } = &self.0.identity;
         let length = [scheme.len() as u8];
         let parts = items.iter().map(|item| hashed_parts(&length, scheme, fingerprint, item.0));
-        let digests = sha512_each(Backend::detect(), &parts.collect::<Vec<_>>());
-        let split = admitted.zip(digests);
-        let split = split.map(|(item, digest)| Ok(Halves::on(|| bound_to(&digest), item?.1)?));
+        let digests = sha512_each(backend, &parts.collect::<Vec<_>>());
+        self.verify_halves(construction, ed25519, items, digests.iter().map(|it| Ok(bound_to(it))))
+    }
+
+    /// The verdicts on a hybrid's `items`, given what both halves of each must have signed.
+    fn verify_halves(
+        &self,
+        construction: Construction,
+        ed25519: &ed25519::PreparedKey,
+        items: &[(&[u8], &[u8])],
+        bounds: impl Iterator<Item = Result<impl AsRef<[u8]>, SchemeError>>,
+    ) -> Vec<Result<(), Error>> {
+        let split = items.iter().zip(bounds).map(|(item, bound)| {
+            let halves = construction.split(admitted(item)?.1);
+            Ok((bound?, halves.ok_or(SchemeError::InvalidSignature)?))
+        });
         let mut items: Vec<_> = split.collect();
         // As for a single signature, the post-quantum half is checked only if the Ed25519 half has
         // passed.
-        let open: Vec<_> = items.iter().flatten().map(|it| (&it.bound[..], it.ed25519)).collect();
-        let verdicts = ed25519.verify_batch(&open);
+        let open = items.iter().flatten().map(|(bound, (half, _))| (bound.as_ref(), *half));
+        let verdicts = ed25519.verify_batch(&open.collect::<Vec<_>>());
         apply_verdicts(&mut items, verdicts);
-        let open: Vec<_> =
-            items.iter().flatten().map(|it| (&it.bound[..], it.post_quantum)).collect();
-        let verdicts = self.0.post_quantum.verify_batch(&open);
+        let open = items.iter().flatten().map(|(bound, (_, half))| (bound.as_ref(), *half));
+        let context = construction.post_quantum_context();
+        let verdicts = self.0.post_quantum.verify_batch(&open.collect::<Vec<_>>(), context);
         apply_verdicts(&mut items, verdicts);
         items.into_iter().map(|item| item.map(drop)).collect()
     }
+
+    /// `context` is empty, or has passed [`Scheme::check_context`].
+    fn verify_in_context(
+        &self,
+        message: &[u8],
+        context: &[u8],
+        signature: &[u8],
+    ) -> Result<(), SchemeError> {
+        let Prepared { identity, post_quantum, .. } = &*self.0;
+        let Some((construction, ed25519)) = self.hybrid() else {
+            return post_quantum.verify(message, context, signature);
+        };
+        construction.verify(
+            identity,
+            (message, context),
+            signature,
+            |bound, half| ed25519.verify(bound, half),
+            |bound, half| post_quantum.verify(bound, construction.post_quantum_context(), half),
+        )
+    }
+
+    fn hybrid(&self) -> Option<(Construction, &ed25519::PreparedKey)> {
+        self.0.scheme.construction().zip(self.0.ed25519.as_ref())
+    }
+}
+
+/// A batch's item, unless its message has the reserved prefix.
+fn admitted<'a>(item: &(&'a [u8], &'a [u8])) -> Result<(&'a [u8], &'a [u8]), Error> {
+    unreserved(item.0, Cause::ReservedMessage).map(|_| *item)
 }
 
 /// Fails each item whose verdict is an error. `verdicts` has one entry for each item that is still
@@ -221,11 +265,7 @@ impl Sealed for VerifyingKey {
     }
 
     fn verify_message(&self, message: &[u8], signature: &[u8]) -> Result<(), SchemeError> {
-        let post_quantum =
-            |message: &[u8], signature: &[u8]| self.0.post_quantum.verify(message, signature);
-        let Some(ed25519) = &self.0.ed25519 else { return post_quantum(message, signature) };
-        let halves = Halves::split(&self.0.identity, message, signature)?;
-        halves.verify(|bound, half| ed25519.verify(bound, half), post_quantum)
+        self.verify_in_context(message, b"", signature)
     }
 }
 

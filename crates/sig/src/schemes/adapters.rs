@@ -10,19 +10,17 @@ use super::erased::{Operations, Outcome, Verifier};
 use super::signers;
 
 macro_rules! impl_verifier {
-    ($key:ty, $bound:path $(, $more:item)?) => {
+    ($key:ty, $bound:path) => {
         impl<P: $bound> Verifier for $key {
-            fn verify(&self, message: &[u8], signature: &[u8]) -> Outcome<()> {
+            fn verify(&self, message: &[u8], _: &[u8], signature: &[u8]) -> Outcome<()> {
                 Self::verify(self, message, signature)
             }
 
             // A trait object keeps every method, and each visitor of a page would download these.
             #[cfg(not(target_family = "wasm"))]
-            fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Outcome<()>> {
+            fn verify_batch(&self, items: &[(&[u8], &[u8])], _: &[u8]) -> Vec<Outcome<()>> {
                 Self::verify_batch(self, items)
             }
-
-            $($more)?
         }
     };
 }
@@ -32,13 +30,17 @@ impl_verifier!(petrel_tachyon::VerifyingKey<P>, petrel_tachyon::ParameterSet);
 impl_verifier!(petrel_wave::VerifyingKey<P>, petrel_wave::ParameterSet);
 impl_verifier!(petrel_wave::BfpKey<P>, petrel_wave::FullForm);
 impl_verifier!(petrel_merkle::VerifyingKey<P>, petrel_merkle::ParameterSet);
-impl_verifier!(
-    petrel_ml_dsa::VerifyingKey<P>,
-    petrel_ml_dsa::ParameterSet,
-    fn verify_with_context(&self, message: &[u8], context: &[u8], signature: &[u8]) -> Outcome<()> {
-        Self::verify_with_context(self, message, context, signature)
+
+impl<P: petrel_ml_dsa::ParameterSet> Verifier for petrel_ml_dsa::VerifyingKey<P> {
+    fn verify(&self, message: &[u8], context: &[u8], signature: &[u8]) -> Outcome<()> {
+        self.verify_with_context(message, context, signature)
     }
-);
+
+    #[cfg(not(target_family = "wasm"))]
+    fn verify_batch(&self, items: &[(&[u8], &[u8])], context: &[u8]) -> Vec<Outcome<()>> {
+        self.verify_batch_with_context(items, context)
+    }
+}
 
 /// The operations that all crates have, for the set `P`.
 macro_rules! common {

@@ -1,9 +1,10 @@
 //! The catalogue's table, with one line for each parameter set. Names and key layouts come from the
-//! table in `device`. Each hybrid is derived from its post-quantum set.
+//! table in `device`. Each of Petrel's own hybrids is derived from its post-quantum set.
 
 use petrel_core::Digest;
 use petrel_core::device::insecure::*;
 use petrel_core::device::*;
+use petrel_core::hybrid::Composite;
 use petrel_k2sn::insecure::{K2snH10, K2snH16, K2snH20};
 use petrel_ml_dsa::{MlDsa44, MlDsa65, MlDsa87};
 use petrel_solmae::{Solmae512, Solmae1024};
@@ -26,13 +27,15 @@ pub(super) struct Entry {
     pub(super) level: u8,
     pub(super) digest: Digest,
     pub(super) note: &'static str,
+    /// Those of the post-quantum half, if this is a composite.
     pub(super) operations: Operations,
+    pub(super) composite: Option<&'static Composite>,
 }
 
 macro_rules! entries {
     ($(
         $device:ident, $status:ident, $level:literal, $digest:ident, $note:expr,
-        $adapter:ident<$set:ty>;
+        $adapter:ident<$set:ty> $(in $composite:ident)?;
     )*) => {
         &[$(Entry {
             names: $device.names,
@@ -43,7 +46,17 @@ macro_rules! entries {
             digest: Digest::$digest,
             note: $note,
             operations: adapters::$adapter::<$set>(),
+            composite: composite!($($composite)?),
         }),*]
+    };
+}
+
+macro_rules! composite {
+    () => {
+        None
+    };
+    ($name:ident) => {
+        Some(&Composite::$name)
     };
 }
 
@@ -53,6 +66,7 @@ const WAVE: &str = "codes, with `key precompute`";
 const WAVE_2019: &str = "the dimensions of 2019, with no margin; for new keys use -l1";
 const TACHYON: &str = "a compact knapsack, on our own parameters";
 const ML_DSA: &str = "module lattices, FIPS 204";
+const COMPOSITE: &str = "ML-DSA and Ed25519, both required: the IETF's composite";
 const XMSS: &str = "hashes, RFC 8391; stateful";
 const SMALL_WAVE: &str = "too small to trust; use wavelet-l1 or wave-l1";
 const PAPER_TACHYON: &str = "we estimate about 33 bits of security; use tachyon-l1, -l3 or -l5";
@@ -77,6 +91,8 @@ pub(super) static ENTRIES: &[Entry] = entries! {
     ML_DSA_44,         Standard, 2, Blake3, ML_DSA,        ml_dsa<MlDsa44>;
     ML_DSA_65,         Standard, 3, Sha512, ML_DSA,        ml_dsa<MlDsa65>;
     ML_DSA_87,         Standard, 5, Sha512, ML_DSA,        ml_dsa<MlDsa87>;
+    MLDSA44_ED25519_SHA512, Standard, 2, Blake3, COMPOSITE, ml_dsa<MlDsa44> in MLDSA44;
+    MLDSA65_ED25519_SHA512, Standard, 3, Sha512, COMPOSITE, ml_dsa<MlDsa65> in MLDSA65;
     XMSS_SHA2_10_256,  Standard, 5, Sha512, XMSS,          merkle<XmssSha2_10_256>;
     XMSS_SHA2_16_256,  Standard, 5, Sha512, XMSS,          merkle<XmssSha2_16_256>;
     XMSS_SHA2_20_256,  Standard, 5, Sha512, XMSS,          merkle<XmssSha2_20_256>;

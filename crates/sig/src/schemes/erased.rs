@@ -7,18 +7,13 @@ use petrel_base::{Error as SchemeError, SharedBytes};
 
 pub(crate) type Outcome<T> = Result<T, SchemeError>;
 
+/// Each `context` is empty unless the scheme has context strings.
 pub(crate) trait Verifier: Send + Sync {
-    fn verify(&self, message: &[u8], signature: &[u8]) -> Outcome<()>;
+    fn verify(&self, message: &[u8], context: &[u8], signature: &[u8]) -> Outcome<()>;
 
     /// The verdict of `verify` on each message and signature.
-    fn verify_batch(&self, items: &[(&[u8], &[u8])]) -> Vec<Outcome<()>> {
-        items.iter().map(|(message, signature)| self.verify(message, signature)).collect()
-    }
-
-    /// As `verify`, with a context string. The default, for schemes without context strings,
-    /// refuses every signature.
-    fn verify_with_context(&self, _message: &[u8], _context: &[u8], _: &[u8]) -> Outcome<()> {
-        Err(SchemeError::InvalidSignature)
+    fn verify_batch(&self, items: &[(&[u8], &[u8])], context: &[u8]) -> Vec<Outcome<()>> {
+        items.iter().map(|(message, signature)| self.verify(message, context, signature)).collect()
     }
 }
 

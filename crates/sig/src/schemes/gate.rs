@@ -26,17 +26,22 @@ impl Scheme {
     /// Checks that raw signatures of this scheme can bind the context string `context`.
     ///
     /// # Errors
-    /// If it is over 255 bytes, or is not empty and the scheme is not ML-DSA alone.
+    /// If it is over 255 bytes, or is not empty and the scheme is neither ML-DSA alone nor a
+    /// composite.
     pub fn check_context(self, context: &[u8]) -> Result<(), Error> {
         // FIPS 204, algorithm 2, encodes the length in one byte.
         const MAX_CONTEXT_BYTES: usize = 255;
+        let has_context = self.is_composite() || (self.operations().has_context && !self.hybrid);
         if context.len() > MAX_CONTEXT_BYTES {
             Err(Cause::LongContext.into())
-        } else if context.is_empty() || (self.operations().has_context && !self.is_hybrid()) {
+        } else if context.is_empty() || has_context {
             Ok(())
         } else {
-            Err(Cause::Unsupported(self, "has no context strings: only ml-dsa-44, -65 and -87 do")
-                .into())
+            Err(Cause::Unsupported(
+                self,
+                "has no context strings: only ml-dsa-44, -65, -87 and the composites do",
+            )
+            .into())
         }
     }
 
@@ -79,7 +84,8 @@ impl Scheme {
 impl FromStr for Scheme {
     type Err = Error;
 
-    /// Also takes the standards' spellings, such as `ML-DSA-65` and `XMSS-SHA2_10_256`.
+    /// Also takes the standards' spellings, such as `ML-DSA-65`, `MLDSA65-Ed25519-SHA512` and
+    /// `XMSS-SHA2_10_256`.
     fn from_str(name: &str) -> Result<Self, Error> {
         let own_spelling = name.to_ascii_lowercase().replace('_', "-");
         Self::all()

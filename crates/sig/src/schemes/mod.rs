@@ -12,6 +12,7 @@ use core::hash::{Hash, Hasher};
 
 use petrel_core::Digest;
 use petrel_core::device::BodyLayout;
+use petrel_core::hybrid::Construction;
 use petrel_ed25519 as ed25519;
 
 use self::entries::{ENTRIES, Entry};
@@ -20,7 +21,7 @@ use self::entries::{ENTRIES, Entry};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// A published standard.
+    /// A published standard, or the IETF's text for one.
     Standard,
     /// From the literature or our own, with no known break and little review.
     Research,
@@ -48,12 +49,14 @@ pub struct Scheme {
 }
 
 impl Scheme {
-    /// Every scheme, with each hybrid after its post-quantum half.
+    /// Every scheme, with each `+ed25519` hybrid after its post-quantum half.
     pub fn all() -> impl Iterator<Item = Self> {
         let both =
             ENTRIES.iter().flat_map(|entry| [false, true].map(|hybrid| Self { entry, hybrid }));
-        both.filter(|scheme| {
-            !(scheme.hybrid && (scheme.is_stateful() || scheme.entry.status == Status::Insecure))
+        both.filter(|scheme| match (scheme.hybrid, scheme.entry.composite) {
+            (hybrid, Some(_)) => hybrid,
+            (true, None) => !scheme.is_stateful() && scheme.entry.status != Status::Insecure,
+            (false, None) => true,
         })
     }
 
@@ -62,10 +65,13 @@ impl Scheme {
         self.entry.names[usize::from(self.hybrid)]
     }
 
-    /// How far the scheme can be trusted. A hybrid counts as research whatever its halves are,
-    /// since the construction is Petrel's own.
+    /// How far the scheme can be trusted. A `+ed25519` hybrid counts as research whatever its
+    /// halves are, since the construction is Petrel's own.
     pub fn status(self) -> Status {
-        if self.hybrid { Status::Research } else { self.entry.status }
+        match self.construction() {
+            Some(Construction::Petrel) => Status::Research,
+            _ => self.entry.status,
+        }
     }
 
     /// The NIST security level, from 1 to 5, that the parameters aim at. An insecure scheme has
@@ -82,6 +88,11 @@ impl Scheme {
     /// Whether Ed25519 signs beside the post-quantum scheme.
     pub fn is_hybrid(self) -> bool {
         self.hybrid
+    }
+
+    /// Whether this is one of the IETF's hybrids, which other software verifies too.
+    pub fn is_composite(self) -> bool {
+        self.entry.composite.is_some()
     }
 
     /// Whether each signature uses up an index of the key.
@@ -109,13 +120,27 @@ impl Scheme {
         self.entry.digest
     }
 
+    /// How the halves are joined, if this is a hybrid.
+    pub(crate) fn construction(self) -> Option<Construction> {
+        let own = self.hybrid.then_some(Construction::Petrel);
+        self.entry.composite.map(Construction::Composite).or(own)
+    }
+
     /// Splits a raw key into a hybrid's Ed25519 part and the post-quantum part. A hybrid key that
     /// is too short gives `None` and an empty part, which every scheme then refuses.
     pub(crate) fn split_key(self, raw: &[u8]) -> (Option<&[u8; ed25519::KEY_BYTES]>, &[u8]) {
-        if !self.hybrid {
-            return (None, raw);
-        }
-        raw.split_first_chunk().map_or((None, &[]), |(first, rest)| (Some(first), rest))
+        self.split(raw)
+    }
+
+    fn split<const N: usize>(self, raw: &[u8]) -> (Option<&[u8; N]>, &[u8]) {
+        let Some(construction) = self.construction() else { return (None, raw) };
+        construction.split(raw).map_or((None, &[]), |(ed25519, rest)| (Some(ed25519), rest))
+    }
+
+    /// A raw key or signature from its halves. `ed25519` is empty unless this is a hybrid.
+    #[cfg(feature = "std")]
+    pub(crate) fn join(self, ed25519: &[u8], post_quantum: &[u8]) -> alloc::vec::Vec<u8> {
+        self.construction().unwrap_or(Construction::Petrel).in_order(ed25519, post_quantum).concat()
     }
 
     /// Whether some key of this scheme could have made the raw `signature`, as far as its encoding
@@ -123,9 +148,9 @@ impl Scheme {
     /// leaves too little unused to tell its signatures from random bytes.
     #[cfg(feature = "std")]
     pub(crate) fn is_well_formed(self, signature: &[u8]) -> bool {
-        let post_quantum = signature.get(usize::from(self.hybrid) * ed25519::SIGNATURE_BYTES..);
+        let (_, post_quantum) = self.split::<{ ed25519::SIGNATURE_BYTES }>(signature);
         signature.len() <= self.signature_bytes()
-            && post_quantum.is_some_and(self.operations().secrets.is_well_formed)
+            && (self.operations().secrets.is_well_formed)(post_quantum)
             && str::from_utf8(signature).is_err()
     }
 

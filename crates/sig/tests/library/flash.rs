@@ -104,7 +104,7 @@ fn no_change_to_a_raw_key_goes_unnoticed() {
     for scheme in ["solmae-512", HYBRID] {
         let public = frozen(scheme);
         let passes = |bytes: &[u8]| {
-            KeyHeader::parse(bytes, scheme, BodyLayout::Raw).is_ok_and(|header| {
+            KeyHeader::parse(bytes, scheme, scheme == HYBRID, BodyLayout::Raw).is_ok_and(|header| {
                 header.fingerprint() == public.fingerprint()
                     && header.body().check(&bytes[KeyHeader::BYTES..]).is_ok()
             })
@@ -126,7 +126,7 @@ fn a_header_serves_only_its_scheme_and_layout() {
         ("solmae-512", BodyLayout::Raw, FormatError::OtherScheme),
         (HYBRID, BodyLayout::Bfp, FormatError::OtherLayout),
     ] {
-        let header = KeyHeader::parse(flash.as_bytes(), scheme, layout);
+        let header = KeyHeader::parse(flash.as_bytes(), scheme, scheme == HYBRID, layout);
         assert_eq!(header.err(), Some(error));
     }
 }
@@ -143,7 +143,7 @@ fn an_unsound_or_insecure_key_is_not_exported() {
 fn a_bitsliced_body_verifies_only_while_it_is_whole() {
     let (public, signature) = signed("wavelet-64");
     let mut bytes = flash(&public).as_bytes().to_vec();
-    let header = KeyHeader::parse(&bytes, "wavelet-64", BodyLayout::Bitsliced).unwrap();
+    let header = KeyHeader::parse(&bytes, "wavelet-64", false, BodyLayout::Bitsliced).unwrap();
     assert_eq!(header.key_sha256(), *Sha256::digest(public.as_raw()));
     let verdict = |bytes: &[u8], message: &[u8]| {
         header.body().guard(&mut &bytes[KeyHeader::BYTES..], |source| {
@@ -161,7 +161,7 @@ fn a_bitsliced_body_verifies_only_while_it_is_whole() {
 fn a_bfp_body_verifies_in_place_and_its_source_says_that_it_is_secret() {
     let (public, signature) = signed("wave-64");
     let flash = PrecomputedKey::new(&public, Insecure::Allow).unwrap().to_flash();
-    let header = KeyHeader::parse(flash.as_bytes(), "wave-64", BodyLayout::Bfp).unwrap();
+    let header = KeyHeader::parse(flash.as_bytes(), "wave-64", false, BodyLayout::Bfp).unwrap();
     assert_eq!(header.fingerprint(), public.fingerprint());
     let body = header.body().check(&flash.as_bytes()[KeyHeader::BYTES..]).unwrap();
     assert_eq!(BfpKeyRef::<Wave64>::from_bytes(body).unwrap().verify(b"m", &signature), Ok(()));
@@ -268,7 +268,7 @@ fn keys_in_a_hash_tree_are_frozen_and_verify() {
         assert_eq!(FlashKey::parse(&bytes).unwrap().header(), tree.header());
         assert_eq!(tree.header().fingerprint(), plain.header().fingerprint());
         assert_eq!(tree.header().layout().name(), format!("{}-tree", plain_layout.name()));
-        assert!(KeyHeader::parse(&bytes, scheme, plain_layout).is_err());
+        assert!(KeyHeader::parse(&bytes, scheme, scheme.contains('+'), plain_layout).is_err());
         assert!(set.reads_from_source() && !device::SOLMAE_512.reads_from_source());
 
         let signature = common::frozen(&format!("{scheme}.sig"));

@@ -18,9 +18,9 @@ type Bytes = Zeroizing<Vec<u8>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
-    /// The scheme's bare bytes; for a hybrid, Ed25519's come first
+    /// The scheme's bare bytes; Ed25519's come first in a +ed25519 hybrid, and last in a composite
     Raw,
-    /// SPKI or unencrypted PKCS#8, as OpenSSL has them; for ML-DSA, and public keys of XMSS
+    /// SPKI or unencrypted PKCS#8, as OpenSSL has them; for ML-DSA, its composites, and public keys of XMSS
     Pem,
     /// The flash form, as a C array
     C,

@@ -14,9 +14,9 @@ use crate::values::{self, input};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
-    /// The scheme's bare bytes; for a hybrid, Ed25519's come first
+    /// The scheme's bare bytes; Ed25519's come first in a +ed25519 hybrid, and last in a composite
     Raw,
-    /// SPKI or unencrypted PKCS#8, in PEM or DER; for ML-DSA, and public keys of XMSS
+    /// SPKI or unencrypted PKCS#8, in PEM or DER; for ML-DSA, its composites, and public keys of XMSS
     Pem,
 }
 
