@@ -258,6 +258,9 @@ typedef struct petrel_loader {
 // The key's body is not the one that its header names.
 #define PETREL_KEY_CHANGED 45
 
+// A linked key's program is missing, has refused or failed, or gave a wrong answer.
+#define PETREL_SIGNER_FAILED 46
+
 // Memory, the random source or Petrel itself failed.
 #define PETREL_INTERNAL 50
 

@@ -59,6 +59,8 @@ pub const PETREL_EXHAUSTED: petrel_status = 43;
 pub const PETREL_BAD_STATE: petrel_status = 44;
 /// The key's body is not the one that its header names.
 pub const PETREL_KEY_CHANGED: petrel_status = 45;
+/// A linked key's program is missing, has refused or failed, or gave a wrong answer.
+pub const PETREL_SIGNER_FAILED: petrel_status = 46;
 /// Memory, the random source or Petrel itself failed.
 pub const PETREL_INTERNAL: petrel_status = 50;
 
@@ -92,6 +94,7 @@ pub extern "C" fn petrel_status_message(status: petrel_status) -> *const c_char 
         PETREL_EXHAUSTED => c"the key has no signature left",
         PETREL_BAD_STATE => c"the key's index cannot be trusted",
         PETREL_KEY_CHANGED => c"the key's body is not the one that its header names",
+        PETREL_SIGNER_FAILED => c"the linked key's program gave no valid signature",
         PETREL_INTERNAL => c"memory, the random source or Petrel itself failed",
         _ => c"the status is unknown",
     };
@@ -125,6 +128,7 @@ fn known(kind: ErrorKind) -> Option<petrel_status> {
         ErrorKind::WrongPassphrase => PETREL_WRONG_PASSPHRASE,
         ErrorKind::Exhausted => PETREL_EXHAUSTED,
         ErrorKind::BadState => PETREL_BAD_STATE,
+        ErrorKind::SignerFailed => PETREL_SIGNER_FAILED,
         ErrorKind::System => PETREL_INTERNAL,
         _ => return None,
     })

@@ -116,3 +116,7 @@ class KeyExhausted(PetrelError):
 
 class BadState(PetrelError):
     """A stateful key's index cannot be trusted, as after a restore or a copy."""
+
+
+class SignerFailed(PetrelError):
+    """A linked key's program is missing, has refused or failed, or gave a wrong answer."""

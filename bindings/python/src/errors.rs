@@ -34,6 +34,7 @@ const fn class_of(kind: ErrorKind) -> Option<(&'static str, &'static str)> {
         ErrorKind::WrongPassphrase => (OURS, "WrongPassphrase"),
         ErrorKind::Exhausted => (OURS, "KeyExhausted"),
         ErrorKind::BadState => (OURS, "BadState"),
+        ErrorKind::SignerFailed => (OURS, "SignerFailed"),
         ErrorKind::System => (OURS, "PetrelError"),
         _ => return None,
     })

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use petrel_sig::frontend::text::{escaped, shown};
 use petrel_sig::frontend::{
-    Aspect, Cause, Change, Difference, FileKind, ImageError, Malformed, SignerFault, StateError, TrustError,
+    Aspect, Cause, Change, Difference, FileKind, ImageError, Malformed, SignerFault, StateError,
+    TrustError,
 };
 use petrel_sig::{Error, FormatError, Notice, SchemeError, Statement};
 
@@ -211,7 +212,9 @@ fn for_format(error: Malformed) -> &'static str {
             (FileKind::PublicKey, FileKind::SecretKey) => {
                 "keep this file private, and use the .pub file; `petrel key public` writes it again"
             }
-            (FileKind::PublicKey, FileKind::LinkedKey) => "use the .pub file; `petrel key public` writes it again",
+            (FileKind::PublicKey, FileKind::LinkedKey) => {
+                "use the .pub file; `petrel key public` writes it again"
+            }
             (FileKind::SecretKey, _) => "use the .key file",
             _ => "check the order of the arguments",
         },
@@ -236,9 +239,15 @@ fn for_format(error: Malformed) -> &'static str {
 fn for_signer(fault: &SignerFault) -> &'static str {
     match fault {
         SignerFault::Missing => "install that signer, and add its folder to PATH",
-        SignerFault::Silent(_) => "check the token or service; PETREL_SIGNER_TIMEOUT gives it more seconds",
-        SignerFault::OtherKey => "check that it is the right token; link a new key under a new name",
-        SignerFault::Protocol(_) | SignerFault::WrongSignature => "check its key, and tell the signer's maker",
+        SignerFault::Silent(_) => {
+            "check the token or service; PETREL_SIGNER_TIMEOUT gives it more seconds"
+        }
+        SignerFault::OtherKey => {
+            "check that it is the right token; link a new key under a new name"
+        }
+        SignerFault::Protocol(_) | SignerFault::WrongSignature => {
+            "check its key, and tell the signer's maker"
+        }
         _ => "check the token, agent or service; `petrel inspect` shows where a linked key leads",
     }
 }

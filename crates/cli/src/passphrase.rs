@@ -18,6 +18,8 @@ use crate::{console, terminal};
 const VARIABLE: &str = "PETREL_PASSPHRASE";
 const NEW_VARIABLE: &str = "PETREL_NEW_PASSPHRASE";
 const PROGRAM_VARIABLE: &str = "PETREL_ASKPASS";
+const NO_SOURCE: &str =
+    "use --passphrase-file or PETREL_PASSPHRASE, or name a program in PETREL_ASKPASS";
 const MAX_FILE_BYTES: u64 = 4096;
 const TRIES_AT_A_PROMPT: u32 = 3;
 
@@ -166,15 +168,19 @@ impl Existing {
         self.passphrase_file.as_ref()
     }
 
-    /// The answer to a `question` from the program of a linked `key`. A stored one is given once for
-    /// a request, since a token counts each wrong PIN.
+    /// The answer to a `question` from the program of a linked `key`. Only the terminal is asked
+    /// twice about one request, since a token counts each wrong PIN.
     pub(crate) fn answer(&self, key: &Path, question: &str, earlier: u32) -> Outcome<Bytes> {
         // The file may be a pipe, which can be read only once.
-        match self.stored_answer.get_or_init(|| stored(self.file(), VARIABLE)).clone()? {
-            None => typed(key, question, "use --passphrase-file or PETREL_PASSPHRASE"),
-            Some(answer) if earlier > 0 => Err(wrong(key, &answer)),
-            Some(answer) => refuse_utf_16(key, &answer).map(|()| answer),
+        let stored = self.stored_answer.get_or_init(|| stored(self.file(), VARIABLE)).clone()?;
+        let program = Askpass::named_by(&[PROGRAM_VARIABLE]);
+        if earlier > 0 && (stored.is_some() || program.is_some() || terminal::is_under_git()) {
+            let cause = format_args!("{question} after it was answered");
+            return Err(Failure::at(Code::KeyUnusable, key, cause, "check the PIN or passphrase"));
         }
+        let answer =
+            stored.map_or_else(|| asked(key, question, program.as_ref(), NO_SOURCE), Ok)?;
+        refuse_utf_16(key, &answer).map(|()| answer)
     }
 
     /// The next passphrase to try on `key`, after the `attempts` that were wrong.
@@ -199,9 +205,7 @@ impl Existing {
         };
         attempts.prompts += u32::from(next.is_none());
         let program = Askpass::named_by(&[PROGRAM_VARIABLE]);
-        let next_step =
-            "use --passphrase-file or PETREL_PASSPHRASE, or name a program in PETREL_ASKPASS";
-        let prompt = || asked(key, "Passphrase", program.as_ref(), next_step);
+        let prompt = || asked(key, "Passphrase", program.as_ref(), NO_SOURCE);
         Ok(attempts.last.insert((next.map_or_else(prompt, Ok)?, false)).0.clone())
     }
 }

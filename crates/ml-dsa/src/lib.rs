@@ -44,7 +44,7 @@ mod verify;
 
 pub use params::{MlDsa44, MlDsa65, MlDsa87, ParameterSet};
 pub use petrel_base::Error;
-pub use verify::{VerifyingKey, verify_in_place, verify_in_place_with_context};
+pub use verify::{VerifyingKey, external_mu, verify_in_place, verify_in_place_with_context};
 #[cfg(feature = "std")]
 pub use {petrel_base::random::SysRng, sign::SigningKey};
 

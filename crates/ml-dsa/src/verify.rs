@@ -6,11 +6,21 @@ use core::fmt;
 
 use crate::codec::EncodedKey;
 use crate::context::Context;
+use crate::equation::{hash, representative};
 #[cfg(feature = "alloc")]
 use crate::prepared::PreparedKey;
 use crate::{Error, ParameterSet, Signature, streaming};
 
 const WRONG_LENGTH: Error = Error::InvalidPublicKey("wrong length");
+
+/// FIPS 204's message representative µ under the encoded public `key`, for a signer elsewhere that
+/// takes it in place of the message and the context.
+///
+/// # Errors
+/// If `context` is over 255 bytes.
+pub fn external_mu(key: &[u8], message: &[u8], context: &[u8]) -> Result<[u8; 64], Error> {
+    Ok(representative(&hash(&[key]), Context::new(context)?, message))
+}
 
 /// A checked public key.
 ///

@@ -16,7 +16,7 @@ pub use crate::{
     git::{Commit, check_git_signer, sign_git_object, verify_git_object},
     image::{ImageError, ImageToSign, verify_image, verify_image_bytes},
     inspect::AnyFile,
-    keys::PrecomputedKey,
+    keys::{PrecomputedKey, scheme_of_pem},
     linked::{Link, LinkedFile, Reply, SignerFault, link_key},
     manifest::difference::{Aspect, Change, Difference},
     stateful::error::StateError,

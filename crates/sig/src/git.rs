@@ -34,8 +34,11 @@ pub fn sign_git_object(
 ) -> Result<String, Error> {
     let content = payload.hash(Hasher::new(&[signer.scheme().digest()]), observer)?;
     let project = trust.trust_file().map_or("", TrustFile::project);
-    let signed =
-        signer.sign(&content, &Claims::new().purpose(PURPOSE).project(project).time(now()))?;
+    let signed = signer.sign_asking(
+        &content,
+        &Claims::new().purpose(PURPOSE).project(project).time(now()),
+        observer,
+    )?;
     Ok(core::mem::take(&mut armour::encode_block(LABEL, signed.as_binary())))
 }
 

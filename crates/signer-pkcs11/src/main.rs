@@ -20,7 +20,8 @@ To make that key in the token first, as ml-dsa-44, ml-dsa-65, ml-dsa-87 or ed255
   petrel-signer-pkcs11 --generate ALGORITHM URI";
 
 fn main() -> ExitCode {
-    let arguments: Option<Vec<_>> = env::args_os().skip(1).map(|it| it.into_string().ok()).collect();
+    let arguments: Option<Vec<_>> =
+        env::args_os().skip(1).map(|it| it.into_string().ok()).collect();
     match &arguments.unwrap_or_default()[..] {
         [locator] if !locator.starts_with('-') => {
             serve(|ask| TokenKey::find(&Uri::parse(locator)?, ask))

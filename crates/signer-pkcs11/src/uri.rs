@@ -35,7 +35,10 @@ impl Uri {
         let text = text.strip_prefix("pkcs11:").unwrap_or(text);
         let lower = text.to_ascii_lowercase();
         if lower.contains("pin-value") || lower.contains("pin-source") {
-            return Err("the URI holds a PIN or its source; leave that out, and give it as a passphrase".into());
+            return Err(
+                "the URI holds a PIN or its source; leave that out, and give it as a passphrase"
+                    .into(),
+            );
         }
         let (path, query) = text.split_once('?').unwrap_or((text, ""));
         let mut path = attributes(path, ';', &PATH_ATTRIBUTES)?;

@@ -52,7 +52,8 @@ impl<S: Read + Write> Key for AgentKey<S> {
 
     /// Section 5.6. The flags are zero, since only RSA has any.
     fn sign(&mut self, message: &[u8], _: &[u8], _: Ask<'_>) -> Outcome<Vec<u8>> {
-        let request = [&[SIGN_REQUEST][..], &string(&self.blob), &string(message), &[0; 4]].concat();
+        let request =
+            [&[SIGN_REQUEST][..], &string(&self.blob), &string(message), &[0; 4]].concat();
         let answer = exchange(&mut self.stream, &request, SIGN_RESPONSE)?.ok_or(
             "the agent refuses to sign: it is locked, the key is gone or restricted, or its use was not confirmed",
         )?;
@@ -71,7 +72,9 @@ fn typed_bytes(mut encoded: &[u8]) -> Outcome<(&'static str, &[u8])> {
         b"ssh-mldsa44-ed25519" | b"ssh-mldsa44-ed25519@openssh.com" => "mldsa44-ed25519-sha512",
         other => {
             let other = String::from_utf8_lossy(other);
-            return Err(format!("only ssh-ed25519 and ssh-mldsa44-ed25519 serve, not {other:.64}").into());
+            return Err(
+                format!("only ssh-ed25519 and ssh-mldsa44-ed25519 serve, not {other:.64}").into()
+            );
         }
     };
     let raw = take_string(&mut encoded)?;
@@ -151,14 +154,20 @@ mod tests {
 
     /// A list of another key and then `blob`, followed by a `signature`.
     fn answers(blob: &[u8], signature: &[u8]) -> Vec<u8> {
-        let entries = [&typed("ssh-rsa", b"other"), blob].map(|it| [string(it), string(b"c")].concat());
+        let entries =
+            [&typed("ssh-rsa", b"other"), blob].map(|it| [string(it), string(b"c")].concat());
         let list = [&[12, 0, 0, 0, 2][..], &entries.concat()].concat();
         [string(&list), string(&[&[14][..], &string(signature)].concat())].concat()
     }
 
     /// The algorithm, the signature on `message`, and what the agent was sent.
-    fn signed(answers: &[u8], blob: &[u8], message: &[u8]) -> Outcome<(&'static str, Vec<u8>, Vec<u8>)> {
-        let fingerprint = format!("SHA256:{}", Base64Unpadded::encode_string(&Sha256::digest(blob)));
+    fn signed(
+        answers: &[u8],
+        blob: &[u8],
+        message: &[u8],
+    ) -> Outcome<(&'static str, Vec<u8>, Vec<u8>)> {
+        let fingerprint =
+            format!("SHA256:{}", Base64Unpadded::encode_string(&Sha256::digest(blob)));
         let mut key = AgentKey::find(Canned(answers, Vec::new()), &fingerprint)?;
         let signature = key.sign(message, b"", &mut |_| unreachable!())?;
         Ok((key.algorithm, signature, key.stream.1))

@@ -18,7 +18,9 @@ const USAGE: &str = "Petrel runs this program. Take a fingerprint from `ssh-add 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().skip(1).map(|it| it.into_string()).collect();
     match &arguments[..] {
-        [Ok(locator)] if !locator.starts_with('-') => serve(|_| AgentKey::find(connect()?, locator)),
+        [Ok(locator)] if !locator.starts_with('-') => {
+            serve(|_| AgentKey::find(connect()?, locator))
+        }
         _ => {
             eprintln!("{USAGE}");
             ExitCode::from(2)

@@ -52,8 +52,14 @@ pub enum FileKind {
 
 impl FileKind {
     /// Every kind.
-    pub const ALL: [Self; 6] =
-        [Self::PublicKey, Self::SecretKey, Self::VerificationKey, Self::Signature, Self::Request, Self::LinkedKey];
+    pub const ALL: [Self; 6] = [
+        Self::PublicKey,
+        Self::SecretKey,
+        Self::VerificationKey,
+        Self::Signature,
+        Self::Request,
+        Self::LinkedKey,
+    ];
 
     const fn byte(self) -> u8 {
         match self {

@@ -179,7 +179,9 @@ impl ExistingFile {
             | (OutputKind::TrustFile, Found::TrustFile)
             | (OutputKind::Image, Found::Image(true))
             | (OutputKind::PublicKey, Found::Petrel(PublicKey))
-            | (OutputKind::SecretKey, Found::Petrel(SecretKey | VerificationKey | LinkedKey)) => true,
+            | (OutputKind::SecretKey, Found::Petrel(SecretKey | VerificationKey | LinkedKey)) => {
+                true
+            }
             (OutputKind::Counter, _) => {
                 self.bytes.as_ref().is_ok_and(|it| parse_counter(it).is_some())
             }

@@ -10,7 +10,7 @@ use petrel_core::{Claims, Content, Digest, Fingerprint, SignatureFile, Statement
 use super::{FIRMWARE, Image, ImageError, MAX_IMAGE_BYTES};
 use crate::error::{Cause, Error};
 use crate::files::{Input, Joining, Output, has_extension};
-use crate::observer::{Notice, Observer};
+use crate::observer::{Notice, Observer, Unattended};
 use crate::schemes::Scheme;
 use crate::signatures::Signatures;
 use crate::signing::{SignOptions, Signer};
@@ -131,14 +131,21 @@ impl<'a> ImageToSign<'a> {
     /// # Errors
     /// If the image was read for another scheme, or the key cannot sign.
     pub fn into_signed_bytes(self, signer: &Signer) -> Result<Vec<u8>, Error> {
+        self.signed_asking(signer, &Unattended(None))
+    }
+
+    fn signed_asking(self, signer: &Signer, observer: &dyn Observer) -> Result<Vec<u8>, Error> {
         if signer.scheme() != self.scheme {
             let why = "is not the scheme that was announced";
             return Err(Cause::Unsupported(signer.scheme(), why).into());
         }
         self.check_signer(signer.fingerprint())?;
         let Self { mut bytes, signature: place, claims, is_tlv_only, .. } = self;
-        let signed =
-            signer.sign(&Content::of(&bytes[..place.start], &[Digest::Sha256]), &claims)?;
+        let signed = signer.sign_asking(
+            &Content::of(&bytes[..place.start], &[Digest::Sha256]),
+            &claims,
+            observer,
+        )?;
         if is_tlv_only {
             return Ok(signed.as_binary().to_vec());
         }
@@ -168,7 +175,7 @@ impl<'a> ImageToSign<'a> {
             observer.notice(Notice::ImageHasNoCounter(&self.path));
         }
         let trust_file = self.options.trust.and_then(TrustStore::trust_file);
-        output.write(&self.into_signed_bytes(signer)?, observer)?;
+        output.write(&self.signed_asking(signer, observer)?, observer)?;
         if let Some(file) = trust_file {
             observer.notice(Notice::NeedsNewLoader(output.path()));
             observer.signed(output.path(), Quorum::of(file, FIRMWARE, &[signer.fingerprint()]));

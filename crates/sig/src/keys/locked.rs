@@ -109,7 +109,16 @@ impl LockedKey {
             Some(capacity) => Some(State::parse(state, capacity)?),
             None => Reader::new(state).finish().map(|()| None)?,
         };
-        Ok(Self { input: Input::nameless(), kind, scheme, fingerprint, encryption, sealed, state, linked: None })
+        Ok(Self {
+            input: Input::nameless(),
+            kind,
+            scheme,
+            fingerprint,
+            encryption,
+            sealed,
+            state,
+            linked: None,
+        })
     }
 
     fn of_linked(file: LinkedFile) -> Self {

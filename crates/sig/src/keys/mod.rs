@@ -38,6 +38,7 @@ pub use verifying::VerifyingKey;
 pub use {
     locked::LockedKey,
     new_key::{NewKey, Origin},
+    pem::scheme_of_pem,
     precomputed::PrecomputedKey,
     signing::SigningKey,
     unlocked::UnlockedKey,

@@ -11,7 +11,7 @@ use pkcs8::der::{Decode, Encode, Tag, Tagged};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
-use super::{PublicKeyFile, SigningKey};
+use super::{PublicKeyFile, SigningKey, VerifyingKey};
 use crate::error::{Cause, Error};
 use crate::formats::{Malformed, armour, foreign};
 use crate::schemes::signers::Pkcs8;
@@ -25,6 +25,12 @@ const SEED_ONLY: [u8; 2] = [0x80, 32];
 const OCTET_STRING: u8 = 4;
 /// The OID id-alg-xmss-hashsig of RFC 9802. The key itself names its parameter set.
 const XMSS: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.5.5.7.6.34");
+
+/// The lengths of ML-DSA's expanded secret keys, from table 2 of FIPS 204.
+const EXPANDED_BYTES: [usize; 3] = [2560, 4032, 4896];
+const NO_SEED: SchemeError = SchemeError::InvalidSecretKey(
+    "it holds only the expanded key, and Petrel needs the seed, which that does not give; export it again with its seed, from where it was made",
+);
 
 fn malformed<E>(_: E) -> Error {
     Malformed::Damaged("its DER structure is malformed").into()
@@ -72,6 +78,25 @@ fn require(
     (found == expected)
         .then_some(())
         .ok_or(Malformed::Foreign("a key of another algorithm or parameter set").into())
+}
+
+/// The scheme of a public or a secret key in PEM or DER, by its OID.
+///
+/// # Errors
+/// If it is no such key, or none of a scheme that Petrel has.
+pub fn scheme_of_pem(text: &[u8], is_secret: bool) -> Result<Scheme, Error> {
+    let der = der_of(text, if is_secret { PRIVATE } else { PUBLIC })?;
+    let algorithm = match is_secret {
+        true => PrivateKeyInfoRef::from_der(&der).map_err(malformed)?.algorithm,
+        false => SubjectPublicKeyInfoRef::from_der(&der).map_err(malformed)?.algorithm,
+    };
+    let is_valid = |scheme| {
+        PublicKeyFile::from_pem(scheme, text)
+            .is_ok_and(|key| VerifyingKey::of_permitted(&key).is_ok())
+    };
+    let has_oid = |&scheme: &Scheme| public_algorithm(scheme).is_ok_and(|own| own == algorithm);
+    let scheme = Scheme::all().filter(has_oid).find(|&it| algorithm.oid != XMSS || is_valid(it));
+    Ok(scheme.ok_or(Malformed::Foreign("a key of an algorithm that Petrel cannot import"))?)
 }
 
 impl PublicKeyFile {
@@ -125,13 +150,10 @@ impl SigningKey {
                 )
                 .into());
             }
+            // OpenSSL's `bare-priv` form has no wrapper, and may start with any bytes.
+            _ if EXPANDED_BYTES.contains(&inner.len()) => return Err(NO_SEED.into()),
             Some(seed) => seed,
-            None if inner.first() == Some(&OCTET_STRING) => {
-                return Err(SchemeError::InvalidSecretKey(
-                    "it holds only the expanded key, and Petrel needs the seed, which that does not give; export it again with its seed, from where it was made",
-                )
-                .into());
-            }
+            None if inner.first() == Some(&OCTET_STRING) => return Err(NO_SEED.into()),
             None => {
                 let both = Vec::<&OctetStringRef>::from_der(inner).map_err(malformed)?;
                 let [seed, expanded] = both[..].try_into().map_err(malformed)?;

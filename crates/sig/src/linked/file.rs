@@ -102,6 +102,7 @@ pub(super) fn check_shape(scheme: Scheme, count: usize) -> Result<(), &'static s
     }
     match (count, scheme.is_hybrid()) {
         (1, false) | (2, true) => Ok(()),
+        (1, true) if scheme.is_composite() => Ok(()),
         (_, false) => Err("this scheme takes one link"),
         (_, true) => Err("this scheme takes two links, one for each half"),
     }

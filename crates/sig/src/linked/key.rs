@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
-use petrel_core::{FileKind, Sealed, hybrid};
+use petrel_core::{FileKind, Sealed};
 use zeroize::Zeroizing;
 
 use super::file::check_shape;
@@ -15,9 +15,6 @@ use crate::formats::armour;
 use crate::keys::{PublicKeyFile, VerifyingKey};
 use crate::observer::Observer;
 use crate::schemes::Scheme;
-
-/// The algorithms that a signer may report, besides Ed25519.
-const ALGORITHMS: [&str; 3] = ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87"];
 
 /// A linked key whose programs are running. They end when it is dropped.
 pub(crate) struct LinkedKey {
@@ -76,10 +73,10 @@ impl Holders {
             let why = "Ed25519 is only a half: link it with an ML-DSA key, and name their hybrid";
             return Err(Cause::BadLink(why).into());
         }
-        if !ALGORITHMS.contains(&main.algorithm.as_str()) {
-            return Err(main.stop(SignerFault::Protocol("its algorithm is unknown")));
-        }
-        let reported: Scheme = main.algorithm.parse()?;
+        let is_reported = |it: &Scheme| it.name() == main.algorithm && check_shape(*it, 1).is_ok();
+        let reported = Scheme::all().find(is_reported);
+        let reported =
+            reported.ok_or_else(|| main.stop(SignerFault::Protocol("its algorithm is unknown")))?;
         let scheme = wanted.unwrap_or(reported);
         let is_of_scheme = match ed25519 {
             None => scheme == reported,
@@ -87,13 +84,15 @@ impl Holders {
         };
         if !is_of_scheme {
             let found = ed25519.iter().chain([main]).map(|program| program.algorithm.as_str());
-            return Err(Cause::LinkedOtherScheme(found.collect::<Vec<_>>().join(" and "), scheme).into());
+            return Err(
+                Cause::LinkedOtherScheme(found.collect::<Vec<_>>().join(" and "), scheme).into()
+            );
         }
         let invalid = || self.blame(SignerFault::Protocol("its public key is not valid"));
         if main.key.len() != reported.public_key_bytes() {
             return Err(invalid());
         }
-        let raw = [ed25519.as_ref().map_or(&[][..], |half| &half.key), &main.key].concat();
+        let raw = scheme.join(ed25519.as_ref().map_or(&[], |half| &half.key), &main.key);
         let public = PublicKeyFile::from_raw(scheme, &raw).map_err(|_| invalid())?;
         VerifyingKey::of_permitted(&public).map_err(|_| invalid())?;
         Ok(public)
@@ -142,15 +141,27 @@ impl LinkedKey {
                 [] => self.public.verify_message(message, &signature).is_ok(),
                 _ => self.public.verify_raw_with_context(message, context, &signature).is_ok(),
             };
-            if is_valid { Ok(signature) } else { Err(self.holders.blame(SignerFault::WrongSignature)) }
+            if is_valid {
+                Ok(signature)
+            } else {
+                Err(self.holders.blame(SignerFault::WrongSignature))
+            }
         })
     }
 
     fn unverified(&self, message: &[u8], context: &[u8], user: User<'_>) -> Result<Vec<u8>, Error> {
         let Holders { main, ed25519 } = &self.holders;
-        let Some(ed25519) = ed25519 else { return main.sign(message, context, user) };
-        let (scheme, fingerprint) = (self.public.scheme(), self.public.fingerprint());
-        let bound = hybrid::bound_message(scheme.name(), &fingerprint, message);
-        Ok([ed25519.sign(&bound, b"", user)?, main.sign(&bound, b"", user)?].concat())
+        let scheme = self.public.scheme();
+        let Some((ed25519, construction)) = ed25519.as_ref().zip(scheme.construction()) else {
+            if scheme.is_composite() && !context.is_empty() {
+                let why = "takes no context from a signer that holds both halves";
+                return Err(Cause::Unsupported(scheme, why).into());
+            }
+            return main.sign(message, context, user);
+        };
+        let bound = construction
+            .with_bound(self.public.identity(), message, context, |it| Ok(it.to_vec()))?;
+        let classical = ed25519.sign(&bound, b"", user)?;
+        Ok(scheme.join(&classical, &main.sign(&bound, construction.post_quantum_context(), user)?))
     }
 }

@@ -137,7 +137,12 @@ impl User<'_> {
         let given = given.map_err(|own| Error::new(ErrorKind::PassphraseRequired, own))?;
         let standing = self.standing.filter(|_| earlier == 0);
         let Some(answer) = given.as_ref().map(|it| &it[..]).or(standing) else {
-            return Err(if earlier == 0 { Cause::PassphraseRequired } else { Cause::WrongPassphrase }.into());
+            return Err(if earlier == 0 {
+                Cause::PassphraseRequired
+            } else {
+                Cause::WrongPassphrase
+            }
+            .into());
         };
         let text = str::from_utf8(answer).ok().filter(|text| text.len() <= MAX_ANSWER_BYTES);
         let text = text.ok_or(Cause::WrongPassphrase)?;

@@ -157,7 +157,10 @@ impl Scheme {
     /// The scheme without its Ed25519 half.
     #[cfg(feature = "std")]
     pub(crate) fn post_quantum_half(self) -> Self {
-        Self { hybrid: false, ..self }
+        let oid = |scheme: Self| scheme.operations().secrets.pkcs8.as_ref().map(|it| it.oid);
+        let is_half =
+            |other: &Self| self.is_composite() && !other.hybrid && oid(*other) == oid(self);
+        Self::all().find(is_half).unwrap_or(Self { hybrid: false, ..self })
     }
 
     /// How a key's flash form holds the public key.

@@ -135,7 +135,8 @@ impl Signer {
         file.with_message(observer, |message| {
             file.refuse_secret_key(message)?;
             self.keep_other_raw_signature(&file, (message, context), output)?;
-            output.write(&self.sign_raw(message, context).map_err(at(file.path()))?, observer)
+            let signature = self.sign_raw_asking(message, context, observer);
+            output.write(&signature.map_err(at(file.path()))?, observer)
         })
     }
 

@@ -60,7 +60,7 @@ impl Signer {
             };
             let new = match signed.take() {
                 Some(before) if before.file().statements().all(is_same) => before,
-                _ => self.sign(&content.only(digest), &claims)?,
+                _ => self.sign_asking(&content.only(digest), &claims, observer)?,
             };
             let new = signed.insert(new);
             let joined = kept.map_or(Ok(new.clone()), |kept| kept.followed_by(new));

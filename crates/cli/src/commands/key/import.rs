@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use petrel_sig::files::{Input, OutputKind};
-use petrel_sig::frontend::{Cause, MAX_FILE_BYTES, PrecomputedKey};
+use petrel_sig::frontend::{Cause, MAX_FILE_BYTES, PrecomputedKey, scheme_of_pem};
 use petrel_sig::{Error, NewKey, Origin, PublicKeyFile, Scheme, VerifyingKey};
 
 use super::report;
@@ -21,14 +21,14 @@ enum Format {
 }
 
 #[derive(Args)]
-#[command(override_usage = "petrel key import [OPTIONS] --scheme <S> --format <F> -o <OUT> <FILE>")]
+#[command(override_usage = "petrel key import [OPTIONS] --format <F> -o <OUT> <FILE>")]
 #[command(
     after_help = "Example:\n  petrel key import --scheme solmae-512 --format raw key.bin -o device.pub"
 )]
 pub(crate) struct Arguments {
-    /// The key's scheme
-    #[arg(long, value_parser = values::scheme)]
-    scheme: Scheme,
+    /// The key's scheme, which --format raw needs [default: the one that the PEM key names]
+    #[arg(long, value_parser = values::scheme, required_if_eq("format", "raw"))]
+    scheme: Option<Scheme>,
     /// The format of FILE
     #[arg(long)]
     format: Format,
@@ -48,10 +48,14 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let Arguments { scheme, format, secret, file, output, passphrase } = arguments;
     let (frontend, insecure) = (&Frontend::new(global), global.insecure());
     let with_path = |error: Error| error.at(file.path());
-    let scheme = scheme.permit(insecure).map_err(with_path)?;
+    let scheme = scheme.map(|scheme| scheme.permit(insecure)).transpose().map_err(with_path)?;
     let kind = if *secret { OutputKind::SecretKey } else { OutputKind::PublicKey };
     let output = output.plan(passphrase.file().into_iter().chain([file]), kind)?;
     let bytes = file.read(MAX_FILE_BYTES, frontend)?;
+    let scheme = scheme.map_or_else(|| scheme_of_pem(&bytes, *secret), Ok).map_err(|error| {
+        let next_step = "check --format, and that --secret is given only for a secret key";
+        Failure::from(with_path(error)).with_next_step(next_step)
+    })?;
     let refusal = |error: Error| {
         match error.cause() {
         Cause::Unsupported(..) => Failure::usage(error, "use --format raw"),
