@@ -3,6 +3,7 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use clap::Args;
 use petrel_sig::files::Input;
@@ -17,6 +18,8 @@ use crate::{console, terminal};
 const VARIABLE: &str = "PETREL_PASSPHRASE";
 const NEW_VARIABLE: &str = "PETREL_NEW_PASSPHRASE";
 const PROGRAM_VARIABLE: &str = "PETREL_ASKPASS";
+const NO_SOURCE: &str =
+    "use --passphrase-file or PETREL_PASSPHRASE, or name a program in PETREL_ASKPASS";
 const MAX_FILE_BYTES: u64 = 4096;
 const TRIES_AT_A_PROMPT: u32 = 3;
 
@@ -156,11 +159,28 @@ pub(crate) struct Existing {
     /// Read the passphrase from this file, instead of PETREL_PASSPHRASE, PETREL_ASKPASS or a prompt
     #[arg(long, value_name = "FILE", value_parser = input())]
     passphrase_file: Option<Input>,
+    #[arg(skip)]
+    stored_answer: OnceLock<Outcome<Option<Bytes>>>,
 }
 
 impl Existing {
     pub(crate) fn file(&self) -> Option<&Input> {
         self.passphrase_file.as_ref()
+    }
+
+    /// The answer to a `question` from the program of a linked `key`. Only the terminal is asked
+    /// twice about one request, since a token counts each wrong PIN.
+    pub(crate) fn answer(&self, key: &Path, question: &str, earlier: u32) -> Outcome<Bytes> {
+        // The file may be a pipe, which can be read only once.
+        let stored = self.stored_answer.get_or_init(|| stored(self.file(), VARIABLE)).clone()?;
+        let program = Askpass::named_by(&[PROGRAM_VARIABLE]);
+        if earlier > 0 && (stored.is_some() || program.is_some() || terminal::is_under_git()) {
+            let cause = format_args!("{question} after it was answered");
+            return Err(Failure::at(Code::KeyUnusable, key, cause, "check the PIN or passphrase"));
+        }
+        let answer =
+            stored.map_or_else(|| asked(key, question, program.as_ref(), NO_SOURCE), Ok)?;
+        refuse_utf_16(key, &answer).map(|()| answer)
     }
 
     /// The next passphrase to try on `key`, after the `attempts` that were wrong.
@@ -185,9 +205,7 @@ impl Existing {
         };
         attempts.prompts += u32::from(next.is_none());
         let program = Askpass::named_by(&[PROGRAM_VARIABLE]);
-        let next_step =
-            "use --passphrase-file or PETREL_PASSPHRASE, or name a program in PETREL_ASKPASS";
-        let prompt = || asked(key, "Passphrase", program.as_ref(), next_step);
+        let prompt = || asked(key, "Passphrase", program.as_ref(), NO_SOURCE);
         Ok(attempts.last.insert((next.map_or_else(prompt, Ok)?, false)).0.clone())
     }
 }

@@ -1,16 +1,17 @@
-//! Keys as other programs store them, in PEM or DER: ML-DSA in SPKI and PKCS#8 (RFC 9881), and
-//! XMSS in SPKI (RFC 9802).
+//! Keys as other programs store them, in PEM or DER: ML-DSA in SPKI and PKCS#8 (RFC 9881), its
+//! composites in both (draft-ietf-lamps-pq-composite-sigs), and XMSS in SPKI (RFC 9802).
 
 use std::string::String;
 use std::vec::Vec;
 
 use petrel_base::Error as SchemeError;
+use petrel_core::hybrid::Construction;
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
 use pkcs8::der::{Decode, Encode, Tag, Tagged};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
-use super::{PublicKeyFile, SigningKey};
+use super::{PublicKeyFile, SigningKey, VerifyingKey};
 use crate::error::{Cause, Error};
 use crate::formats::{Malformed, armour, foreign};
 use crate::schemes::signers::Pkcs8;
@@ -25,6 +26,12 @@ const OCTET_STRING: u8 = 4;
 /// The OID id-alg-xmss-hashsig of RFC 9802. The key itself names its parameter set.
 const XMSS: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.5.5.7.6.34");
 
+/// The lengths of ML-DSA's expanded secret keys, from table 2 of FIPS 204.
+const EXPANDED_BYTES: [usize; 3] = [2560, 4032, 4896];
+const NO_SEED: SchemeError = SchemeError::InvalidSecretKey(
+    "it holds only the expanded key, and Petrel needs the seed, which that does not give; export it again with its seed, from where it was made",
+);
+
 fn malformed<E>(_: E) -> Error {
     Malformed::Damaged("its DER structure is malformed").into()
 }
@@ -32,12 +39,13 @@ fn malformed<E>(_: E) -> Error {
 fn pkcs8_support(
     scheme: Scheme,
 ) -> Result<(&'static Pkcs8, AlgorithmIdentifierRef<'static>), Error> {
-    let pem = scheme.operations().secrets.pkcs8.as_ref().filter(|_| !scheme.is_hybrid());
-    let pem = pem.ok_or(Cause::Unsupported(
-        scheme,
-        "has no standard PEM form: only ML-DSA keys and XMSS public keys do",
-    ))?;
-    let oid = ObjectIdentifier::new(pem.oid).map_err(malformed)?;
+    let why = "has no standard PEM form: only ML-DSA keys, composite keys and XMSS public keys do";
+    let (pem, oid) = match (&scheme.operations().secrets.pkcs8, scheme.construction()) {
+        (Some(pem), None) => (pem, pem.oid),
+        (Some(pem), Some(Construction::Composite(composite))) => (pem, composite.oid),
+        _ => return Err(Cause::Unsupported(scheme, why).into()),
+    };
+    let oid = ObjectIdentifier::new(oid).map_err(malformed)?;
     Ok((pem, AlgorithmIdentifierRef { oid, parameters: None }))
 }
 
@@ -72,8 +80,27 @@ fn require(
         .ok_or(Malformed::Foreign("a key of another algorithm or parameter set").into())
 }
 
+/// The scheme of a public or a secret key in PEM or DER, by its OID.
+///
+/// # Errors
+/// If it is no such key, or none of a scheme that Petrel has.
+pub fn scheme_of_pem(text: &[u8], is_secret: bool) -> Result<Scheme, Error> {
+    let der = der_of(text, if is_secret { PRIVATE } else { PUBLIC })?;
+    let algorithm = match is_secret {
+        true => PrivateKeyInfoRef::from_der(&der).map_err(malformed)?.algorithm,
+        false => SubjectPublicKeyInfoRef::from_der(&der).map_err(malformed)?.algorithm,
+    };
+    let is_valid = |scheme| {
+        PublicKeyFile::from_pem(scheme, text)
+            .is_ok_and(|key| VerifyingKey::of_permitted(&key).is_ok())
+    };
+    let has_oid = |&scheme: &Scheme| public_algorithm(scheme).is_ok_and(|own| own == algorithm);
+    let scheme = Scheme::all().filter(has_oid).find(|&it| algorithm.oid != XMSS || is_valid(it));
+    Ok(scheme.ok_or(Malformed::Foreign("a key of an algorithm that Petrel cannot import"))?)
+}
+
 impl PublicKeyFile {
-    /// Takes a `PUBLIC KEY` block of ML-DSA or XMSS, or its DER.
+    /// Takes a `PUBLIC KEY` block of ML-DSA, a composite or XMSS, or its DER.
     ///
     /// # Errors
     /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text
@@ -88,8 +115,8 @@ impl PublicKeyFile {
     /// The key as a `PUBLIC KEY` block, which [`from_pem`](Self::from_pem) reads.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA or
-    /// XMSS.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA, a
+    /// composite or XMSS.
     pub fn to_pem(&self) -> Result<String, Error> {
         let algorithm = public_algorithm(self.scheme())?;
         let subject_public_key = BitStringRef::from_bytes(self.as_raw()).map_err(malformed)?;
@@ -102,7 +129,7 @@ impl PublicKeyFile {
 
 impl SigningKey {
     /// Takes an unencrypted `PRIVATE KEY` block of ML-DSA, or its DER, that holds the seed: alone,
-    /// or with the expanded key as OpenSSL writes it.
+    /// or with the expanded key as OpenSSL writes it. A composite's holds its two seeds.
     ///
     /// # Errors
     /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) for other schemes, or if the text
@@ -116,19 +143,17 @@ impl SigningKey {
             SchemeError::InvalidSecretKey("its parts do not belong together; export it again");
         let inner = info.private_key.as_bytes();
         let seed = match inner.strip_prefix(&SEED_ONLY) {
+            _ if scheme.is_composite() => inner,
             _ if inner.len() == 32 => {
                 return Err(Malformed::Foreign(
                     "a bare seed, as Botan writes it and RFC 9881 does not; the last 32 bytes of its DER are the raw key: grep -v - FILE | base64 -d | tail -c 32",
                 )
                 .into());
             }
+            // OpenSSL's `bare-priv` form has no wrapper, and may start with any bytes.
+            _ if EXPANDED_BYTES.contains(&inner.len()) => return Err(NO_SEED.into()),
             Some(seed) => seed,
-            None if inner.first() == Some(&OCTET_STRING) => {
-                return Err(SchemeError::InvalidSecretKey(
-                    "it holds only the expanded key, and Petrel needs the seed, which that does not give; export it again with its seed, from where it was made",
-                )
-                .into());
-            }
+            None if inner.first() == Some(&OCTET_STRING) => return Err(NO_SEED.into()),
             None => {
                 let both = Vec::<&OctetStringRef>::from_der(inner).map_err(malformed)?;
                 let [seed, expanded] = both[..].try_into().map_err(malformed)?;
@@ -145,13 +170,16 @@ impl SigningKey {
         }
     }
 
-    /// The key as an unencrypted `PRIVATE KEY` block, in the seed-only form of RFC 9881.
+    /// The key as an unencrypted `PRIVATE KEY` block, in the seed-only form of RFC 9881. A
+    /// composite's holds the raw key.
     ///
     /// # Errors
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA.
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) unless the scheme is ML-DSA or a
+    /// composite.
     pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
         let (_, algorithm) = pkcs8_support(self.scheme())?;
-        let inner = Zeroizing::new([&SEED_ONLY[..], &self.to_raw()].concat());
+        let header = if self.scheme().is_composite() { &[][..] } else { &SEED_ONLY };
+        let inner = Zeroizing::new([header, &self.to_raw()].concat());
         let info =
             PrivateKeyInfoRef::new(algorithm, OctetStringRef::new(&inner).map_err(malformed)?);
         Ok(armour::encode_block(PRIVATE, &Zeroizing::new(info.to_der().map_err(malformed)?)))
