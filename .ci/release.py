@@ -6,18 +6,29 @@ These are two steps, so that no compiler or package manager runs while the key i
 
 import argparse
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ARCHIVE_FORMAT, ARCHIVE_SUFFIX, COMMAND = (
-    ("zip", ".zip", "bin/petrel.exe")
-    if sys.platform == "win32"
-    else ("gztar", ".tar.gz", "bin/petrel")
+VERSION: str = tomllib.loads((ROOT / "Cargo.toml").read_text(encoding="utf-8"))[
+    "workspace"
+]["package"]["version"]
+ARCHIVE_FORMAT, ARCHIVE_SUFFIX, PROGRAM_SUFFIX = (
+    ("zip", ".zip", ".exe") if sys.platform == "win32" else ("gztar", ".tar.gz", "")
 )
+COMMAND = f"bin/petrel{PROGRAM_SUFFIX}"
+# The package of each program in the archive.
+PROGRAMS = {
+    "petrel": "petrel-cli",
+    "petrel-signer-ssh-agent": "petrel-signer-ssh-agent",
+    "petrel-signer-pkcs11": "petrel-signer-pkcs11",
+}
 COMPLETIONS = {
     "bash": "bash-completion/completions/petrel",
     "elvish": "elvish/lib/petrel.elv",
@@ -41,12 +52,45 @@ def host() -> str:
     return output("rustc", "--print", "host-tuple").strip()
 
 
-def copy_licences_of_dependencies(folder: Path) -> None:
-    """Lists each crate that is linked into the command, and copies the notices that it has."""
-    edges = "--edges=normal,no-proc-macro"
-    tree = output(
-        "cargo", "tree", "--locked", "--package=petrel-cli", "--prefix=none", edges
+def counter_of(version: str) -> int:
+    """A number that rises with the version. A candidate, X.Y.Z-rc.N, comes before its release."""
+    parts = re.fullmatch(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?:-rc\.(\d{1,2}))?", version)
+    if parts is None:
+        sys.exit(f"the version {version} is neither X.Y.Z nor X.Y.Z-rc.N")
+    return int("".join(part.zfill(3) for part in parts.groups("999")))
+
+
+def has_version(name: str, version: str) -> bool:
+    """Whether a file is named for `version`, which a wheel spells 0.2.0rc1 for 0.2.0-rc.1."""
+    spelled = version.replace("-rc.", "rc") if name.endswith(".whl") else version
+    return (
+        re.search(rf"-{re.escape(spelled)}(-(?!rc\.)|\.(tgz|html)$)", name) is not None
     )
+
+
+def build_program(name: str) -> Path:
+    """Builds a program that needs no runtime beside the system's own, and returns its path."""
+    command = ["cargo", "build", "--locked", "--release", "--package", PROGRAMS[name]]
+    environment = dict(os.environ)
+    # On Linux only a dynamic program can load a token's module, and macOS has no static libc.
+    is_dynamic = sys.platform == "darwin" or (
+        sys.platform == "linux" and name == "petrel-signer-pkcs11"
+    )
+    if not is_dynamic:
+        # With a target, the flag does not reach the macros, which cannot be static.
+        command += ["--target", host()]
+        environment["RUSTFLAGS"] = "-C target-feature=+crt-static"
+    command.append("--message-format=json-render-diagnostics")
+    messages = subprocess.check_output(command, cwd=ROOT, env=environment)
+    programs = (json.loads(line).get("executable") for line in messages.splitlines())
+    return Path(next(filter(None, programs)))
+
+
+def copy_licences_of_dependencies(folder: Path) -> None:
+    """Lists each crate that is linked into the programs, and copies the notices that it has."""
+    edges = "--edges=normal,no-proc-macro"
+    packages = (f"--package={package}" for package in PROGRAMS.values())
+    tree = output("cargo", "tree", "--locked", *packages, "--prefix=none", edges)
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
     metadata = output(
         "cargo",
@@ -71,21 +115,20 @@ def copy_licences_of_dependencies(folder: Path) -> None:
             if file.is_file() and file.name.upper().startswith(LICENCE_NAMES):
                 (folder / name).mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, folder / name / file.name)
+    if sys.platform == "linux":
+        index.append("glibc\tLGPL-2.1-or-later\tFree Software Foundation\n")
+        (folder / "glibc").mkdir()
+        for notice in ("doc/libc6/copyright", "common-licenses/LGPL-2.1"):
+            shutil.copy(Path("/usr/share", notice), folder / "glibc")
     (folder / "index.txt").write_text("".join(index), encoding="utf-8")
 
 
 def build_archive(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         prefix = Path(scratch, "prefix")
-        output(
-            "cargo",
-            "install",
-            "--locked",
-            "--no-track",
-            "--path=crates/cli",
-            "--root",
-            prefix,
-        )
+        (prefix / "bin").mkdir(parents=True)
+        for program in PROGRAMS:
+            shutil.copy(build_program(program), prefix / "bin")
         petrel = prefix / COMMAND
         run(petrel, "--quiet", "man", prefix / "share/man/man1")
         for shell, place in COMPLETIONS.items():
@@ -95,7 +138,7 @@ def build_archive(folder: Path) -> None:
         for file in ("README.md", "SECURITY.md", "LICENSE-APACHE", "LICENSE-MIT"):
             shutil.copyfile(ROOT / file, prefix / file)
         copy_licences_of_dependencies(prefix / "share/licenses/petrel")
-        name = f"petrel-{output(petrel, '--version').split()[-1]}-{host()}"
+        name = f"petrel-{VERSION}-{host()}"
         prefix.rename(prefix.with_name(name))
         shutil.make_archive(
             str(folder / name),
@@ -122,7 +165,12 @@ def build_wheel(folder: Path) -> None:
 
 
 def build_npm(folder: Path) -> None:
-    shutil.copy(output(ROOT / "bindings/js/build").splitlines()[-1], folder)
+    """Builds the package, and takes the page out of it for those who have no npm."""
+    package = shutil.copy(output(ROOT / "bindings/js/build").splitlines()[-1], folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.unpack_archive(package, scratch)
+        (page,) = Path(scratch).rglob("*.html")
+        shutil.copyfile(page, folder / f"petrel-{VERSION}.html")
 
 
 PARTS = {"archive": build_archive, "wheel": build_wheel, "npm": build_npm}
@@ -138,7 +186,7 @@ def build(folder: Path, parts: list[str]) -> None:
         PARTS[part](folder)
 
 
-def sign(folder: Path, key: str, public_key: str, counter: str) -> None:
+def sign(folder: Path, key: str, public_key: str, version: str) -> None:
     """Signs with the command in this system's archive, which shows that the archive works."""
     pattern = f"petrel-*-{host()}{ARCHIVE_SUFFIX}"
     archives = list(folder.glob(pattern))
@@ -147,6 +195,10 @@ def sign(folder: Path, key: str, public_key: str, counter: str) -> None:
             f"{folder} must hold one {pattern} to sign with, and holds {len(archives)}"
         )
     files = sorted(file for file in folder.iterdir() if file.suffix != ".pqsig")
+    for file in files:
+        if not has_version(file.name, version):
+            sys.exit(f"{file.name} is not of version {version}")
+    counter = str(counter_of(version))
     with tempfile.TemporaryDirectory() as scratch:
         shutil.unpack_archive(archives[0], scratch)
         petrel = Path(scratch, archives[0].name.removesuffix(ARCHIVE_SUFFIX), COMMAND)
@@ -179,7 +231,7 @@ def main() -> None:
         "-p", "--public-key", required=True, help="the key that users have"
     )
     signing.add_argument(
-        "--counter", required=True, help="a number that rises with each release"
+        "--tag", default=f"v{VERSION}", help="vVERSION, which gives the counter"
     )
     arguments = parser.parse_args()
     folder = arguments.folder.resolve()
@@ -187,7 +239,8 @@ def main() -> None:
         if arguments.step == "build":
             build(folder, arguments.only)
         else:
-            sign(folder, arguments.key, arguments.public_key, arguments.counter)
+            version = arguments.tag.removeprefix("v")
+            sign(folder, arguments.key, arguments.public_key, version)
     except subprocess.CalledProcessError as error:
         sys.exit(f"the release is not complete: {Path(error.cmd[0]).name} failed")
     except OSError as error:

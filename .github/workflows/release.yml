@@ -17,37 +17,38 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-24.04, parts: archive wheel npm }
+          # Debian 12 keeps the wheel and the PKCS#11 signer to glibc 2.34.
+          - { os: ubuntu-24.04, container: "rust:1.95.0-bookworm", parts: archive wheel npm }
+          - { os: ubuntu-24.04-arm, container: "rust:1.95.0-bookworm", parts: archive wheel }
           - { os: macos-15, parts: archive wheel }
           - { os: windows-2025, parts: archive wheel }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        if: runner.os != 'Linux'
         with:
           python-version: "3.12"
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
         if: contains(matrix.parts, 'npm')
         with:
           node-version: 20
+      - name: Install pip
+        if: runner.os == 'Linux'
+        run: |
+          apt-get update -qq && apt-get install -y -qq python3-venv
+          python3 -m venv /opt/python && echo /opt/python/bin >>"$GITHUB_PATH"
       - name: Install Rust and maturin
         run: |
           rustup toolchain install 1.95.0 --profile minimal --no-self-update -t wasm32-unknown-unknown
           rustup default 1.95.0
           pip install 'maturin>=1.9.4,<2'
       - run: python .ci/release.py build dist --only ${{ matrix.parts }}
-      - name: Check that every file has the tag's version
-        run: |
-          for file in dist/*; do
-            case $file in
-              *-"${GITHUB_REF_NAME#v}"-* | *-"${GITHUB_REF_NAME#v}".tgz) ;;
-              *) echo "$file is not of version $GITHUB_REF_NAME" >&2 && exit 1 ;;
-            esac
-          done
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: ${{ matrix.os }}
           path: dist
@@ -61,10 +62,10 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           path: dist
           merge-multiple: true
@@ -75,7 +76,7 @@ jobs:
           PUBLIC_KEY: ${{ vars.PUBLIC_KEY }}
         run: |
           printenv PUBLIC_KEY >release.pub
-          printenv SIGNING_KEY | python3 .ci/release.py sign dist -k - -p release.pub --counter "$GITHUB_RUN_NUMBER"
+          printenv SIGNING_KEY | python3 .ci/release.py sign dist -k - -p release.pub --tag "$GITHUB_REF_NAME"
       - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}

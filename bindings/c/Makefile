@@ -12,17 +12,25 @@ cores := cortex-m4 cortex-m4-soft cortex-m0plus cortex-m33 riscv32
 
 .PHONY: all install $(cores) header check-header
 
+# The static library is linked into one object whose only global symbols are Petrel's. Rust's runtime
+# would otherwise clash with that of another Rust library in the same program.
 all:
 	cargo build --locked --release -p petrel-c
+	mkdir -p "$(built)/c"
+	$(LD) -r --force-group-allocation --gc-sections -o "$(built)/c/petrel.o" \
+	  $$(nm -Dj --defined-only "$(built)/libpetrel.so" | sed 's/^/-u /') "$(built)/libpetrel.a"
+	objcopy --wildcard --keep-global-symbol='petrel_*' -R .llvmbc -R .llvmcmd "$(built)/c/petrel.o"
+	$(AR) rcs "$(built)/c/libpetrel.a" "$(built)/c/petrel.o"
 
 # It builds nothing, so that root needs no Rust.
 install:
 	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(LIBDIR)/pkgconfig"
 	install -m 644 include/petrel.h "$(DESTDIR)$(PREFIX)/include"
-	install -m 644 "$(built)/libpetrel.a" "$(DESTDIR)$(LIBDIR)"
+	install -m 644 "$(built)/c/libpetrel.a" "$(DESTDIR)$(LIBDIR)"
 	install -m 755 "$(built)/libpetrel.so" "$(DESTDIR)$(LIBDIR)/libpetrel.so.0"
 	ln -sf libpetrel.so.0 "$(DESTDIR)$(LIBDIR)/libpetrel.so"
-	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(version)|' \
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(version)|' \
+	  -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|^libdir=$(PREFIX)/|libdir=$${prefix}/|' \
 	  petrel.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/petrel.pc"
 
 cortex-m4: target := thumbv7em-none-eabihf

@@ -2,6 +2,8 @@
 
 import ctypes
 import re
+import shutil
+from pathlib import Path
 
 import petrel_sig
 import pytest
@@ -16,6 +18,25 @@ def test_the_example_is_clean_under_valgrind(build, static):
     assert ("libpetrel.so.0" in run("readelf", "-d", example)) != static
     assert run(*VALGRIND, example, "solmae-512+ed25519", "file") == "file is release 7\n"
     petrel("verify", "-p", "release.pub", "--purpose", "release", "--min-counter", "7", "file")
+
+
+def test_it_links_beside_another_rust_library_and_from_a_moved_prefix(prefix, tmp_path):
+    moved = shutil.copytree(prefix, tmp_path / "moved", symlinks=True)
+    flags = run(
+        "pkg-config", "--define-prefix", "--static", "--cflags", "--libs",
+        moved / "lib/pkgconfig/petrel.pc",
+    )  # fmt: skip
+    assert f"-L{moved}/lib" in flags and str(prefix) not in flags
+    symbols = run("nm", "-gj", "--defined-only", moved / "lib/libpetrel.a").split()
+    assert symbols and all(symbol.startswith("petrel_") for symbol in symbols)
+
+    Path("other.rs").write_text(
+        '#[unsafe(no_mangle)] extern "C" fn other() { _ = std::panic::catch_unwind(|| panic!()) }'
+    )
+    run("rustc", "--crate-type=staticlib", "-Clto", "other.rs")
+    flags = flags.replace("-lpetrel", "-l:libpetrel.a").split()
+    run("cc", C / "examples/host.c", "-Wl,-u,other", "libother.a", *flags, "-o", "both")
+    assert run("./both", "solmae-512+ed25519", "file") == "file is release 7\n"
 
 
 def test_the_contract_holds_under_valgrind(build):

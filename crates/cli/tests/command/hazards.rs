@@ -370,6 +370,13 @@ fn strace_takes_away_syncing_and_only_an_index_is_refused() {
         ran.exits(if needs_an_index { 3 } else { 0 });
         assert_eq!(writer.file(&sandbox, &name).exists(), !needs_an_index, "{}", writer.line);
     }
+    // On macOS a file system may refuse only the full flush. The plain sync that follows is enough
+    // for a signature, and not for an index.
+    let sign = "sign -k a.key file -o flushed";
+    faulty(&sandbox, &["fsync:error=ENOTTY:when=1+2"], sign).ran().exits(0);
+    faulty(&sandbox, &["fsync:error=ENOTTY:when=1+2"], "sign -k x.key file -o index")
+        .ran()
+        .exits(3);
 }
 
 #[test]

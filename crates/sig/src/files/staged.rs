@@ -6,6 +6,8 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(unix)]
+use rustix::io::Errno;
 use tempfile::{Builder, NamedTempFile};
 
 use super::{Locked, uninterrupted};
@@ -250,13 +252,22 @@ pub(crate) fn then_sync(
 }
 
 fn sync(file: &File) -> io::Result<Durability> {
-    file.sync_all().map(|()| Durability::Synced).or_else(judge_failed_sync)
+    let durability = file.sync_all().map(|()| Durability::Synced).or_else(judge_failed_sync)?;
+    // On macOS `sync_all` asks only for a full flush, which SMB refuses. A plain sync then serves
+    // for a signature, but may leave the bytes in the drive's cache, and so not for an index.
+    #[cfg(unix)]
+    if durability == Durability::Unsynced
+        && let Err(error) = rustix::fs::fsync(file)
+    {
+        judge_failed_sync(error.into())?;
+    }
+    Ok(durability)
 }
 
 fn judge_failed_sync(error: io::Error) -> io::Result<Durability> {
-    // On macOS, `ENOTSUP` has no `ErrorKind`.
+    // On macOS, `ENOTSUP` has no `ErrorKind`, and some file systems answer `ENOTTY`.
     #[cfg(unix)]
-    if error.raw_os_error() == Some(rustix::io::Errno::NOTSUP.raw_os_error()) {
+    if let Some(Errno::NOTSUP | Errno::NOTTY) = Errno::from_io_error(&error) {
         return Ok(Durability::Unsynced);
     }
     match error.kind() {
