@@ -62,7 +62,7 @@ enum Command {
     Image(image::Command),
     /// Write a small request, for a key elsewhere to sign a file
     Request(request::Arguments),
-    /// Join co-signers' signatures of one file, or copies of a trust file
+    /// Join co-signers' signatures of one file, manifest or trust file
     Merge(merge::Arguments),
     /// Convert, protect and move keys
     #[command(subcommand)]

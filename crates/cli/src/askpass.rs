@@ -12,7 +12,7 @@ use petrel_sig::frontend::text::shown;
 use crate::failure::{Code, Failure, Outcome};
 use crate::values::with_home;
 
-const MAX_ANSWER_BYTES: usize = 4096;
+const MAX_ANSWER_BYTES: u64 = 4096;
 
 /// A program, and the variable that names it.
 pub(crate) struct Askpass(&'static str, PathBuf);
@@ -33,7 +33,7 @@ impl Askpass {
             let Self(variable, program) = self;
             let cause = format_args!("{variable} ({}) gave no passphrase: {error}", shown(program));
             let next_step =
-                "it must name one program, without arguments, that prints the passphrase";
+                "it must name one executable program, without arguments, that prints the passphrase";
             Failure::at(Code::KeyUnusable, key, cause, next_step)
         })
     }
@@ -42,19 +42,21 @@ impl Askpass {
         let mut command = Command::new(&self.1);
         let mut child =
             command.arg(question).stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
+        let mut output = child.stdout.take().expect("it is piped").take(MAX_ANSWER_BYTES);
         // The buffer never grows, which would leave a copy behind.
-        let mut answer = Zeroizing::new(Vec::with_capacity(2 * MAX_ANSWER_BYTES));
-        let output = child.stdout.take().expect("it is piped");
-        let read = output.take(MAX_ANSWER_BYTES as u64 + 1).read_to_end(&mut answer);
-        if !read.is_ok_and(|length| length <= MAX_ANSWER_BYTES) {
-            _ = child.kill().and_then(|()| child.wait());
-            return Err(io::Error::other("it printed over 4096 bytes"));
+        let (mut line, mut byte) =
+            (Zeroizing::new(Vec::with_capacity(MAX_ANSWER_BYTES as usize)), [0]);
+        while !line.ends_with(b"\n") && output.read(&mut byte)? == 1 {
+            line.push(byte[0]);
         }
-        let status = child.wait()?;
-        if !status.success() {
-            return Err(io::Error::other(format!("it ended with {status}")));
+        let is_too_long = output.limit() == 0;
+        // An agent that the program has started may keep the pipe open, so nobody waits for its end.
+        // A program that floods it finds it closed.
+        std::thread::Builder::new().spawn(move || io::copy(&mut output, &mut io::sink()))?;
+        match child.wait()? {
+            _ if is_too_long => Err(io::Error::other("it printed a line of 4096 bytes or more")),
+            status if status.success() => Ok(line),
+            status => Err(io::Error::other(format!("it ended with {status}"))),
         }
-        let line = answer.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-        Ok(line.to_vec().into())
     }
 }

@@ -84,11 +84,11 @@ pub(crate) fn for_error(error: &Error) -> String {
         Cause::NotASigner(_) => {
             "use a key that `petrel inspect` lists as active for that purpose; an update also takes those of the version before"
         }
-        Cause::NoTrustFile => "give -p the project's trust file, or leave it out",
+        Cause::NoTrustFile => "give -p the project's trust file",
         Cause::NeedsCounter => "pass --counter, with a higher number than the last release had",
         Cause::Withdrawn { .. } => "give the release a higher counter",
         Cause::SignersDisagree(_) => {
-            "find out which is right; `petrel sign`, with the files, takes --name, --purpose and --counter, and --replace starts afresh"
+            "have whoever holds the files sign them with --replace; or, with the files, give your own --name, --purpose and --counter"
         }
         Cause::OtherProject(_) => "check -p, or have the request made again",
         Cause::OtherVersion => "have everyone sign the same draft",
@@ -134,7 +134,7 @@ pub(crate) fn for_error(error: &Error) -> String {
         Cause::OtherList => {
             "keep requests and signatures outside the directory; to co-sign a manifest, make the request with -s; give merge the request's --exclude, --links and --no-modes"
         }
-        Cause::AboutDirectory => "use `petrel manifest merge`",
+        Cause::AboutDirectory => "name its manifest with -o, or use `petrel manifest merge`",
         Cause::LowerCounter => "leave it out",
         Cause::Full => "put this signature in a file of its own, with -o",
         Cause::NewerStatement => "try a newer Petrel",
@@ -312,6 +312,9 @@ pub(crate) fn for_notice(notice: Notice<'_>) -> String {
         Notice::FewSignaturesLeft(..) => "; publish a new key before it runs out",
         Notice::ImageHasNoCounter(_) => "; give imgtool --security-counter",
         Notice::NeedsNewLoader(_) => "; for an older one, sign without -p",
+        Notice::CounterNotRaised(..) => {
+            "; if that one was published, sign again with a higher --counter"
+        }
         Notice::NoSpareKey(_) => "; list more keys that may sign for trust than the threshold",
         Notice::TrustExpiresSoon(..) => {
             "; the project should publish a next version, for `petrel trust update`"

@@ -93,6 +93,16 @@ pub(crate) struct ClaimOptions {
 }
 
 impl ClaimOptions {
+    /// Whether the user has given none of them.
+    pub(crate) fn are_defaults(&self) -> bool {
+        let Self { name, comment, purpose, counter, digest } = self;
+        name.is_none()
+            && comment.is_empty()
+            && purpose.is_none()
+            && counter.is_none()
+            && digest.is_none()
+    }
+
     /// Checks the claims for signing this many files or directories, before any work is done.
     pub(crate) fn checked(&self, subjects: usize) -> Outcome<SignOptions<'_>> {
         if self.name.is_some() && subjects > 1 {

@@ -274,7 +274,14 @@ impl<'a> Wording<'a> {
                     "the signature of {} names no project, and the trust file of {project} requires one",
                     key(statement)
                 ),
-                "it may be another project's; if you maintain this one, sign with -p and the trust file",
+                match *purpose {
+                    "git" => {
+                        "it may be another project's; check commits from before the project had this trust file under its public keys"
+                    }
+                    _ => {
+                        "it may be another project's; if you maintain this one, sign with -p and the trust file"
+                    }
+                },
             ),
             Rule::WrongPurpose => (
                 format!(

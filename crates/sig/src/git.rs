@@ -65,6 +65,7 @@ pub fn verify_git_object(
 /// # Errors
 /// If it is not trusted, is not active, or may not sign for `git`.
 pub fn check_git_signer(trust: &TrustStore, key: Fingerprint) -> Result<(), Error> {
+    trust.check_expiry(now())?;
     trust.check_signer(key, PURPOSE)
 }
 
@@ -73,7 +74,7 @@ fn begin(trust: &TrustStore, signature: &[u8], policy: Policy<'_>) -> Result<Che
     trust.check_signers(&signatures, policy.any_name().purpose(PURPOSE))
 }
 
-/// A commit object, taken apart as git does it: see gitformat-signature(5).
+/// A commit object, taken apart into its signature and the rest: see gitformat-signature(5).
 #[derive(Debug, Default)]
 pub struct Commit<'a> {
     payload: Vec<u8>,
@@ -84,25 +85,17 @@ pub struct Commit<'a> {
 impl<'a> Commit<'a> {
     /// Splits the bytes of the commit whose name, in hexadecimal, is `id`.
     pub fn parse(id: &str, object: &'a [u8]) -> Self {
-        // Each hash function has a header of its own, and neither is signed.
-        let mut headers: [&[u8]; 2] = [b"gpgsig ", b"gpgsig-sha256 "];
-        if id.len() == 64 {
-            headers.reverse();
-        }
-        let (mut commit, mut header) = (Self::default(), None);
+        // Git also leaves the header of the other hash function unsigned. Here it stays in the
+        // payload, since text that is hidden in it can change the author that git shows.
+        let header: &[u8] = if id.len() == 64 { b"gpgsig-sha256 " } else { b"gpgsig " };
+        let (mut commit, mut is_in_signature) = (Self::default(), false);
         let mut lines = object.split_inclusive(|&byte| byte == b'\n');
         for line in lines.by_ref() {
-            let (own, value) = match (header, line.strip_prefix(b" ")) {
-                (Some(open), Some(continuation)) => (Some(open), continuation),
-                _ => {
-                    let own = headers.into_iter().find(|name| line.starts_with(name));
-                    (own, &line[own.map_or(0, <[u8]>::len)..])
-                }
-            };
-            header = own;
-            match own {
-                Some(name) if name == headers[0] => commit.signature.extend(value),
-                Some(_) => {}
+            let continuation = line.strip_prefix(b" ").filter(|_| is_in_signature);
+            let signature = continuation.or(line.strip_prefix(header));
+            is_in_signature = signature.is_some();
+            match signature {
+                Some(part) => commit.signature.extend(part),
                 None => commit.payload.extend(line),
             }
             commit.parents.extend(line.strip_prefix(b"parent ").map(<[u8]>::trim_ascii_end));

@@ -143,7 +143,9 @@ pub use {
 pub use {
     keys::{LockedKey, NewKey, Origin, SigningKey, UnlockedKey},
     observer::{Notice, Observer, PassphraseAnswer, Task, Unattended},
-    signing::{Cosigning, Request, SignOptions, Signer, merge_files, merge_into_manifest},
+    signing::{
+        Cosigning, Request, SignOptions, Signer, merge_files, merge_into_manifest, merge_manifests,
+    },
     trust::{Quorum, Updater},
 };
 

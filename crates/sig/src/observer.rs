@@ -121,6 +121,9 @@ pub enum Notice<'a> {
     NotDeviceBytes(&'a Path, &'static str),
     /// This signature for a device names its project, which a loader of release 0.1.0 cannot read.
     NeedsNewLoader(&'a Path),
+    /// This file held another release of the project, with this counter, and the new one's is no
+    /// higher.
+    CounterNotRaised(&'a Path, u64),
     /// This trust file needs every one of its keys that sign updates.
     NoSpareKey(&'a Path),
     /// This trust file expires at this time, which is within 30 days.
@@ -154,7 +157,7 @@ impl fmt::Display for Notice<'_> {
             ),
             Self::ClaimsDiffer(path, _) => write!(
                 f,
-                "{}: the signers disagree on the name, purpose or counter, so a verifier will not count them all",
+                "{}: the signers disagree on the name, purpose or counter, so a verifier may not count them all",
                 shown(path)
             ),
             Self::ImageHasNoCounter(path) => write!(
@@ -165,6 +168,11 @@ impl fmt::Display for Notice<'_> {
             Self::NeedsNewLoader(path) => write!(
                 f,
                 "{} names its project, so it needs a boot loader with Petrel 0.2.0 or later",
+                shown(path)
+            ),
+            Self::CounterNotRaised(path, counter) => write!(
+                f,
+                "{} held other content with the counter {counter}, so no verifier will take this release as newer",
                 shown(path)
             ),
             Self::NoSpareKey(path) => {

@@ -123,7 +123,7 @@ impl Signatures {
     /// Adds the statements of `other`. It verifies none of them.
     ///
     /// Without keys a merge cannot tell which of two statements of one signer is genuine, so it
-    /// replaces one only by another with the same digest and no lower counter.
+    /// replaces one only by another with the same digest, and no lower counter or earlier time.
     ///
     /// # Errors
     /// If a statement is about other bytes, would lower a counter, is of an unknown version or does
@@ -135,6 +135,14 @@ impl Signatures {
         let mut joined = self.clone();
         for new in other.file().statements() {
             joined.file().statements().try_for_each(|old| may_merge(&old, &new))?;
+            let is_renewal = |old: Statement<'_>| {
+                is_replaced_by(&old, new.signer(), &new.claims())
+                    && old.counter() == new.counter()
+                    && old.time() > new.time()
+            };
+            if joined.file().statements().any(is_renewal) {
+                continue;
+            }
             let kept = joined
                 .file()
                 .entries_without(|old| is_replaced_by(old, new.signer(), &new.claims()));

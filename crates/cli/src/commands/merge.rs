@@ -18,7 +18,7 @@ use crate::values::input;
   petrel merge second.pqsig third.pqsig -o app.tar.gz.pqsig
   petrel merge from-alice.trust from-bob.trust -o app-2.trust")]
 pub(crate) struct Arguments {
-    /// Signatures of one file, or copies of one version of a trust file, that were signed apart
+    /// Signatures of one file or manifest, or copies of a manifest or a trust file, signed apart
     #[arg(required = true, value_name = "SIG", value_parser = input())]
     signatures: Vec<Input>,
     /// The file to add them to, which is made if need be, or -
@@ -46,9 +46,14 @@ pub(crate) fn run(
         ));
         return Ok(());
     }
-    let output =
-        plan.output(output, OutputKind::Signature, Overwrite::Alike).map_err(without_force)?;
-    petrel_sig::merge_files(signatures, &output, *binary, &Frontend::new(global))?;
+    let is_of_manifest =
+        signatures.iter().chain([&output.into()]).any(Input::is_manifest) && !binary;
+    let kind = if is_of_manifest { OutputKind::Manifest } else { OutputKind::Signature };
+    let output = plan.output(output, kind, Overwrite::Alike).map_err(without_force)?;
+    match is_of_manifest {
+        true => petrel_sig::merge_manifests(signatures, &output, &Frontend::new(global))?,
+        false => petrel_sig::merge_files(signatures, &output, *binary, &Frontend::new(global))?,
+    }
     let output = shown(output.path());
     global.inform(format_args!("Merged into {output}; `petrel verify` checks the result"));
     Ok(())

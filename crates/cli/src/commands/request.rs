@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use petrel_sig::Request;
 use petrel_sig::files::{Input, Output, OutputKind, Plan};
 use petrel_sig::frontend::text::shown;
 use petrel_sig::frontend::with_suffix;
+use petrel_sig::{Cosigning, Request};
 
 use crate::facts::RequestFacts;
 use crate::failure::{Failure, Outcome};
@@ -14,6 +14,7 @@ use crate::frontend::Frontend;
 use crate::options::{ClaimOptions, Global, ProjectOption, overwrite};
 use crate::tally::Tally;
 use crate::values::input;
+use crate::verdict::Wording;
 use crate::{console, many};
 
 pub(crate) const EXTENSION: &str = "pqreq";
@@ -22,9 +23,11 @@ pub(crate) const EXTENSION: &str = "pqreq";
 #[command(after_help = "Example:
   petrel request --counter 12 disk.img                    # where the file is
   petrel sign -k offline.key --request disk.img.pqreq     # where the key is
-  petrel verify -p offline.pub disk.img                   # with disk.img.pqsig brought back")]
+  petrel verify -p offline.pub disk.img                   # with disk.img.pqsig brought back
+  petrel request -p app.trust app.manifest                # to co-sign, without the files")]
 pub(crate) struct Arguments {
-    /// The files to have signed, or - for standard input
+    /// The files to have signed, or - for standard input; with -p and no claim, a manifest or a
+    /// .pqsig file is to be co-signed
     #[arg(required = true, value_name = "FILE", value_parser = input())]
     files: Vec<Input>,
     /// Write the request for the one FILE here, or to - [default: FILE.pqreq]
@@ -50,9 +53,19 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let files = many::without_signatures(global, many::distinct(files), false, |_| false);
     let files = many::without_requests(global, files);
     let mut plan = Plan::reading(files.iter().copied().chain(&project.trust))?;
+    let is_signature = |file: &Input| file.path().extension() == Some("pqsig".as_ref());
+    let is_to_cosign = |file: &Input| {
+        project.trust.is_some()
+            && claims.are_defaults()
+            && (is_signature(file) || file.is_manifest())
+    };
     let mut plan_for = |file: &Input| {
         let path = file.path();
-        let beside = || if file.is_stdin() { path.into() } else { with_suffix(path, EXTENSION) };
+        let beside = || match file {
+            _ if file.is_stdin() => path.into(),
+            _ if is_to_cosign(file) && is_signature(file) => path.with_extension(EXTENSION),
+            _ => with_suffix(path, EXTENSION),
+        };
         plan.output(&output.clone().unwrap_or_else(beside), OutputKind::Request, overwrite(*force))
     };
     let jobs = files.iter().map(|&file| Ok((file, plan_for(file)?)));
@@ -63,9 +76,16 @@ pub(crate) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let mut tally = Tally::default();
     many::in_order(
         &jobs,
-        |(file, output)| Request::of_file(*file, output, &options, frontend),
+        |&(file, ref output)| match project.0.as_ref().filter(|_| is_to_cosign(file)) {
+            Some(trust) => Cosigning::open(file.path(), trust, frontend)
+                .and_then(|release| release.request())
+                .map_err(|error| {
+                    Wording::plain(trust, "that it gives").failure(file.path(), &error)
+                }),
+            None => Ok(Request::of_file(file, output, &options, frontend)?),
+        },
         |(_, output), request| {
-            tally.note(&request.map_err(Failure::from).and_then(|it| write(global, output, &it)));
+            tally.note(&request.and_then(|it| write(global, output, &it)));
         },
     );
     tally.finish()

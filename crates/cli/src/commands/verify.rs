@@ -217,6 +217,13 @@ impl Verifier<'_> {
                 );
                 Failure { cause, ..Failure::of(&error) }
             }
+            Cause::Read(cause)
+                if cause.kind() == io::ErrorKind::NotFound
+                    && self.arguments.signature.is_none()
+                    && error.path() == Some(signature.path()) =>
+            {
+                Failure::of(&error).with_next_step("check the path; -s names a signature that lies elsewhere, or the release's manifest")
+            }
             Cause::Write(error) => cannot_pass_on(file, error),
             Cause::Rejected(_, signed) if signed.file().statements().all(is_about_a_list) => {
                 wording.failure(signature.path(), &error)

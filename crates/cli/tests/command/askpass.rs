@@ -31,6 +31,11 @@ fn a_program_gives_the_passphrase_after_the_file_and_the_variable() {
 
     let mut from_home = sandbox.command("sign -k b.key file");
     from_home.env("HOME", sandbox.path("")).env("PETREL_ASKPASS", "~/keychain").ran().exits(0);
+    // What the program leaves running holds its output open until the command has ended.
+    let agent = "(while [ ! -e done ] && [ -e b.key ]; do sleep 1; done) 2>&- & echo open sesame";
+    let agent = program(&sandbox, "agent", agent);
+    sandbox.command("sign -k b.key file").env("PETREL_ASKPASS", agent).ran().exits(0);
+    sandbox.write("done", "");
     // A keychain would give the old passphrase for the new one.
     with("key passphrase b.key").ran().exits(4).says("--new-passphrase-file");
     // Only under git do its programs serve.
@@ -43,7 +48,8 @@ fn a_program_that_fails_floods_or_is_wrong_signs_nothing() {
     sandbox.command("keygen -o b").env("PETREL_PASSPHRASE", "sesame").ran().exits(0);
     for (path, message) in [
         (program(&sandbox, "cancel", "echo sesame; exit 1"), "ended with exit status: 1"),
-        (program(&sandbox, "flood", "exec yes sesame"), "over 4096 bytes"),
+        (program(&sandbox, "flood", "exec yes sesame"), "it ended with"),
+        (program(&sandbox, "line", "exec cat /dev/zero"), "4096 bytes or more"),
         (program(&sandbox, "wrong", "echo barley"), "the passphrase is wrong"),
         (sandbox.path("absent"), "PETREL_ASKPASS"),
     ] {

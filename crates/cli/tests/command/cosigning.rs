@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::projects::{BUILD, project};
+use crate::projects::{BUILD, as_in_0_1_0, project};
 use crate::sandbox::Sandbox;
 
 const COSIGN: &str = "cosign -k alice.key -p app.trust --yes";
@@ -90,4 +90,39 @@ fn a_stronger_key_takes_a_weaker_digest_only_by_name() {
     refuses(&sandbox, cosign, 2, "--digest blake3");
     sandbox.run(&format!("{cosign} --digest blake3")).exits(0);
     sandbox.run("manifest verify dist -p next -s app.manifest").exits(0);
+}
+
+#[test]
+fn requests_and_copies_need_no_files_either() {
+    let sandbox = project("");
+    sandbox.run(&format!("{BUILD} --counter 2")).exits(0);
+    sandbox.run("sign file -k ci.key -p app.trust --counter 3").exits(0);
+    sandbox
+        .run("manifest sign . -k ci.key -p app.trust --counter 2 -o other --exclude *.key")
+        .exits(0);
+    ["dist", "file"]
+        .map(|it| fs::rename(sandbox.path(it), sandbox.path(&format!("{it}.away"))).unwrap());
+    sandbox.write("copy", sandbox.read("app.manifest"));
+    sandbox.run(&format!("{COSIGN} copy")).exits(0);
+
+    sandbox.run("request -p app.trust app.manifest file.pqsig").exits(0);
+    sandbox.run("sign -k bob.key --request --yes app.manifest.pqreq file.pqreq").exits(0);
+    refuses(&sandbox, "merge other -o app.manifest", 1, "not about this list");
+    refuses(&sandbox, "merge file.pqsig -o app.manifest", 1, "not about this list");
+    refuses(&sandbox, "request -p tool.trust copy", 1, "another project");
+    sandbox.run("merge app.manifest.pqsig -o app.manifest").exits(0);
+    sandbox.run("merge app.manifest copy -o all").exits(0);
+    sandbox.run("verify -p app.trust --threshold 3 -s all dist.away/install.sh").exits(0);
+    sandbox.run("verify -p app.trust -s file.pqsig --expect-name file file.away").exits(0);
+}
+
+#[test]
+fn a_keys_statement_for_the_project_supersedes_its_plain_one() {
+    let sandbox = project("");
+    as_in_0_1_0(&sandbox, "app.trust");
+    sandbox.run("sign file -k bob.key --counter 5").exits(0);
+    sandbox.run("sign file -k bob.key -p app.trust --counter 0").exits(0);
+    sandbox.run(&format!("{COSIGN} file.pqsig")).exits(0).says("counter 0").omits("counter 5");
+    sandbox.run("sign file -k carol.key -p app.trust").exits(0).says("3 (alice, bob, carol)");
+    sandbox.run("sign file -k ci.key -p app.trust --counter 9").exits(0).says("signatures: 4");
 }

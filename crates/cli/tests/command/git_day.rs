@@ -98,6 +98,16 @@ fn real_git_history_passes_the_gate_only_if_every_commit_is_signed() {
 
         // A key that the trust file keeps from git makes no commit.
         git(sandbox, "commit --allow-empty -m ci -S../ci.key").exits(128);
+        let trust = sandbox.text("app.trust");
+        sandbox.write("app.trust", trust.replacen("never", "2020-01-01T00:00:00Z", 1));
+        git(sandbox, "commit --allow-empty -m late").exits(128);
+        sandbox.write("app.trust", trust);
+
+        // A tag in the name of the range's start does not move that.
+        git(sandbox, &format!("update-ref refs/remotes/origin/main {base}")).exits(0);
+        git(sandbox, &format!("update-ref refs/tags/origin/main {unsigned}")).exits(0);
+        git(sandbox, "config core.warnAmbiguousRefs false").exits(0);
+        petrel(sandbox, "verify origin/main..HEAD").exits(3).says("ambiguous");
 
         // Neither a replacement nor a shallow clone hides a commit.
         git(sandbox, &format!("replace {unsigned} {base}")).exits(0);
@@ -110,10 +120,13 @@ fn real_git_history_passes_the_gate_only_if_every_commit_is_signed() {
         for (old, new) in [
             ("\ntip", "\ntop"),
             ("\ngpgsig", "\ngpgsig-extra x\ngpgsig"),
+            ("\nauthor", "\ngpgsig-sha256 x\0author Eve <e@example.org> 1 +0000\nauthor"),
+            ("\nauthor", "\ngpgsig x\nauthor"),
             ("-----END", "x-----END"),
         ] {
             sandbox.write("forged", genuine.replacen(old, new, 1));
-            let forged = git(sandbox, "hash-object -w -t commit ../forged").exits(0).text();
+            let forged =
+                git(sandbox, "hash-object -w --literally -t commit ../forged").exits(0).text();
             petrel(sandbox, &format!("verify {retired}..{}", forged.trim())).exits(1);
         }
     }

@@ -290,6 +290,24 @@ fn a_signature_for_a_device_says_that_it_needs_a_new_loader() {
 }
 
 #[test]
+fn a_replaced_key_keeps_its_purposes_and_a_reused_counter_is_pointed_out() {
+    let sandbox = project("");
+    sandbox.write("new/ci.pub", sandbox.read("a.pub"));
+    sandbox.run("trust edit app.trust -o next --revoke ci --add new/ci.pub").exits(0);
+    sandbox.run("trust sign next -k a.key --yes").exits(4);
+
+    sandbox.run(&format!("{BUILD} --counter 10")).exits(0).omits("warning");
+    sandbox.run(&format!("{BUILD} --counter 10")).exits(0).omits("warning");
+    sandbox.write("dist/install.sh", "the next script");
+    sandbox
+        .run(&format!("{BUILD} --counter 10"))
+        .exits(0)
+        .says("other content with the counter 10");
+    sandbox.write("dist/install.sh", "a third");
+    sandbox.run(&format!("{BUILD} --counter 11")).exits(0).omits("warning");
+}
+
+#[test]
 fn a_users_flags_only_tighten_the_rules() {
     let sandbox = project("--max-age 2d --min-counter 5");
     for owner in ["alice", "bob"] {
@@ -320,6 +338,7 @@ fn a_trust_file_warns_of_its_last_month_and_of_having_no_spare_key() {
     edit("--expires 29d").exits(0).says("warning: next expires at");
     edit("--retire carol=1").exits(0).says("losing one key would end all updates");
     edit("--expires soon").exits(2);
+    edit("--max-age 0d").exits(2).says("would verify nothing");
 
     edit("--threshold 1 --expires 2999-01-31T00:00:00Z").exits(0);
     sandbox.run("sign file -k alice.key -p next --counter 1").exits(0);

@@ -154,9 +154,7 @@ impl Input {
         observer: &dyn Observer,
     ) -> Result<Zeroizing<Vec<u8>>, Error> {
         match self.read(MAX_FILE_BYTES, observer) {
-            Err(_) if self.heading() == Some(Heading::Manifest) => {
-                self.read(MAX_MANIFEST_BYTES, observer)
-            }
+            Err(_) if self.is_manifest() => self.read(MAX_MANIFEST_BYTES, observer),
             read => read,
         }
     }
@@ -172,6 +170,12 @@ impl Input {
     #[doc(hidden)]
     pub fn is_trust_file(&self) -> bool {
         self.heading() == Some(Heading::TrustFile)
+    }
+
+    /// Whether it is a regular file that starts as a manifest does.
+    #[doc(hidden)]
+    pub fn is_manifest(&self) -> bool {
+        self.heading() == Some(Heading::Manifest)
     }
 
     /// Reads a key, a signature file, a request or a trust file, and calls `parse` on it.

@@ -5,9 +5,9 @@ use std::vec::Vec;
 
 use petrel_core::{Claims, Content, Digest, Fingerprint, Statement, Subject};
 
-use super::Signer;
-use super::intent::{Intent, agreed};
+use super::intent::{Intent, agreed, without_superseded};
 use super::joining::Joint;
+use super::{Request, Signer};
 use crate::clock::now;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, OutputKind, Overwrite, Plan};
@@ -112,14 +112,22 @@ impl<'a> Cosigning<'a> {
     /// # Errors
     /// If its signature would not count, or it is stronger than the digest.
     pub fn check_signer(&self, scheme: Scheme, key: Fingerprint) -> Result<(), Error> {
-        self.intent(key)?.check_counts(Some(key))?;
+        self.intent(Some(key))?.check_counts(Some(key))?;
         scheme.check_digest(self.digest, self.allowed_digest).map_err(at(self.output.path()))
     }
 
+    /// Asks a key on another machine to co-sign it.
+    ///
+    /// # Errors
+    /// If the trust file has expired.
+    pub fn request(&self) -> Result<Request, Error> {
+        Request::new(&self.content, self.digest, &self.intent(None)?.claims)
+    }
+
     /// The agreed claims at the current time. A key that signs again keeps its own comment.
-    fn intent(&self, key: Fingerprint) -> Result<Intent<'_>, Error> {
+    fn intent(&self, key: Option<Fingerprint>) -> Result<Intent<'_>, Error> {
         let first = self.statements().next().ok_or(Cause::NewerStatement)?;
-        let own = self.statements().find(|signed| signed.signer() == key);
+        let own = self.statements().find(|signed| Some(signed.signer()) == key);
         let claims: Claims<'_> = first.claims().comment(own.map_or("", |own| own.comment()));
         let claims = claims.project(self.trust.project_file()?.project()).time(now());
         Ok(Intent { trust: Some(self.trust), ..Intent::chosen(claims) })
@@ -147,7 +155,7 @@ fn passing<'s>(
     }
     match passed.is_empty() {
         true => Err(refusal.unwrap_or(Cause::NewerStatement.into())),
-        false => Ok(passed),
+        false => Ok(without_superseded(passed)),
     }
 }
 
@@ -160,7 +168,7 @@ impl Signer {
     pub fn cosign(&self, release: &Cosigning<'_>, observer: &dyn Observer) -> Result<(), Error> {
         release.check_signer(self.scheme(), self.fingerprint())?;
         let Cosigning { output, content, digest, .. } = release;
-        let (intent, path) = (release.intent(self.fingerprint())?, output.path());
+        let (intent, path) = (release.intent(Some(self.fingerprint()))?, output.path());
         let Some(list) = &release.list else {
             return self.write_statement((content, intent), *digest, output, false, observer);
         };

@@ -7,8 +7,8 @@ use petrel_core::{Claims, Content, Fingerprint, SignatureFile, Statement};
 
 use crate::error::{Cause, Error};
 use crate::observer::{Notice, Observer};
-use crate::signatures::Signatures;
-use crate::trust::TrustStore;
+use crate::signatures::{Signatures, is_about};
+use crate::trust::{SignatureOrManifest, TrustStore};
 
 /// The claims that a signer means to make, and which of them are its choice rather than defaults.
 #[derive(Clone, Copy)]
@@ -40,15 +40,17 @@ impl<'a> Intent<'a> {
                 && trust.check_alone(*old).and_then(|check| check.finish_with(content)).is_ok()
         };
         let statements = earlier.into_iter().flat_map(|earlier| earlier.file().statements());
-        let verified: Vec<_> = statements.filter(is_cosigner).collect();
+        let verified = without_superseded(statements.filter(is_cosigner).collect());
         claims.purpose =
             agreed(&verified, "purpose", Statement::purpose)?.unwrap_or(claims.purpose);
         if !self.chose_name {
             claims.name = agreed(&verified, "name", Statement::name)?.unwrap_or(claims.name);
         }
         if !self.chose_counter {
-            // A signer who gave no counter has signed 0.
-            let counter = agreed(&verified, "counter", Statement::counter)?.filter(|&it| it > 0);
+            // Only a signer who names no project can have left the counter out, and signed 0.
+            let is_bound = verified.iter().any(|old| !old.project().is_empty());
+            let counter = agreed(&verified, "counter", Statement::counter)?;
+            let counter = counter.filter(|&counter| counter > 0 || is_bound);
             claims.counter = counter.ok_or(Cause::NeedsCounter)?;
         }
         Ok(Self { trust: self.trust, ..Self::chosen(claims) })
@@ -62,6 +64,27 @@ impl<'a> Intent<'a> {
         match self.chose_counter && counter < minimum {
             true => Err(Cause::Withdrawn { counter, minimum }.into()),
             false => Ok(()),
+        }
+    }
+
+    /// Under a trust file, warns if the `stored` output holds another release than `content`, and
+    /// this one's counter is no higher.
+    pub(super) fn review_counter(
+        &self,
+        stored: &[u8],
+        content: &Content,
+        path: &Path,
+        observer: &dyn Observer,
+    ) {
+        let Self { claims, trust: Some(trust), .. } = self else { return };
+        let Ok(stored) = SignatureOrManifest::parse(stored.to_vec()) else { return };
+        let is_other_release = |old: &Statement<'_>| {
+            (old.purpose() == claims.purpose && old.counter() >= claims.counter)
+                && !is_about(old, claims.subject, content)
+                && trust.check_alone(*old).is_ok()
+        };
+        if let Some(old) = stored.signatures().file().statements().find(is_other_release) {
+            observer.notice(Notice::CounterNotRaised(path, old.counter()));
         }
     }
 
@@ -101,6 +124,18 @@ impl<'a> Intent<'a> {
         }
         Ok(())
     }
+}
+
+/// The `verified` statements, less each that names no project if its key has since named one.
+pub(super) fn without_superseded(verified: Vec<Statement<'_>>) -> Vec<Statement<'_>> {
+    let is_superseded = |old: &Statement<'_>| {
+        let is_newer = |new: &Statement<'_>| {
+            (new.signer(), new.purpose()) == (old.signer(), old.purpose())
+                && !new.project().is_empty()
+        };
+        old.project().is_empty() && verified.iter().any(is_newer)
+    };
+    verified.iter().filter(|old| !is_superseded(old)).copied().collect()
 }
 
 /// The one `value` that all `statements` have, if there are any. `claim` names it in the error.

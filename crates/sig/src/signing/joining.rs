@@ -44,6 +44,8 @@ impl Signer {
             let mut intent =
                 intent.settled(earlier.as_ref(), &content).map_err(at(output.path()))?;
             intent.check_counts(Some(self.fingerprint()))?;
+            stored
+                .inspect(|stored| intent.review_counter(stored, &content, output.path(), observer));
             let mut kept = None;
             if let Some(earlier) = &earlier {
                 intent = self.keeping_counter(intent, earlier, &content)?;

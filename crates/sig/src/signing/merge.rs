@@ -10,10 +10,11 @@ use super::intent::Intent;
 use crate::error::{Cause, Error, at};
 use crate::files::{Input, Output, interruptible};
 use crate::formats::MAX_FILE_BYTES;
-use crate::manifest::{Listing, Selection};
+use crate::manifest::{Listing, Selection, SignedManifest};
 use crate::observer::Observer;
 use crate::schemes::Scheme;
 use crate::signatures::{Signatures, is_about};
+use crate::trust::SignatureOrManifest;
 
 /// Adds the signature files `inputs`, all about one file, to `output`, which is made if need be.
 /// The result is in the binary form if `is_binary`, or if `output` was.
@@ -72,20 +73,59 @@ pub fn merge_into_manifest(
     })
 }
 
+/// Adds `inputs` to the manifest at `output`, without its directory. Each is a copy of that manifest,
+/// or a signature file that answers a request to co-sign it. `output` is made if one is a copy.
+///
+/// # Errors
+/// As [`merge_files`], and if a list or a statement is about another directory.
+pub fn merge_manifests(
+    inputs: &[Input],
+    output: &Output,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    let (output, mut first) = (output.appending_unless_stream()?, None::<SignedManifest>);
+    let files = read_each(inputs, |input| match SignatureOrManifest::open(input, observer)? {
+        SignatureOrManifest::Signature(signatures) => Ok(signatures),
+        SignatureOrManifest::Manifest(copy) => {
+            let signatures = copy.signatures().clone();
+            first.get_or_insert(copy);
+            Ok(signatures)
+        }
+    })?;
+    output.update(observer, |stored| {
+        let stored = stored.map(SignedManifest::parse).transpose().map_err(at(output.path()))?;
+        let base = stored.as_ref().or(first.as_ref()).ok_or(Cause::OtherList)?;
+        let list = base.unverified_list().map_err(at(output.path()))?;
+        let content = list.content();
+        require(&files, Cause::OtherList, |new| is_about(new, Subject::Directory, &content))?;
+        let all = merged(stored.map(|stored| stored.signatures().clone()), &files, observer)?;
+        Ok(SignedManifest::new(&list, all)
+            .ok_or_else(|| Cause::TooLarge.at(output.path()))?
+            .to_text())
+    })
+}
+
 type Files<'a> = [(&'a Path, Signatures)];
 
-/// Reads the files to merge. It fails once they exceed the limits of one signature file, which
-/// bounds the memory used.
 fn read_all<'a>(
     inputs: &'a [Input],
     observer: &dyn Observer,
+) -> Result<Vec<(&'a Path, Signatures)>, Error> {
+    read_each(inputs, |input| Signatures::open(input, observer))
+}
+
+/// Calls `open` on the files to merge. It fails once they exceed the limits of one signature file, which
+/// bounds the memory used.
+fn read_each<'a>(
+    inputs: &'a [Input],
+    mut open: impl FnMut(&Input) -> Result<Signatures, Error>,
 ) -> Result<Vec<(&'a Path, Signatures)>, Error> {
     if !(1..=SignatureFile::MAX_STATEMENTS).contains(&inputs.len()) {
         return Err(Cause::TooManyFiles.into());
     }
     let mut total = 0;
     let read = |input: &'a Input| {
-        let signatures = Signatures::open(input, observer)?;
+        let signatures = open(input)?;
         total += signatures.as_binary().len() as u64;
         let refusal = match signatures.file().newer_statements() {
             0 if total <= MAX_FILE_BYTES => return Ok((input.path(), signatures)),

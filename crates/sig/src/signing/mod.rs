@@ -23,7 +23,7 @@ use std::vec::Vec;
 use petrel_core::{Claims, Content, Fingerprint, Hasher};
 
 pub use cosign::Cosigning;
-pub use merge::{merge_files, merge_into_manifest};
+pub use merge::{merge_files, merge_into_manifest, merge_manifests};
 pub use options::SignOptions;
 pub use request::Request;
 

@@ -141,6 +141,16 @@ fn a_statement_and_a_request_name_their_project_as_documented() {
 }
 
 #[test]
+fn a_merge_keeps_a_keys_renewed_statement_in_either_order() {
+    let (key, content) = (frozen_key("solmae-512"), Content::of(b"abc", &[Digest::Sha256]));
+    let [old, renewed] = [1, 2].map(|time| key.sign(&content, &Claims::new().time(time)).unwrap());
+    for (mut first, second) in [(old.clone(), &renewed), (renewed.clone(), &old)] {
+        first.merge(second).unwrap();
+        assert_eq!(first, renewed);
+    }
+}
+
+#[test]
 fn a_later_releases_statement_is_skipped_and_kept() {
     let file = binary("solmae-512.pqsig");
     let signed = SignatureFile::parse(&file).unwrap().statements().next().unwrap();

@@ -75,7 +75,11 @@ pub(crate) fn run() -> Outcome {
         (&Frontend::with_passphrase(&global, &passphrase), &Input::from_argument("-"));
     match arguments.verify {
         Some(signature) => verify(payload, &signature, frontend),
-        None => sign(payload, &with_home(&arguments.key.unwrap_or_default()), frontend),
+        None => sign(payload, &with_home(&arguments.key.unwrap_or_default()), frontend)
+            .inspect_err(|failure| {
+                // Older versions of git say only that signing has failed.
+                crate::terminal::tell(failure);
+            }),
     }
 }
 
@@ -146,7 +150,8 @@ fn refusal(trust: &TrustStore, error: &Error) -> Failure {
             ));
         }
         if status == "EXPKEYSIG" {
-            failure = failure.with_next_step("have an active key sign a later commit or a tag");
+            failure =
+                failure.with_next_step("`petrel git verify --allow-retired` checks old history");
         } else if status == "BADSIG" {
             failure = failure.with_next_step("do not trust it");
         }

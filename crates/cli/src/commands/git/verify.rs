@@ -1,6 +1,5 @@
 //! `petrel git verify`
 
-use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,7 +9,7 @@ use petrel_sig::frontend::text::escaped;
 use petrel_sig::frontend::{Commit, MAX_FILE_BYTES};
 use petrel_sig::{ErrorKind, Policy};
 
-use super::{cannot_run_git, git, trusted_keys};
+use super::{cannot_run_git, trusted_keys};
 use crate::console;
 use crate::failure::{Code, Failure, Outcome};
 use crate::frontend::Frontend;
@@ -87,15 +86,22 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
 
 /// A line for each commit of `range`, with its name and those of the parents that git follows.
 fn list(range: &[String]) -> Outcome<String> {
-    const NEXT_STEP: &str = "give a range of commits, such as origin/main..HEAD";
-    let mut arguments: Vec<&dyn AsRef<OsStr>> =
-        vec![&AS_STORED, &"rev-list", &"--parents", &"--end-of-options"];
-    arguments.extend(range.iter().map(|part| part as &dyn AsRef<OsStr>));
-    arguments.push(&"--");
-    let listing = git(&arguments, NEXT_STEP)?.filter(|listing| !listing.is_empty());
-    listing.ok_or_else(|| {
-        Failure::usage("the range holds no commit, so nothing was verified", NEXT_STEP)
-    })
+    const NEXT_STEP: &str = "give a range of commits, such as origin/main..HEAD, and fetch both ends; spell an ambiguous name in full, from refs/";
+    let mut command = Command::new("git");
+    command.args([AS_STORED, "-c", "core.warnAmbiguousRefs=true", "rev-list", "--parents"]);
+    let output =
+        command.arg("--end-of-options").args(range).arg("--").stdin(Stdio::null()).output();
+    let output = output.map_err(cannot_run_git)?;
+    // Git only warns of a tag that has a branch's name, though anyone who can push one then chooses
+    // where the range starts.
+    if !output.status.success() || !output.stderr.is_empty() {
+        let cause = format_args!("git says: {}", escaped(output.stderr.trim_ascii()));
+        return Err(Failure::new(Code::File, cause, NEXT_STEP));
+    }
+    match String::from_utf8_lossy(&output.stdout).into_owned() {
+        listing if !listing.is_empty() => Ok(listing),
+        _ => Err(Failure::usage("the range holds no commit, so nothing was verified", NEXT_STEP)),
+    }
 }
 
 /// Calls `visit` on the position and the bytes of each of the objects `ids`, from one run of git.

@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
     /// Revoke all of the owner's keys, for good; repeatable
     #[arg(long, value_name = "OWNER")]
     revoke: Vec<String>,
-    /// Add a key, whose owner is the file's stem; repeatable
+    /// Add a key, whose owner is the file's stem, with the purposes of that owner's last key; repeatable
     #[arg(long, value_name = "OWNER.pub")]
     add: Vec<PathBuf>,
     /// How many keys must sign a release or an update
@@ -69,6 +69,9 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     next.write(&output, frontend)?;
     if next.changes().is_empty() {
         global.inform("The new version changes nothing");
+    }
+    if next.min_counter() < previous.min_counter() {
+        global.inform("Releases that the version before withdrew will verify again");
     }
     if next.format() > previous.format() {
         global.inform("Users need Petrel 0.2.0 or later to follow this version");

@@ -67,7 +67,8 @@ impl TrustDraft {
         Ok(Self { file, previous: None })
     }
 
-    /// Adds an active key, which may sign for any purpose.
+    /// Adds an active key. It has the purposes of the owner's last key, and a new owner's may sign
+    /// for any.
     ///
     /// # Errors
     /// If `owner` is outside the limits of a project's name, or there are 1000 keys already.
@@ -75,7 +76,9 @@ impl TrustDraft {
         if self.file.keys.len() == MAX_KEYS {
             return Err(over_limit("a trust file lists at most 1000 keys"));
         }
-        let (owner, purposes) = (checked_name(owner)?, String::new());
+        let last = self.file.keys.iter().rfind(|listed| listed.owner == owner);
+        let purposes = last.map_or(String::new(), |last| last.purposes.clone());
+        let owner = checked_name(owner)?;
         self.file.keys.push(ListedKey { owner, status: KeyStatus::Active, purposes, key });
         Ok(self)
     }
@@ -167,6 +170,9 @@ impl TrustDraft {
             let version = previous.version.checked_add(1);
             file.version = version.ok_or_else(|| over_limit("it has the last version there is"))?;
             file.changes = file.changes_since(previous);
+        }
+        if file.max_age == Some(0) {
+            return Err(over_limit("a maximum age of 0 would verify nothing"));
         }
         file.check_soundness().map_err(Cause::BadDraft)?;
         if file.to_text().len() > MAX_UNSIGNED_BYTES {
