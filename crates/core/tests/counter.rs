@@ -224,7 +224,7 @@ fn a_cut_in_the_first_raise_leaves_zero_or_the_new_value() {
 
 /// A frozen counter, on flash with these words.
 fn frozen(name: &str, word_bytes: usize) -> Flash {
-    let bytes = std::fs::read(format!("tests/frozen/counter/{name}.bin")).unwrap();
+    let bytes = std::fs::read(format!("../sig/tests/frozen/counter/{name}.bin")).unwrap();
     let is_erased = |record: &[u8]| record.iter().all(|&byte| byte == 0xff);
     let records = bytes.chunks(word_bytes.max(32));
     let words = records.flat_map(|record| {

@@ -39,7 +39,7 @@ pub(crate) fn run(
         let (page, mut text) = (Man::new(command), Vec::new());
         page.render(&mut text).map_err(failure)?;
         pages.push((
-            plan.file(&directory.join(page.get_filename()), PAGE, Overwrite::Alike)
+            plan.file(directory.join(page.get_filename()), PAGE, Overwrite::Alike)
                 .map_err(without_force)?,
             text,
         ));

@@ -5,14 +5,16 @@
 //! which `paired_chain` runs two side by side.
 
 #[cfg(any(test, feature = "testing", all(target_arch = "x86_64", target_feature = "sse2")))]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "`products` uses a part"))]
 mod field;
 #[cfg(any(test, feature = "testing", all(target_arch = "x86_64", target_feature = "sse2")))]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "`products` uses a part"))]
 mod lanes;
 #[cfg(any(test, all(target_arch = "x86_64", target_feature = "sse2")))]
 pub(super) mod paired_chain;
-#[cfg(any(test, feature = "testing", all(target_arch = "x86_64", target_feature = "sse2")))]
+#[cfg(any(test, all(target_arch = "x86_64", target_feature = "sse2")))]
 pub(super) mod quad;
-#[cfg(any(test, feature = "testing", all(target_arch = "x86_64", target_feature = "sse2")))]
+#[cfg(any(test, all(target_arch = "x86_64", target_feature = "sse2")))]
 pub(super) mod split_sum;
 #[cfg(all(test, feature = "std"))]
 mod tests;

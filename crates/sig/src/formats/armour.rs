@@ -167,7 +167,10 @@ pub(crate) fn take_block(text: &mut &[u8], label: &str) -> Result<Option<Vec<u8>
     let end = find(rest, 0, &marker("END", label)).ok_or(NO_END)?;
     *text = &rest[end.end..];
     let digits = &rest[..end.start];
-    public_engine().decode(digits).map(Some).map_err(|_| damaged_base64(digits))
+    let mut block = alloc::vec![0; digits.len().div_ceil(4) * 3];
+    let length = public_engine().decode_slice(digits, &mut block);
+    block.truncate(length.map_err(|_| damaged_base64(digits))?);
+    Ok(Some(block))
 }
 
 /// A fast decoder, which is not constant-time.

@@ -29,8 +29,11 @@ use crate::{
 /// A key that has been checked and prepared, once, for any number of verifications. Clones share
 /// it.
 #[derive(Clone)]
-pub struct VerifyingKey(Arc<Prepared>);
+pub struct VerifyingKey(Prepared);
 
+/// Not behind a pointer of its own: the unused bytes of an absent field would carry whatever was on
+/// the stack, such as a BFP key, to the heap.
+#[derive(Clone)]
 struct Prepared {
     scheme: Scheme,
     identity: Identity,
@@ -118,7 +121,7 @@ impl VerifyingKey {
     ) -> Result<Self, Error> {
         let ed25519 = identity.ed25519.as_ref().map(ed25519::PublicKey::parse).transpose()?;
         let ed25519 = ed25519.map(ed25519::PreparedKey::new);
-        Ok(Self(Arc::new(Prepared { scheme, identity, public, ed25519, post_quantum })))
+        Ok(Self(Prepared { scheme, identity, public, ed25519, post_quantum }))
     }
 
     /// The public key as it is stored.

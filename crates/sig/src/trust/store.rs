@@ -32,8 +32,8 @@ pub struct TrustStore {
     pub(super) files: KeyFiles,
 }
 
-/// A trust file, with a place for each of its keys. A key is prepared when a statement first names
-/// it.
+/// A trust file, with a place for each of its keys. Every key has been checked, but a prepared
+/// one is kept only once a statement has named it.
 #[derive(Debug)]
 struct Pinned {
     file: TrustFile,
@@ -77,9 +77,9 @@ impl TrustStore {
     /// Trusts the keys of `file`, whose rules then tighten every policy.
     ///
     /// # Errors
-    /// If a key that is not revoked is insecure, and that is refused.
+    /// If a key that is not revoked is invalid, or insecure and that is refused.
     pub fn from_trust_file(file: TrustFile, insecure: Insecure) -> Result<Self, Error> {
-        file.unrevoked().try_for_each(|key| key.scheme().permit(insecure).map(drop))?;
+        file.unrevoked().try_for_each(|key| VerifyingKey::new(key, insecure).map(drop))?;
         let prepared = file.keys().iter().map(|_| OnceBox::new()).collect();
         Ok(Self { pinned: Some(Arc::new(Pinned { file, prepared })), ..Self::default() })
     }

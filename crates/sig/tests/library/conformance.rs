@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use petrel_sig::frontend::Cause;
 use petrel_sig::{
-    Accepted, Error, Insecure, Policy, PublicKeyFile, Scheme, Signatures, SigningKey, Status,
-    TrustFile, TrustStore, Unattended, VerifyingKey,
+    Accepted, Error, ErrorKind, Insecure, Policy, PublicKeyFile, Scheme, Signatures, SigningKey,
+    Status, TrustFile, TrustStore, Unattended, VerifyingKey,
 };
 use petrel_testkit::{Value, cases, hex_field, read_json, same_on_each_backend};
 
@@ -170,6 +171,14 @@ fn policy(rules: &Value) -> Policy<'_> {
     })
 }
 
+/// The vectors tell a reserved message from other invalid signatures, which share its kind.
+fn verdict_of(error: &Error) -> String {
+    match (error.kind(), error.cause()) {
+        (ErrorKind::InvalidSignature, Cause::ReservedMessage) => "ReservedPrefix".into(),
+        (kind, _) => format!("{kind:?}"),
+    }
+}
+
 fn run_files(are_slow: bool, at_least: usize) {
     let (mut count, mut wrong) = (0, Vec::new());
     for (path, file) in files().filter(|(_, file)| file["slow"] == are_slow) {
@@ -177,8 +186,7 @@ fn run_files(are_slow: bool, at_least: usize) {
         let can_run = |case: &&Value| cfg!(target_os = "linux") || case["type"] != "directory";
         for case in cases(&file, "cases").iter().filter(can_run) {
             let (outcome, number) = shared.judge(case);
-            let verdict =
-                outcome.as_ref().map_or_else(|it| format!("{:?}", it.kind()), |()| "Valid".into());
+            let verdict = outcome.as_ref().map_or_else(verdict_of, |()| "Valid".into());
             let is_found = |stated| text(stated).parse().ok() == number;
             if case["verdict"] != verdict || !case.get("result").is_none_or(is_found) {
                 wrong.push(format!("{}: {}: {outcome:?} {number:?}", path.display(), case["name"]));
