@@ -7,7 +7,7 @@ use petrel_sig::{Digest, Insecure};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyMemoryView, PyString};
+use pyo3::types::{PyBytes, PyMemoryView, PySlice, PyString};
 
 use crate::errors::raised;
 
@@ -75,25 +75,47 @@ impl<'py> FromPyObject<'_, 'py> for Data {
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         // Only the object's type decides. A memory map has `read` too, but that starts at its
-        // cursor, so a failure to copy the map must not make it a stream.
+        // cursor, so no failure may make it a file.
         match PyMemoryView::from(&object) {
+            Ok(_) if object.is_instance_of::<PyBytes>() => object.extract().map(Self::Bytes),
+            Ok(view) if view.getattr("c_contiguous")?.is_truthy()? && is_long(&view)? => {
+                let bytes = view.call_method1("cast", ("B",))?.unbind();
+                Ok(Self::Stream(Stream::View { bytes, position: 0 }))
+            }
             Ok(_) => object.extract().map(Self::Bytes),
             Err(error) if error.is_instance_of::<PyTypeError>(object.py()) => {
-                Ok(Self::Stream(Stream(object.getattr_opt("read")?.ok_or(error)?.unbind())))
+                Ok(Self::Stream(Stream::File(object.getattr_opt("read")?.ok_or(error)?.unbind())))
             }
             Err(error) => Err(error),
         }
     }
 }
 
-/// The `read` method of a file object. Its exception travels inside the `io::Error`.
-pub(crate) struct Stream(Py<PyAny>);
+/// Whether `view` is long enough to gain from being read in pieces.
+fn is_long(view: &Bound<'_, PyMemoryView>) -> PyResult<bool> {
+    Ok(view.getattr("nbytes")?.extract::<usize>()? > 128 << 10)
+}
+
+/// What is read piece by piece. An exception travels inside the `io::Error`.
+pub(crate) enum Stream {
+    /// The `read` method of a file object.
+    File(Py<PyAny>),
+    /// A flat `memoryview` of bytes, which is never copied whole.
+    View { bytes: Py<PyAny>, position: usize },
+}
 
 impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = |py: Python<'_>| {
             py.check_signals()?;
-            let piece: Bytes = self.0.bind(py).call1((buffer.len(),))?.extract()?;
+            let piece: Bytes = match self {
+                Self::File(read) => read.bind(py).call1((buffer.len(),))?.extract()?,
+                Self::View { bytes, position } => {
+                    let start = core::mem::replace(position, position.saturating_add(buffer.len()));
+                    let range = PySlice::new(py, start.try_into()?, (*position).try_into()?, 1);
+                    bytes.bind(py).get_item(range)?.extract()?
+                }
+            };
             let too_long = || PyValueError::new_err("read() gave more than it was asked for");
             buffer.get_mut(..piece.len()).ok_or_else(too_long)?.copy_from_slice(&piece);
             PyResult::Ok(piece.len())

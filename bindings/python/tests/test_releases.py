@@ -1,6 +1,8 @@
 """Co-signers, manifests, streams and freshness."""
 
+import array
 import io
+import mmap
 import pickle
 import subprocess
 import sys
@@ -216,19 +218,43 @@ MAP_THAT_CANNOT_BE_COPIED = """
 import mmap, resource, petrel_sig
 key = petrel_sig.SigningKey.generate()
 signature, keys = key.sign_statement(b""), [key.public_key()]
+open("zeros", "wb").truncate(2**30)
 mapped = mmap.mmap(-1, 2**30)
 mapped.seek(0, 2)
 used = int(open("/proc/self/statm").read().split()[0]) * mmap.PAGESIZE
 resource.setrlimit(resource.RLIMIT_AS, (used + 2**29, used + 2**29))
-for call in key.sign_statement, lambda data: petrel_sig.verify_statement(signature, data, keys=keys):
-    try:
-        call(mapped)
-    except MemoryError:
-        print("refused")
+petrel_sig.verify_statement(key.sign_statement(mapped), open("zeros", "rb"), keys=keys)
+try:
+    petrel_sig.verify_statement(signature, mapped, keys=keys)
+except petrel_sig.ContentChanged:
+    print("refused")
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads and limits the address space")
-def test_a_map_that_cannot_be_copied_does_not_become_a_stream():
+def test_a_map_is_read_whole_with_no_copy_wherever_its_cursor_is():
     arguments = [sys.executable, "-c", MAP_THAT_CANNOT_BE_COPIED]
-    assert subprocess.check_output(arguments, text=True, timeout=300).split() == ["refused"] * 2
+    assert subprocess.check_output(arguments, text=True, timeout=300).split() == ["refused"]
+
+
+@pytest.mark.parametrize("length", [2**17, 2**17 + 4, 2**18, 2**18 + 4])
+def test_every_kind_of_buffer_stands_for_its_bytes(key, public, length):
+    data = bytes(index % 251 for index in range(length))
+    signature = key.sign_statement(data)
+    spread = bytearray(2 * length)
+    spread[::2] = data
+    square = memoryview(data).cast("B", (4, length // 4))
+    # Closing the map fails if a view of it is still held.
+    with mmap.mmap(-1, length) as mapped:
+        mapped.write(data)
+        for buffer in (
+            bytearray(data),
+            array.array("I", data),
+            square,
+            memoryview(spread)[::2],
+            mapped,
+        ):
+            verify_statement(signature, buffer, keys=[public])
+            verify_statement(key.sign_statement(buffer), data, keys=[public])
+        mapped[-1] ^= 1
+        refusal(petrel_sig.ContentChanged, verify_statement, signature, mapped, keys=[public])
