@@ -38,7 +38,9 @@ pub(crate) struct Arguments {
     command: Command,
 }
 
+// Building every command's arguments would slow the start of each.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Make a key pair
     Keygen(keygen::Arguments),
@@ -140,6 +142,22 @@ pub(crate) fn parse() -> Outcome<Arguments> {
                 env::args_os().map(|word| text::escaped(word.as_encoded_bytes()).to_string());
             let safe = Arguments::try_parse_from(escaped).err();
             safe.filter(clap::Error::use_stderr).unwrap_or(clap::Error::new(error.kind())).exit()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A deferred command takes the doc comment of any `Args` in it as its own description. So those
+    /// have plain comments.
+    #[test]
+    fn no_doc_comment_of_arguments_replaces_a_commands_description() {
+        let (declared, mut built) = (Arguments::command(), Arguments::command());
+        built.build();
+        for (declared, built) in declared.get_subcommands().zip(built.get_subcommands()) {
+            assert_eq!(built.get_about(), declared.get_about(), "{}", built.get_name());
         }
     }
 }

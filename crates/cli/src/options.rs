@@ -47,7 +47,7 @@ pub(crate) fn overwrite_key(force: bool) -> Overwrite {
     if force { Overwrite::Force } else { Overwrite::Never }
 }
 
-/// Where a command that writes one key puts it.
+// Where a command that writes one key puts it.
 #[derive(Args)]
 pub(crate) struct KeyOutput {
     /// The exact path to write, or - for standard output
@@ -69,7 +69,7 @@ impl KeyOutput {
     }
 }
 
-/// What a signer says about a file or a directory.
+// What a signer says about a file or a directory.
 #[derive(Args)]
 #[group(id = "claims")]
 pub(crate) struct ClaimOptions {
@@ -112,7 +112,7 @@ pub(crate) fn named(name: Option<&OsStr>) -> SignOptions<'_> {
     name.map_or(SignOptions::new(), |name| SignOptions::new().name(name.as_encoded_bytes()))
 }
 
-/// What becomes of the statements that an output holds.
+// What becomes of the statements that an output holds.
 #[derive(Args)]
 #[group(id = "joining")]
 pub(crate) struct JoinOptions {
@@ -142,7 +142,7 @@ enum LinkRule {
     Text,
 }
 
-/// What is listed or checked of a directory.
+// What is listed or checked of a directory.
 #[derive(Args)]
 #[group(skip)]
 pub(crate) struct ListOptions {

@@ -130,7 +130,7 @@ pub(crate) struct Attempts {
     prompts: u32,
 }
 
-/// The passphrase of a key that a command opens.
+// The passphrase of a key that a command opens.
 #[derive(Args, Default)]
 pub(crate) struct Existing {
     /// Read the passphrase from this file, instead of PETREL_PASSPHRASE or a prompt
@@ -169,7 +169,7 @@ impl Existing {
     }
 }
 
-/// The passphrase of a key that a command writes.
+// The passphrase of a key that a command writes.
 #[derive(Args)]
 pub(crate) struct New {
     #[command(flatten)]
@@ -194,7 +194,7 @@ impl New {
     }
 }
 
-/// The passphrases of a command that opens one key and writes another.
+// The passphrases of a command that opens one key and writes another.
 #[derive(Args)]
 pub(crate) struct OldAndNew {
     #[command(flatten)]

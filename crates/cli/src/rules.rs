@@ -15,7 +15,7 @@ use crate::passphrase::Existing;
 use crate::values::{age, input, time};
 use crate::verdict::Wording;
 
-/// Whom a verifier trusts, and what it requires.
+// Whom a verifier trusts, and what it requires.
 #[derive(Args)]
 #[group(skip)]
 pub(crate) struct TrustOptions {

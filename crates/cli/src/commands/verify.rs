@@ -135,7 +135,8 @@ struct Passed {
 
 impl Passed {
     fn emit(self, file: &Input) -> Outcome<Approval> {
-        if let Some(mut copy) = self.copy {
+        if let Some(copy) = self.copy {
+            let mut copy = io::BufReader::with_capacity(128 << 10, copy);
             let mut stdout = io::stdout().lock();
             let copied = io::copy(&mut copy, &mut stdout).and_then(|_| stdout.flush());
             copied.map_err(|error| cannot_pass_on(file, &error))?;

@@ -4,7 +4,7 @@
 
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::vec;
 use std::vec::Vec;
 
@@ -12,7 +12,7 @@ use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
 use petrel_core::{Content, Digest, Hasher};
 
 use super::stamp::{Stamp, changed, regular_length};
-use crate::observer::{Observer, Task, Unattended};
+use crate::observer::{Observer, Task};
 
 /// Small enough to stay in a core's cache between the read and the hash.
 const BUFFER_BYTES: usize = 128 << 10;
@@ -84,10 +84,18 @@ pub(crate) fn spool_at_most(
     input: &File,
 ) -> io::Result<(File, Content)> {
     let mut copy = tempfile::tempfile()?;
-    io::copy(&mut input.take(longest.saturating_add(1)), &mut copy)?;
-    copy.rewind()?;
-    let content = hash_file(hasher, &copy, &Unattended(None))?;
+    let content = hash_reader(hasher, Copying(input.take(longest.saturating_add(1)), &copy))?;
     copy.rewind().map(|()| (copy, content))
+}
+
+/// A reader that writes all that it gives to a file too.
+struct Copying<'a, R>(R, &'a File);
+
+impl<R: Read> Read for Copying<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        self.1.write_all(&buffer[..length]).map(|()| length)
+    }
 }
 
 /// Feeds `hasher` from `reader`. `progress` gets the size of each piece that is read.

@@ -45,7 +45,7 @@ fn expiry(time: &str) -> Result<Expiry, &'static str> {
     Ok(Expiry((time != "never").then(|| values::time(time)).transpose()?))
 }
 
-/// What `new` and `edit` share.
+// What `new` and `edit` share.
 #[derive(Args)]
 struct DraftOptions {
     /// The exact path to write, or - for standard output
