@@ -60,7 +60,7 @@ fn assignment(argument: &str) -> Result<(String, String), &'static str> {
     Ok((owner.to_owned(), value.to_owned()))
 }
 
-/// What `new` and `edit` share.
+// What `new` and `edit` share.
 #[derive(Args)]
 struct DraftOptions {
     /// The exact path to write, or - for standard output
