@@ -1,5 +1,6 @@
 //! Writes an operation's result, under a lock that it shares with the file's other writers.
 
+use core::cell::OnceCell;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -198,6 +199,20 @@ impl Output {
     /// Those of writing, and if a file that may not be replaced has appeared since the plan.
     pub fn write(&self, bytes: &[u8], observer: &dyn Observer) -> Result<(), Error> {
         self.update(observer, |_| Ok(bytes))
+    }
+
+    /// Writes what `make` returns. Making is part of the write, so no signal ends the process
+    /// between a spent index and its file.
+    pub(crate) fn write_made(
+        &self,
+        observer: &dyn Observer,
+        make: impl FnOnce() -> Result<Vec<u8>, Error>,
+    ) -> Result<(), Error> {
+        let (mut make, made) = (Some(make), OnceCell::new());
+        self.update(observer, |_| {
+            let fresh = make.take().map(|make| make()).transpose()?;
+            Ok(made.get_or_init(|| fresh.unwrap_or_default()))
+        })
     }
 
     /// Writes what `make` returns. `make` gets the file's current bytes, which no other writer can

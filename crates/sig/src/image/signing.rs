@@ -151,7 +151,7 @@ impl<'a> ImageToSign<'a> {
         if !self.has_counter {
             observer.notice(Notice::ImageHasNoCounter(&self.path));
         }
-        output.write(&self.into_signed_bytes(signer)?, observer)
+        output.write_made(observer, || self.into_signed_bytes(signer))
     }
 }
 

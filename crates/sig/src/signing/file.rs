@@ -131,7 +131,7 @@ impl Signer {
         file.with_message(observer, |message| {
             file.refuse_secret_key(message)?;
             self.keep_other_raw_signature(&file, (message, context), output)?;
-            output.write(&self.sign_raw(message, context).map_err(at(file.path()))?, observer)
+            output.write_made(observer, || self.sign_raw(message, context).map_err(at(file.path())))
         })
     }
 
