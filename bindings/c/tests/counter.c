@@ -47,7 +47,8 @@ int main(void) {
   chip.power = 99;
   assert(petrel_counter_raise(&flash, 0) == PETREL_OK);
   for (uint64_t wanted = 1; wanted <= 70; wanted++) {
-    chip.power = wanted % 7;
+    // A whole raise changes about seven words.
+    chip.power = wanted % 10;
     petrel_status status = petrel_counter_raise(&flash, wanted);
     assert(status == (chip.power < 0 ? PETREL_IO : PETREL_OK));
     cuts += status != PETREL_OK;
