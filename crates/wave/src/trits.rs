@@ -257,7 +257,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Appends the first `len` trits of `source`.
-    #[cfg(feature = "alloc")]
+    #[cfg(feature = "std")]
     pub(crate) fn extend(&mut self, source: &[Block], len: usize) {
         for index in 0..len.div_ceil(64) {
             self.push(source.word(index), (len - 64 * index).min(64));

@@ -9,7 +9,7 @@ mod tmr;
 #[cfg(feature = "alloc")]
 pub use signature::Signature;
 pub(crate) use tmr::THREE_TMR;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 pub(crate) use tmr::THREE_TMR_ENCODER;
 #[cfg(feature = "measure")]
 pub(crate) use tmr::{TWO_TMR, TWO_TMR_ENCODER};

@@ -1,14 +1,16 @@
 //! A signature: the salt, then 3TMR of the error vector e (Wave) or its last k trits (Wavelet).
 
-use alloc::vec;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::THREE_TMR_ENCODER;
 use crate::claim::{self, Claim};
-use crate::params::{Form, Level};
-use crate::trits::{Block, Vector, blocks_for};
 use crate::{Error, ParameterSet};
+#[cfg(feature = "std")]
+use crate::{
+    codec::THREE_TMR_ENCODER,
+    params::{Form, Level},
+    trits::{Block, Vector, blocks_for},
+};
 
 /// A well-formed signature. Its length varies, up to [`ParameterSet::SIGNATURE_BYTES`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +19,7 @@ pub struct Signature<P: ParameterSet> {
     set: PhantomData<P>,
 }
 
+#[cfg(feature = "std")]
 impl<P: ParameterSet> Signature<P> {
     /// Encodes the word e, of weight w.
     pub(crate) fn encode(salt: &[u8], word: &[Block]) -> Self {
@@ -24,11 +27,12 @@ impl<P: ParameterSet> Signature<P> {
     }
 }
 
+#[cfg(feature = "std")]
 fn encode(level: &Level, form: Form, salt: &[u8], word: &[Block]) -> Vec<u8> {
     if form == Form::Full {
         return THREE_TMR_ENCODER.encode(salt, word, level.n);
     }
-    let mut tail = vec![Block::ZERO; blocks_for(level.k())];
+    let mut tail = alloc::vec![Block::ZERO; blocks_for(level.k())];
     tail.update(level.k(), |index, _| word.window(level.r() + 64 * index));
     THREE_TMR_ENCODER.encode(salt, &tail, level.k())
 }

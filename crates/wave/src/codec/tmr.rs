@@ -7,7 +7,7 @@ use petrel_base::cpu::Backend;
 
 use crate::Error;
 use crate::claim::verdict;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 use crate::trits::Vector;
 use crate::trits::{Block, Word, Writer};
 
@@ -31,7 +31,7 @@ pub(crate) static TWO_TMR: Decoder = Decoder::new(2, PAIRS);
 pub(crate) static THREE_TMR: Decoder = Decoder::new(3, TRIPLES);
 #[cfg(feature = "measure")]
 pub(crate) static TWO_TMR_ENCODER: Encoder = Encoder::new(2, PAIRS);
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 pub(crate) static THREE_TMR_ENCODER: Encoder = Encoder::new(3, TRIPLES);
 
 #[derive(Clone, Copy)]
@@ -203,7 +203,7 @@ fn peek(bytes: &[u8], position: usize) -> u64 {
     word << (position % 8)
 }
 
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 pub(crate) struct Encoder {
     width: usize,
     codewords: [Codeword; 64],
@@ -211,7 +211,7 @@ pub(crate) struct Encoder {
     sixes: [u32; 1 << 12],
 }
 
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 impl Encoder {
     const fn new(width: usize, listing: &Listing) -> Self {
         let codewords = codewords(width, listing);
