@@ -73,8 +73,10 @@ fn left_by<K>(key: K, known: &[u8], public: impl FnOnce() -> PublicKeyFile) -> u
     words_at_any_offset(known).for_each(|word| _ = left.remove(&word));
     if !left.is_empty() {
         let public = public();
-        let forms = freed_by(|| drop(VerifyingKey::new(&public, Insecure::Allow).unwrap()));
-        let start = &public.as_raw()[..public.as_raw().len().min(4096)];
+        let start = &public.as_raw()[..public.as_raw().len().min(4096)].to_vec();
+        // The prepared key shares the stored form, which is freed only with both.
+        let forms =
+            freed_by(|| drop((VerifyingKey::new(&public, Insecure::Allow).unwrap(), public)));
         forms.into_iter().chain(words_at_any_offset(start)).for_each(|word| _ = left.remove(&word));
     }
     left.len()
