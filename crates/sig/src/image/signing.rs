@@ -175,7 +175,7 @@ impl<'a> ImageToSign<'a> {
             observer.notice(Notice::ImageHasNoCounter(&self.path));
         }
         let trust_file = self.options.trust.and_then(TrustStore::trust_file);
-        output.write(&self.signed_asking(signer, observer)?, observer)?;
+        output.write_made(observer, || self.signed_asking(signer, observer))?;
         if let Some(file) = trust_file {
             observer.notice(Notice::NeedsNewLoader(output.path()));
             observer.signed(output.path(), Quorum::of(file, FIRMWARE, &[signer.fingerprint()]));

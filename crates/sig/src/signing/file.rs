@@ -135,8 +135,9 @@ impl Signer {
         file.with_message(observer, |message| {
             file.refuse_secret_key(message)?;
             self.keep_other_raw_signature(&file, (message, context), output)?;
-            let signature = self.sign_raw_asking(message, context, observer);
-            output.write(&signature.map_err(at(file.path()))?, observer)
+            output.write_made(observer, || {
+                self.sign_raw_asking(message, context, observer).map_err(at(file.path()))
+            })
         })
     }
 
