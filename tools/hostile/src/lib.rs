@@ -7,6 +7,7 @@ mod ed25519;
 mod files;
 mod images;
 mod large_keys;
+mod linked;
 mod ml_dsa;
 mod schemes;
 mod state;
@@ -45,6 +46,7 @@ impl Target {
             "statements" => files::statements(),
             "manifests" => files::manifests(),
             "trust_files" => trust_files::cases(),
+            "linked" => linked::cases(),
             "images" => images::cases(),
             "state" => state::cases(),
             "solmae" => schemes::solmae(),

@@ -50,6 +50,7 @@ tests!(
     statements,
     manifests,
     images,
+    linked,
     trust_files,
     state,
     solmae,

@@ -17,6 +17,8 @@ mod images;
 mod keys;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod linked;
 mod manifests;
 #[cfg(unix)]
 mod manual;

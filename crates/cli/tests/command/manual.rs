@@ -10,7 +10,7 @@ use crate::sandbox::{PETREL, Ran, Run, Sandbox};
 /// What the guide to CI expects of a job's environment.
 const CI_VARIABLES: &str = "export SIGNING_KEY=\"$(cat ci.key 2>/dev/null)\" BUILD=41";
 
-fn page(name: &str) -> String {
+pub(crate) fn page(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)).unwrap()
 }
 
@@ -45,9 +45,13 @@ fn take_step(sandbox: &Sandbox, prelude: &str, line: &str, shown: &str) -> Ran {
 
 /// Takes each step of a page. A command must print what the page shows below it, if anything.
 fn follow(name: &str, sandbox: &Sandbox, prelude: &str) {
-    let text = page(name);
-    let steps = steps(&text);
-    assert!(!steps.is_empty(), "{name} has no transcript");
+    follow_text(&page(name), sandbox, prelude);
+}
+
+/// As [`follow`], for a part of a page.
+pub(crate) fn follow_text(text: &str, sandbox: &Sandbox, prelude: &str) {
+    let steps = steps(text);
+    assert!(!steps.is_empty(), "there is no transcript in:\n{text}");
     for (line, shown) in steps {
         // A reader answers the question of `trust sign` on a terminal.
         let line = &line.replace("petrel trust sign", "petrel trust sign --yes");

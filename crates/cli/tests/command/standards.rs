@@ -77,3 +77,17 @@ fn external_vectors_of_foreign_keys_have_their_verdicts() {
         }
     }
 }
+
+#[test]
+fn a_pem_key_names_its_own_scheme() {
+    let sandbox = Sandbox::new();
+    for scheme in ["ml-dsa-65", "mldsa44-ed25519-sha512", "xmss-sha2-10-256"] {
+        sandbox.run(&format!("keygen -o k --scheme {scheme} --no-passphrase --force")).exits(0);
+        let pem = sandbox.run("key export --format pem k.pub -o -").exits(0).0.stdout;
+        let public = sandbox.pipe(&pem, "key import --format pem - -o -").exits(0).0.stdout;
+        assert_eq!(public, sandbox.read("k.pub"));
+        sandbox.pipe(&pem, "key import --format pem --scheme ml-dsa-44 - -o -").exits(3);
+        sandbox.pipe(&pem, "key import --format pem --secret - -o -").exits(3).says("--secret");
+        sandbox.pipe(&pem, "key import --format raw - -o -").exits(2).says("--scheme");
+    }
+}
