@@ -5,15 +5,15 @@ import json
 import subprocess
 import sys
 from base64 import b64decode, b64encode
+from tempfile import NamedTemporaryFile
 
 ALGORITHMS = {1312: "ml-dsa-44", 1952: "ml-dsa-65", 2592: "ml-dsa-87"}
 # What precedes the raw key in the DER of an ML-DSA public key.
 SPKI_HEADER_BYTES = 22
 
 
-def openssl(*arguments: str, given: bytes = b"") -> bytes:
-    command = ["openssl", *arguments]
-    return subprocess.run(command, input=given, capture_output=True, check=True).stdout
+def openssl(*arguments: str) -> bytes:
+    return subprocess.run(["openssl", *arguments], capture_output=True, check=True).stdout
 
 
 def answer(locator: str, request: dict[str, str]) -> dict[str, str]:
@@ -23,8 +23,10 @@ def answer(locator: str, request: dict[str, str]) -> dict[str, str]:
             return {"error": "this is no ML-DSA key"}
         return {"algorithm": ALGORITHMS[len(key)], "key": b64encode(key).decode()}
     if request["op"] == "sign":
-        mu = b64decode(request["mu"])
-        signature = openssl("pkeyutl", "-sign", "-inkey", locator, "-pkeyopt", "mu:1", given=mu)
+        with NamedTemporaryFile(buffering=0) as mu:
+            mu.write(b64decode(request["mu"]))
+            options = "-inkey", locator, "-in", mu.name, "-pkeyopt", "mu:1"
+            signature = openssl("pkeyutl", "-sign", *options)
         return {"signature": b64encode(signature).decode()}
     return {"error": "the operation is unknown"}
 
