@@ -274,7 +274,14 @@ impl<'a> Wording<'a> {
                     "the signature of {} names no project, and the trust file of {project} requires one",
                     key(statement)
                 ),
-                "it may be another project's; if you maintain this one, sign with -p and the trust file",
+                match *purpose {
+                    "git" => {
+                        "it may be another project's; check commits from before the project had this trust file under its public keys"
+                    }
+                    _ => {
+                        "it may be another project's; if you maintain this one, sign with -p and the trust file"
+                    }
+                },
             ),
             Rule::WrongPurpose => (
                 format!(
@@ -324,7 +331,10 @@ impl<'a> Wording<'a> {
                 "it may be an older release; fetch a current one",
             ),
             Rule::ContentChanged if statements[statement].subject() == Subject::Directory => (
-                format!("its list is not what {} signed", key(statement)),
+                format!(
+                    "its content is not what {} signed: the list has been changed",
+                    key(statement)
+                ),
                 "do not trust the manifest; fetch it again",
             ),
             Rule::ContentChanged => (
