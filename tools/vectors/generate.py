@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import composite
 import hybrid
 import manifests
 import ml_dsa
@@ -29,6 +30,7 @@ FILES: dict[str, Callable[[], Vectors]] = {
     **{f"wave-{level}": partial(wavelet.vectors, level) for level in wavelet.SETS},
     **{f"tachyon-{level}": partial(tachyon.vectors, level) for level in tachyon.SETS},
     **{f"xmss-sha2-{h}-{bits}": partial(xmss.vectors, h, bits) for h, bits in xmss.OIDS},
+    **{composite.name(size): partial(composite.vectors, size) for size in composite.SIZES},
     "hybrid": hybrid.vectors,
     "containers": statements.containers,
     "statements": statements.fields,

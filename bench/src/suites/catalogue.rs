@@ -14,7 +14,7 @@ pub(super) fn register(suite: &mut Suite) {
         }
         let generate = move || SigningKey::generate(scheme, Insecure::Allow).expect("entropy");
         let key = generate();
-        if ["solmae", "ml-dsa"].iter().any(|family| scheme.name().starts_with(family)) {
+        if ["solmae", "ml-dsa", "mldsa"].iter().any(|family| scheme.name().starts_with(family)) {
             register_batch(suite, &name("verify-batch"), &key);
             register_parse_verify(suite, &name("parse-verify"), &key);
         }

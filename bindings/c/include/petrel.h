@@ -61,7 +61,8 @@ typedef struct petrel_signing_key petrel_signing_key;
 typedef struct petrel_trust petrel_trust;
 #endif
 
-// A parameter set's verifier. Each is named after its scheme, and serves its hybrid too.
+// A parameter set's verifier. Each is named after its scheme, and serves its `+ed25519` hybrid
+// too. A composite's links Ed25519 itself.
 typedef struct petrel_verifier petrel_verifier;
 
 #if defined(PETREL_HOSTED)
@@ -163,7 +164,7 @@ typedef struct petrel_loader {
   const struct petrel_device_key *keys;
   // How many there are.
   size_t keys_len;
-  // `&petrel_ed25519` if any key is a hybrid, and otherwise null.
+  // `&petrel_ed25519` if any key is a `+ed25519` hybrid, and otherwise null.
   const struct petrel_classical *ed25519;
   // The algorithm of `hash_image`.
   petrel_digest digest;
@@ -307,6 +308,10 @@ extern const struct petrel_verifier petrel_ml_dsa_44;
 extern const struct petrel_verifier petrel_ml_dsa_65;
 
 extern const struct petrel_verifier petrel_ml_dsa_87;
+
+extern const struct petrel_verifier petrel_mldsa44_ed25519_sha512;
+
+extern const struct petrel_verifier petrel_mldsa65_ed25519_sha512;
 
 extern const struct petrel_verifier petrel_xmss_sha2_10_256;
 

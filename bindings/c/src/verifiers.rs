@@ -59,9 +59,11 @@ pub static petrel_ml_dsa_65: petrel_verifier = petrel_verifier(&ML_DSA_65);
 #[unsafe(no_mangle)]
 pub static petrel_ml_dsa_87: petrel_verifier = petrel_verifier(&ML_DSA_87);
 #[unsafe(no_mangle)]
-pub static petrel_mldsa44_ed25519_sha512: petrel_verifier = petrel_verifier(&MLDSA44_ED25519_SHA512);
+pub static petrel_mldsa44_ed25519_sha512: petrel_verifier =
+    petrel_verifier(&MLDSA44_ED25519_SHA512);
 #[unsafe(no_mangle)]
-pub static petrel_mldsa65_ed25519_sha512: petrel_verifier = petrel_verifier(&MLDSA65_ED25519_SHA512);
+pub static petrel_mldsa65_ed25519_sha512: petrel_verifier =
+    petrel_verifier(&MLDSA65_ED25519_SHA512);
 #[unsafe(no_mangle)]
 pub static petrel_xmss_sha2_10_256: petrel_verifier = petrel_verifier(&XMSS_SHA2_10_256);
 #[unsafe(no_mangle)]

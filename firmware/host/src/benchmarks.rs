@@ -15,7 +15,7 @@ const PEER: [(&str, &str); 2] = [
     ("peer/fn-dsa-512/parse-verify", "verify-falcon-encoded"),
 ];
 /// The targets that `c/build` links a C program for.
-const IN_C: [&str; 3] = ["solmae", "hybrid", "ml-dsa"];
+const IN_C: [&str; 4] = ["solmae", "hybrid", "ml-dsa", "composite"];
 /// Signatures for each row. Hashing a whole key is slow to emulate, and its cost hardly varies.
 const SAMPLES: u8 = 9;
 const SAMPLES_OF_WHOLE_KEY: u8 = 1;

@@ -25,7 +25,7 @@ pub struct Target {
 }
 
 /// Every boot loader.
-pub const TARGETS: [Target; 9] = [
+pub const TARGETS: [Target; 10] = [
     Target { name: "solmae", scheme: "solmae-512", place: Place::Inside },
     Target { name: "hybrid", scheme: "solmae-512+ed25519", place: Place::Inside },
     Target { name: "wavelet", scheme: "wavelet-128", place: Place::Outside },
@@ -33,6 +33,7 @@ pub const TARGETS: [Target; 9] = [
     Target { name: "bfp", scheme: "wave-128", place: Place::Secret },
     Target { name: "tachyon", scheme: "tachyon-l1", place: Place::Outside },
     Target { name: "ml-dsa", scheme: "ml-dsa-44", place: Place::Inside },
+    Target { name: "composite", scheme: "mldsa44-ed25519-sha512", place: Place::Inside },
     Target { name: "xmss", scheme: "xmss-sha2-10-256", place: Place::Inside },
     Target { name: "k2sn", scheme: "k2sn-h10", place: Place::Inside },
 ];

@@ -97,6 +97,7 @@ for_each_loader! {
     bfp: "bfp",
     tachyon: "tachyon",
     ml_dsa: "ml-dsa",
+    composite: "composite",
     xmss: "xmss",
     k2sn: "k2sn",
 }
@@ -187,14 +188,16 @@ fn an_erased_slot_boots_nothing() {
 
 #[test]
 fn a_hybrid_needs_both_halves() {
-    const SOLMAE_SIGNATURE_BYTES: usize = 666;
-    let (signer, chip) = released("hybrid");
-    let file = signer.sign(&application().unwrap(), "--binary --purpose firmware").unwrap();
-    for from_end in [SOLMAE_SIGNATURE_BYTES + 10, SOLMAE_SIGNATURE_BYTES - 10] {
-        let mut file = file.clone();
-        reseal(&mut file, |bytes| bytes[bytes.len() - from_end] ^= 1);
-        let forged = changed(&chip, |chip| chip.write(layout::SIGNATURE, &file).unwrap());
-        refuses(&forged, "the signature is invalid");
+    // The half that comes last is SOLMAE's in Petrel's own hybrid, and Ed25519's in a composite.
+    for (name, last_half_bytes) in [("hybrid", 666), ("composite", 64)] {
+        let (signer, chip) = released(name);
+        let file = signer.sign(&application().unwrap(), "--binary --purpose firmware").unwrap();
+        for from_end in [last_half_bytes + 10, last_half_bytes - 10] {
+            let mut file = file.clone();
+            reseal(&mut file, |bytes| bytes[bytes.len() - from_end] ^= 1);
+            let forged = changed(&chip, |chip| chip.write(layout::SIGNATURE, &file).unwrap());
+            refuses(&forged, "the signature is invalid");
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! Beyond "no panic": whatever parses is written back as the same bytes, only what was signed
 //! verifies, and all verifiers on all back ends agree.
 
+mod composites;
 mod ed25519;
 mod files;
 mod images;
@@ -52,6 +53,7 @@ impl Target {
             "tachyon" => schemes::tachyon(),
             "large_keys" => large_keys::cases(),
             "ml_dsa" => ml_dsa::cases(),
+            "composites" => composites::cases(),
             "xmss" => schemes::xmss(),
             "k2sn" => schemes::k2sn(),
             "ed25519" => ed25519::cases(),

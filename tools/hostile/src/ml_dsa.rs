@@ -3,6 +3,7 @@
 use libcrux_ml_dsa::{MLDSASignature, MLDSAVerificationKey, ml_dsa_44, ml_dsa_65, ml_dsa_87};
 use petrel_ml_dsa::{
     MlDsa44, MlDsa65, MlDsa87, ParameterSet, SigningKey, VerifyingKey, verify_in_place,
+    verify_in_place_with_context,
 };
 use petrel_testkit::{SeededRng, on_each_backend};
 
@@ -10,7 +11,7 @@ use crate::schemes::MESSAGE;
 use crate::{Case, patched};
 
 /// libcrux's verdict on a key, a message, a context and a signature, or none for a wrong length.
-type Oracle = fn(&[u8], &[u8], &[u8], &[u8]) -> Option<bool>;
+pub(crate) type Oracle = fn(&[u8], &[u8], &[u8], &[u8]) -> Option<bool>;
 
 macro_rules! oracle {
     ($module:ident) => {
@@ -21,6 +22,7 @@ macro_rules! oracle {
         }
     };
 }
+pub(crate) use oracle;
 
 pub(crate) fn cases() -> Vec<Case> {
     let sets = [
@@ -89,6 +91,11 @@ fn agreed_verdict<P: ParameterSet>(
         let parsed = unused.clone();
         let verdict = parsed.verify_with_context(message, context, signature);
         assert_eq!(verdict.is_ok(), expected);
+        assert_eq!(verify_in_place_with_context::<P>(key, message, context, signature), verdict);
+        assert_eq!(
+            parsed.verify_batch_with_context(&[(message, signature); 2], context),
+            [verdict; 2]
+        );
         if context.is_empty() {
             assert_eq!(verify_in_place::<P>(key, message, signature), verdict);
             let batch = parsed.verify_batch(&[(MESSAGE, signature), (message, signature)]);

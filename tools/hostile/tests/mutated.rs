@@ -57,6 +57,7 @@ tests!(
     tachyon,
     large_keys,
     ml_dsa,
+    composites,
     xmss,
     k2sn,
     ed25519

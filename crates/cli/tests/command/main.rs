@@ -23,6 +23,7 @@ mod manual;
 mod many;
 mod moving;
 mod offline;
+mod openssh;
 mod overwriting;
 mod release;
 mod reports;

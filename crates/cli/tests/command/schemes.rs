@@ -11,6 +11,7 @@ fn every_command_works_with_a_scheme_of_each_family() {
         "tachyon-l1+ed25519",
         "tachyon-l5",
         "ml-dsa-65+ed25519",
+        "mldsa65-ed25519-sha512",
         "xmss-sha2-10-256",
     ] {
         for line in [

@@ -36,9 +36,10 @@ fn cases(key: &SigningKey) -> Vec<(Vec<u8>, Vec<u8>, Verdict)> {
     vec![
         (statement.message().to_vec(), statement.signature().to_vec(), Verdict::Reserved),
         (b"first".into(), first.clone(), Verdict::Valid),
-        // In a hybrid, one of these spoils each half.
+        // In a hybrid, these spoil each half in turn, whichever comes first.
         (b"first".into(), flipped(8), Verdict::Invalid),
         (b"first".into(), flipped(80), Verdict::Invalid),
+        (b"first".into(), flipped(first.len() - 10), Verdict::Invalid),
         (b"other".into(), second.clone(), Verdict::Valid),
         (b"other".into(), Vec::new(), Verdict::Invalid),
         (b"first".into(), second, Verdict::Invalid),
@@ -51,7 +52,7 @@ fn check(signer: &SigningKey, verifier: &VerifyingKey) {
         assert_eq!(verdict(verifier.verify_raw(message, signature)), *expected);
     }
     // The largest is enough for Wave to take its matrix product, on either back end.
-    for count in [0, 1, 2, 7, 300] {
+    for count in [0, 1, 2, 8, 300] {
         let batch = || cases.iter().cycle().take(count);
         let items: Vec<_> = batch().map(|case| (&case.0[..], &case.1[..])).collect();
         let verdicts: Vec<_> = verifier.verify_raw_batch(&items).into_iter().map(verdict).collect();
@@ -65,9 +66,16 @@ fn generate(scheme: &str) -> SigningKey {
 
 #[test]
 fn a_batch_has_the_single_verdicts() {
-    for scheme in
-        ["solmae-512", "solmae-512+ed25519", "tachyon-l1", "tachyon-l1+ed25519", "wavelet-64"]
-    {
+    for scheme in [
+        "solmae-512",
+        "solmae-512+ed25519",
+        "tachyon-l1",
+        "tachyon-l1+ed25519",
+        "wavelet-64",
+        "ml-dsa-44",
+        "mldsa44-ed25519-sha512",
+        "mldsa65-ed25519-sha512",
+    ] {
         let key = generate(scheme);
         check(&key, &key.verifying_key().unwrap());
     }

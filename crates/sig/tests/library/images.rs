@@ -109,7 +109,7 @@ fn only_schemes_of_a_fixed_length_sign() {
         let expected = scheme.name().starts_with("wave").then_some(ErrorKind::Unsupported);
         assert_eq!(parsed.err().map(|error| error.kind()), expected, "{scheme}");
     }
-    for scheme in ["solmae-1024", "ml-dsa-87+ed25519", "tachyon-l1"] {
+    for scheme in ["solmae-1024", "ml-dsa-87+ed25519", "mldsa65-ed25519-sha512", "tachyon-l1"] {
         let signed = sign(scheme, &image, SignOptions::new()).unwrap();
         verify_image_bytes(&trust(scheme), &signed, Policy::new()).unwrap();
     }

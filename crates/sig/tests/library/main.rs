@@ -3,6 +3,7 @@
 mod armour;
 mod batch;
 mod common;
+mod composites;
 mod conformance;
 mod counter_file;
 mod digests;
