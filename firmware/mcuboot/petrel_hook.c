@@ -33,7 +33,7 @@
 #ifndef PETREL_MCUBOOT_VERIFIER
 #define PETREL_MCUBOOT_VERIFIER petrel_solmae_512
 #endif
-// 0 leaves Ed25519 out, if no key is a hybrid.
+// 0 leaves Ed25519 out, if no key is a +ed25519 hybrid. A composite links it in any case.
 #ifndef PETREL_MCUBOOT_HYBRID
 #define PETREL_MCUBOOT_HYBRID 1
 #endif

@@ -88,6 +88,13 @@ fn the_guide_to_ci_is_true() {
     follow("docs/ci.md", &sandbox, CI_VARIABLES);
 }
 
+#[test]
+fn the_page_on_composites_is_true() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app.tar", "a release");
+    follow("docs/schemes/composites.md", &sandbox, "");
+}
+
 /// Whether `actual` has all that `shown` has. There, `"*"` is any string and `"#"` any number.
 fn has_all_of(actual: &Value, shown: &Value) -> bool {
     match (actual, shown) {
