@@ -147,6 +147,7 @@ pub fn verify_in_place_with_context<P: ParameterSet>(
     valid.then_some(()).ok_or(Error::InvalidSignature)
 }
 
+#[inline(always)]
 fn check_key<P: ParameterSet>(bytes: &[u8]) -> Result<EncodedKey<'_>, Error> {
     if bytes.len() != P::PUBLIC_KEY_BYTES {
         return Err(WRONG_LENGTH);

@@ -8,7 +8,7 @@ const PEER: &str = "peer/fn-dsa-512/";
 /// The first nine are the project's targets. The others lie a little above what is measured, but
 /// XMSS has more room, since its work depends on the signature.
 #[rustfmt::skip]
-const BOUNDS: [(&str, [usize; 4]); 24] = [
+const BOUNDS: [(&str, [usize; 4]); 27] = [
     // benchmark                    instructions     stack      code  key bytes
     ("c/solmae-512/check",         [    350_000,  4 * KIB,   18_000,     1_057]),
     ("c/solmae-512+ed25519/check", [  1_300_000,  5 * KIB,   28_000,     1_057]),
@@ -34,6 +34,9 @@ const BOUNDS: [(&str, [usize; 4]); 24] = [
     ("ml-dsa-44/boot",             [  3_000_000, 11 * KIB, 56 * KIB,     1_312]),
     ("xmss-sha2-10-256/boot",      [ 14_000_000,  6 * KIB, 48 * KIB,        68]),
     ("k2sn-h10/boot",              [ 27_000_000,  7 * KIB, 60 * KIB,       104]),
+    ("c/mldsa44-ed25519-sha512/check", [2_600_000, 11 * KIB,   30_000,     1_472]),
+    ("mldsa44-ed25519-sha512/verify",  [2_450_000,  9 * KIB, 32 * KIB,     1_344]),
+    ("mldsa44-ed25519-sha512/boot",    [3_900_000, 11 * KIB, 64 * KIB,     1_312]),
 ];
 
 #[test]

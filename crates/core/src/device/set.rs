@@ -54,7 +54,6 @@ pub struct Set {
     pub names: [&'static str; 2],
     #[doc(hidden)]
     pub layout: BodyLayout,
-    pub(super) is_composite: bool,
     pub(super) check: Check,
     /// Called through a pointer, so that a program without hybrid keys links no Ed25519 or SHA-512.
     pub(super) ed25519: Option<HybridCheck>,
@@ -68,7 +67,13 @@ impl Set {
         let check: HybridCheck = |key, post_quantum, message, signature| {
             verify_hybrid(Construction::Petrel, key, post_quantum, message, signature)
         };
-        Self { ed25519: if self.is_composite { self.ed25519 } else { Some(check) }, ..self }
+        Self { ed25519: if self.ed25519.is_some() { self.ed25519 } else { Some(check) }, ..self }
+    }
+
+    /// Whether every key of this set is a hybrid. It is told from the names, since a field for it
+    /// would add code to every loader.
+    pub(super) const fn is_composite(&self) -> bool {
+        self.names[0].len() == self.names[1].len()
     }
 
     /// Whether a key's body may lie outside memory: see

@@ -27,7 +27,7 @@ impl<'a> StoredKey<'a> {
     pub fn new(set: &'a Set, region: &'a [u8]) -> Result<Self, FormatError> {
         let [alone, hybrid] = set.names;
         let layout = if set.reads_from_source() { set.layout.or_tree(region) } else { set.layout };
-        let header = match KeyHeader::parse(region, alone, set.is_composite, layout) {
+        let header = match KeyHeader::parse(region, alone, set.is_composite(), layout) {
             Err(_) if set.ed25519.is_some() => KeyHeader::parse(region, hybrid, true, layout),
             parsed => parsed,
         }?;

@@ -11,8 +11,7 @@ macro_rules! sets {
         #[cfg(feature = $feature)]
         pub const $constant: Set = {
             let (layout, check) = $form::<$set>();
-            let names = [$name, concat!($name, "+ed25519")];
-            Set { names, layout, is_composite: false, check, ed25519: None }
+            Set { names: [$name, concat!($name, "+ed25519")], layout, check, ed25519: None }
         };
     )*};
 }
@@ -68,7 +67,6 @@ macro_rules! composites {
             Set {
                 names: [$name; 2],
                 layout: BodyLayout::Raw,
-                is_composite: true,
                 check: Check::in_place(|key, bound, half| {
                     let (key, label) = (key.checked_body()?, CONSTRUCTION.post_quantum_context());
                     petrel_ml_dsa::verify_in_place_with_context::<$set>(key, bound, label, half)
