@@ -152,6 +152,9 @@ pub fn holds_key(argument: &[u8]) -> bool {
         // short DER length and after a long one.
         b"wCwYJYIZIAWUDBAM",
         b"ALBglghkgBZQMEAx",
+        // The same for a composite.
+        b"wCgYIKwYBBQUHB",
+        b"AKBggrBgEFBQcG",
     ];
     signs.iter().any(|sign| memchr::memmem::find(argument, sign).is_some())
 }

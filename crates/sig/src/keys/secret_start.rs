@@ -13,17 +13,24 @@ pub(crate) const SECRET_START_BYTES: usize = 8 << 10;
 const PEM_BEGIN: &str = "BEGINPRIVATEKEY-----";
 
 /// The end of a BEGIN line without its blanks, and the Base64 of the first bytes below it.
-const ARMOURED: [[&str; 2]; 3] = [
+const ARMOURED: [[&str; 2]; 4] = [
     // The container's magic, and then the kind `K` or `V`.
     ["PETRELSECRETKEY-----", "iVBldHJlbEs"],
     ["PETRELSECRETVERIFICATIONKEY-----", "iVBldHJlbFY"],
     // ML-DSA's seed in PKCS#8, as `key export` writes it.
     [PEM_BEGIN, "MDQCAQAwCwYJYIZIAWUDBAM"],
+    // A composite's two seeds.
+    [PEM_BEGIN, "MFECAQAwCgYIKwYBBQUHB"],
 ];
 
-/// What follows the length of a PKCS#8 key of ML-DSA: the version 0, and the algorithm's identifier
-/// without its last byte.
-const PKCS8_ML_DSA: &[u8] = b"\x02\x01\x00\x30\x0b\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03";
+/// What follows the version in a PKCS#8 key of ML-DSA, and in one of a composite: the algorithm's
+/// identifier without its last byte.
+const PKCS8_ALGORITHMS: [&[u8]; 2] = [
+    b"\x30\x0b\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03",
+    b"\x30\x0a\x06\x08\x2b\x06\x01\x05\x05\x07\x06",
+];
+/// The same in Base64, as it starts ten digits into a key whose length takes three bytes.
+const LONG_PKCS8_ALGORITHMS: [&[u8]; 2] = [b"ALBglghkgBZQMEAx", b"AKBggrBgEFBQcG"];
 
 /// Whether `file` starts as a secret key in a form that Petrel reads, even a damaged one, or is a
 /// text that quotes one near its start. A bare key cannot be told from random bytes.
@@ -36,7 +43,8 @@ pub(crate) fn starts_as_secret_key(file: &[u8]) -> bool {
         return BodyLayout::Bfp.is_named_in(start);
     }
     if let [0x30, 0x82, _, _, rest @ ..] | [0x30, _, rest @ ..] = start
-        && rest.starts_with(PKCS8_ML_DSA)
+        && let [2, 1, 0 | 1, algorithm @ ..] = rest
+        && PKCS8_ALGORITHMS.iter().any(|known| algorithm.starts_with(known))
     {
         return true;
     }
@@ -49,11 +57,11 @@ pub(crate) fn starts_as_secret_key(file: &[u8]) -> bool {
     }
     let text = compact(start.to_vec().into());
     let text = &text[..memchr::memchr(0, &text).unwrap_or(text.len())];
-    // OpenSSL writes the expanded key too, and so a longer length, which ends after eight digits.
-    let is_expanded = |begin: usize| {
-        text.get(begin + PEM_BEGIN.len() + 8..)
-            .is_some_and(|it| it.starts_with(b"ADALBglghkgBZQMEAx"))
+    // A key is longer if it has the expanded key, as OpenSSL writes it, or the public key.
+    let is_long = |begin: usize| {
+        let algorithm = text.get(begin + PEM_BEGIN.len() + 10..).unwrap_or_default();
+        LONG_PKCS8_ALGORITHMS.iter().any(|known| algorithm.starts_with(known))
     };
     ARMOURED.iter().any(|parts| memmem::find(text, parts.concat().as_bytes()).is_some())
-        || memmem::find_iter(text, PEM_BEGIN).any(is_expanded)
+        || memmem::find_iter(text, PEM_BEGIN).any(is_long)
 }

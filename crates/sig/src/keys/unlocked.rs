@@ -97,7 +97,7 @@ impl UnlockedKey {
     /// The secret as an unencrypted `PRIVATE KEY` block.
     ///
     /// # Errors
-    /// If it is not a valid ML-DSA signing key.
+    /// If it is not a valid signing key of ML-DSA or a composite.
     pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
         self.signing_key()?.to_pem().map_err(at(self.path()))
     }

@@ -31,6 +31,38 @@ fn a_secret_key_is_known_by_its_content_and_never_signed() {
 }
 
 #[test]
+fn every_form_of_pkcs8_that_is_imported_is_known_as_a_secret() {
+    use base64ct::{Base64, Encoding};
+
+    let sandbox = Sandbox::new();
+    for scheme in ["ml-dsa-44", "mldsa44-ed25519-sha512", "mldsa65-ed25519-sha512"] {
+        sandbox.run(&format!("keygen -o m --scheme {scheme} --no-passphrase --force")).exits(0);
+        let export = |rest: &str| sandbox.run(&format!("key export {rest} -o -")).exits(0).0.stdout;
+        let pem = String::from_utf8(export("--secret --format pem m.key")).unwrap();
+        let digits = String::from_iter(pem.lines().filter(|line| !line.starts_with('-')));
+        let short = Base64::decode_vec(&digits).unwrap();
+        // RFC 5958's second version has the public key after the secret one.
+        let long = |tag: u8, body: Vec<u8>| {
+            [&[tag, 0x82][..], &(body.len() as u16).to_be_bytes(), &body].concat()
+        };
+        let public = long(0x81, [&[0], &export("--format raw m.pub")[..]].concat());
+        for der in [long(0x30, [&[2, 1, 1], &short[5..], &public].concat()), short] {
+            let digits = Base64::encode_string(&der);
+            let pem = format!("-----BEGIN PRIVATE KEY-----\n{digits}\n-----END PRIVATE KEY-----\n");
+            for form in [der, pem.into_bytes()] {
+                sandbox.write("notes", form);
+                let import = "key import --format pem --secret notes --no-passphrase --force -o c";
+                sandbox.run(&format!("{import} --scheme {scheme}")).exits(0);
+                sandbox.run("sign -k a.key notes").exits(2).says("secret key");
+            }
+            sandbox.command("sign file -k").arg(&digits).ran().omits(&digits[..60]);
+        }
+        sandbox.write("public", export("--format pem m.pub"));
+        sandbox.run("sign -k a.key public --replace").exits(0);
+    }
+}
+
+#[test]
 fn a_pattern_that_repeats_the_directorys_path_and_matches_nothing_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("dist/private.txt", "");
