@@ -60,7 +60,9 @@ def vectors(size: int) -> Vectors:
     case("an ordinary signature", VALID, ordinary)
     out.raw("the empty message", VALID, scheme, key.raw, b"", key.sign(b""))
     out.raw("another message", INVALID, scheme, key.raw, flipped(MESSAGE, 0), ordinary)
-    out.raw("a message with the reserved prefix", INVALID, scheme, key.raw, PREFIX, key.sign(PREFIX))
+    out.raw(
+        "a message with the reserved prefix", INVALID, scheme, key.raw, PREFIX, key.sign(PREFIX)
+    )
     other_label = label_of(sum(SIZES) - size)
     for title, changed in {
         "no signature": b"",
@@ -75,7 +77,8 @@ def vectors(size: int) -> Vectors:
         "ML-DSA signs with an empty context": signer.sign(signed) + last,
         "ML-DSA signs the message itself": half.sign(MESSAGE) + last,
         "Ed25519 signs the message itself": first + classical.sign(MESSAGE),
-        "Ed25519 signs another composite's label": first + classical.sign(bound(other_label, MESSAGE)),
+        "Ed25519 signs another composite's label": first
+        + classical.sign(bound(other_label, MESSAGE)),
     }.items():
         case(title, INVALID, changed)
 
@@ -113,5 +116,11 @@ def vectors(size: int) -> Vectors:
         ("its ML-DSA half", "TooFewSigners", Key(Half(signer.name, half.public, signer.sign))),
     ]:
         both = signatures(entry(message, signature), other.entry())
-        out.file(f"two signers, of whom the other has {title}", verdict, [key.file, other.file], both, threshold=2)
+        out.file(
+            f"two signers, of whom the other has {title}",
+            verdict,
+            [key.file, other.file],
+            both,
+            threshold=2,
+        )
     return out
