@@ -31,6 +31,7 @@ mod manual;
 mod many;
 mod moving;
 mod offline;
+mod openssh;
 mod overwriting;
 mod projects;
 mod release;
