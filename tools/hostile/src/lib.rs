@@ -3,10 +3,12 @@
 //! Beyond "no panic": whatever parses is written back as the same bytes, only what was signed
 //! verifies, and all verifiers on all back ends agree.
 
+mod composites;
 mod ed25519;
 mod files;
 mod images;
 mod large_keys;
+mod linked;
 mod ml_dsa;
 mod schemes;
 mod state;
@@ -45,6 +47,7 @@ impl Target {
             "statements" => files::statements(),
             "manifests" => files::manifests(),
             "trust_files" => trust_files::cases(),
+            "linked" => linked::cases(),
             "images" => images::cases(),
             "state" => state::cases(),
             "solmae" => schemes::solmae(),
@@ -52,6 +55,7 @@ impl Target {
             "tachyon" => schemes::tachyon(),
             "large_keys" => large_keys::cases(),
             "ml_dsa" => ml_dsa::cases(),
+            "composites" => composites::cases(),
             "xmss" => schemes::xmss(),
             "k2sn" => schemes::k2sn(),
             "ed25519" => ed25519::cases(),

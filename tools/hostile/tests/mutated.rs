@@ -50,6 +50,7 @@ tests!(
     statements,
     manifests,
     images,
+    linked,
     trust_files,
     state,
     solmae,
@@ -57,6 +58,7 @@ tests!(
     tachyon,
     large_keys,
     ml_dsa,
+    composites,
     xmss,
     k2sn,
     ed25519

@@ -23,12 +23,15 @@ mod images;
 mod keys;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod linked;
 mod manifests;
 #[cfg(unix)]
 mod manual;
 mod many;
 mod moving;
 mod offline;
+mod openssh;
 mod overwriting;
 mod projects;
 mod release;

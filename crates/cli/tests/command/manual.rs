@@ -10,7 +10,7 @@ use crate::sandbox::{PETREL, Ran, Run, Sandbox};
 /// What the guide to CI expects of a job's environment.
 const CI_VARIABLES: &str = "export SIGNING_KEY=\"$(cat ci.key 2>/dev/null)\" BUILD=41";
 
-fn page(name: &str) -> String {
+pub(crate) fn page(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)).unwrap()
 }
 
@@ -45,9 +45,13 @@ fn take_step(sandbox: &Sandbox, prelude: &str, line: &str, shown: &str) -> Ran {
 
 /// Takes each step of a page. A command must print what the page shows below it, if anything.
 fn follow(name: &str, sandbox: &Sandbox, prelude: &str) {
-    let text = page(name);
-    let steps = steps(&text);
-    assert!(!steps.is_empty(), "{name} has no transcript");
+    follow_text(&page(name), sandbox, prelude);
+}
+
+/// As [`follow`], for a part of a page.
+pub(crate) fn follow_text(text: &str, sandbox: &Sandbox, prelude: &str) {
+    let steps = steps(text);
+    assert!(!steps.is_empty(), "there is no transcript in:\n{text}");
     for (line, shown) in steps {
         // A reader answers the questions of `trust sign` and `cosign` on a terminal.
         let line = &line.replace(" --yes", "").replace("trust sign", "trust sign --yes");
@@ -90,6 +94,13 @@ fn the_guide_to_ci_is_true() {
         sandbox.run(&format!("keygen -o {owner} --no-passphrase")).exits(0);
     }
     follow("docs/ci.md", &sandbox, CI_VARIABLES);
+}
+
+#[test]
+fn the_page_on_composites_is_true() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app.tar", "a release");
+    follow("docs/schemes/composites.md", &sandbox, "");
 }
 
 /// Whether `actual` has all that `shown` has. There, `"*"` is any string and `"#"` any number.
