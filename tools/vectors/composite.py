@@ -61,7 +61,12 @@ def vectors(size: int) -> Vectors:
     out.raw("the empty message", VALID, scheme, key.raw, b"", key.sign(b""))
     out.raw("another message", INVALID, scheme, key.raw, flipped(MESSAGE, 0), ordinary)
     out.raw(
-        "a message with the reserved prefix", INVALID, scheme, key.raw, PREFIX, key.sign(PREFIX)
+        "a message with the reserved prefix",
+        "ReservedPrefix",
+        scheme,
+        key.raw,
+        PREFIX,
+        key.sign(PREFIX),
     )
     other_label = label_of(sum(SIZES) - size)
     for title, changed in {
