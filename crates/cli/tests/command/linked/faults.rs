@@ -166,6 +166,12 @@ fn a_signal_ends_the_wait_for_a_signature() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_signer_starts_with_no_signal_blocked() {
+    refused(&signed(), "exec grep SigBlk /proc/self/status >&2").says("0000000000000000");
+}
+
+#[test]
 fn a_wrong_pin_is_tried_once_and_a_plain_refusal_spoils_only_its_file() {
     let it = Scripted::linked();
     let files = ["b", "c", "d", "e"];
