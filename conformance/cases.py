@@ -15,7 +15,7 @@ from typing import Any
 from verifier.container import Reader, bodies
 
 VECTORS = Path(__file__).resolve().parent / "vectors"
-NEEDS = {"context", "key list", "utf-16"}
+NEEDS = {"context", "download", "key list", "utf-16"}
 
 
 @cache

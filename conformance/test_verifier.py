@@ -45,7 +45,7 @@ def without_cause(verdict: str) -> str:
 
 class Conformance(unittest.TestCase):
     def test_each_vector_of_its_schemes_gets_its_verdict(self) -> None:
-        cases.run(judge, {"utf-16", "key list"}, 530, keys.SCHEMES.__contains__, without_cause)
+        cases.run(judge, cases.NEEDS - {"context"}, 750, keys.SCHEMES.__contains__, without_cause)
 
     def test_the_worked_example_is_true(self) -> None:
         names = "alice.pub", "hello.txt", "hello.txt.pqsig"

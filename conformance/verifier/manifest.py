@@ -83,12 +83,57 @@ def describe(top: Path, entry: Path, algorithm: str, modes: bool, links: str | N
     return f"{word} {digest(algorithm, data).hex()} {len(data)}"
 
 
-def compare(lines: list[str], top: Path, policy: Policy) -> None:
-    """A directory has only one list, so writing it again also checks every rule of the syntax."""
-    heading = re.fullmatch(f"petrel-manifest ([12]) ({'|'.join(DIGEST_BYTES)})", lines[0])
+def read_heading(line: str) -> tuple[bool, str]:
+    """Whether the list has modes, and its digest algorithm."""
+    heading = re.fullmatch(f"petrel-manifest ([12]) ({'|'.join(DIGEST_BYTES)})", line)
     if not heading:
         raise Refused("Malformed")
-    modes = heading[1] == "2"
+    return heading[1] == "2", heading[2]
+
+
+def unescape(text: str, spaces: str = r" \Z") -> bytes:
+    name = re.sub(rb"\\x([0-9a-f]{2})", lambda it: bytes.fromhex(it[1].decode()), text.encode())
+    require(escape(name, spaces) == text and b"\0" not in name)
+    return name
+
+
+def listed_files(lines: list[str]) -> dict[bytes, tuple[str, int]]:
+    """The digest and the length at each file's path. Every line must be well formed."""
+    modes, algorithm = read_heading(lines[0])
+    words, digits = "file|exec" if modes else "file", 2 * DIGEST_BYTES[algorithm]
+    pattern = f"(?:dir|link ([^ ]+)|(?:{words}) ([0-9a-f]{{{digits}}}) (0|[1-9][0-9]{{0,19}})) (.+)"
+    files, previous = {}, b""
+    for line in lines[1:]:
+        found = re.fullmatch(pattern, line)
+        if not found:
+            raise Refused("Malformed")
+        target, listed, length, path = found[1], found[2], found[3], unescape(found[4])
+        require(path > previous and not {b"", b".", b".."} & set(path.split(b"/")))
+        previous = path
+        if target:
+            unescape(target, " ")
+        if listed:
+            require(int(length) < 2**64)
+            files[path] = listed, int(length)
+    return files
+
+
+def compare_download(lines: list[str], data: bytes, own_name: str, policy: Policy) -> None:
+    files = listed_files(lines)
+    if policy.any_name:
+        paths = list(files)
+    elif policy.name is not None:
+        paths = [path for path in files if path == os.fsencode(policy.name)]
+    else:
+        paths = [path for path in files if path.split(b"/")[-1] == os.fsencode(own_name)]
+    require(policy.any_name or len(paths) == 1, "WrongName")
+    content = digest(read_heading(lines[0])[1], data).hex(), len(data)
+    require(any(files[path] == content for path in paths), "ContentChanged")
+
+
+def compare(lines: list[str], top: Path, policy: Policy) -> None:
+    """A directory has only one list, so writing it again also checks every rule of the syntax."""
+    modes, algorithm = read_heading(lines[0])
     if modes and not policy.modes:
         modes, lines = False, [re.sub("^exec ", "file ", line) for line in lines]
     entries = sorted((os.fsencode(entry.relative_to(top)), entry) for entry in walk(top))
@@ -96,5 +141,5 @@ def compare(lines: list[str], top: Path, policy: Policy) -> None:
     for line, (path, entry) in zip(lines[1:], entries):
         # What is listed as a link is never followed.
         links = None if policy.links == "follow" and line.startswith("link ") else policy.links
-        start = describe(top, entry, heading[2], modes, links)
+        start = describe(top, entry, algorithm, modes, links)
         require(line == f"{start} {escape(path)}", "ContentChanged")

@@ -38,6 +38,9 @@ class Policy:
     min_counter: int = 0
     max_age: int | None = None
     threshold: int = 1
+    project: str | None = None
+    """The trust file's project, if there is one."""
+    requires_project: bool = False
     links: str | None = None
     """For a directory: "follow" or "text"."""
     modes: bool = True
@@ -52,6 +55,10 @@ def check(statement: Statement, signer: Signer, policy: Policy, kind: int, data:
     if signer.status == "retired":
         require(policy.allow_retired and s.counter <= signer.last_counter, "KeyRetired")
     require(s.kind == kind, "WrongKind")
+    if s.project:
+        require(policy.project in (None, s.project), "WrongProject")
+    else:
+        require(not policy.requires_project, "WrongProject")
     require(s.purpose == policy.purpose and signer.may_sign(s.purpose), "WrongPurpose")
     require(policy.any_name or s.name == os.fsencode(policy.name or ""), "WrongName")
     require(s.counter >= policy.min_counter, "CounterTooLow")

@@ -27,20 +27,25 @@ class Statement:
     purpose: str
     name: bytes
     comment: str
+    project: str
+    """It is empty in version 1."""
 
 
 def read_statement(message: bytes, signature: bytes) -> Statement | None:
     reader = Reader(message)
     require(reader.take(16) == PREFIX)
     kind, version = reader.take(2)
-    if kind not in (FILE, MANIFEST, TRUST) or version != 1:
+    if kind not in (FILE, MANIFEST, TRUST) or version not in (1, 2):
         return None
     scheme, fingerprint = reader.string(1), reader.take(32)
     algorithm, digest = ALGORITHMS.get(reader.number(1), ""), reader.string(1)
     length, counter, time = reader.number(8), reader.number(8), reader.number(8)
     purpose, name = reader.string(1).decode("latin-1"), reader.string(2)
     comment = reader.string(2)
+    project = reader.string(1) if version == 2 else b""
     reader.end()
+    require(version == 1 or 1 <= len(project) <= 128)
+    require(not re.search("[\udc80-\udcff]", project.decode("utf-8", "surrogateescape")))
     text = comment.decode("utf-8", "surrogateescape")
     require(re.fullmatch(b"[-+a-z0-9]{1,64}", scheme) and re.fullmatch("[!-~]{1,64}", purpose))
     require(len(name) <= 4096 and len(comment) <= 4096)
@@ -62,6 +67,7 @@ def read_statement(message: bytes, signature: bytes) -> Statement | None:
         purpose,
         name,
         text,
+        project.decode(),
     )
 
 

@@ -10,18 +10,20 @@ from datetime import datetime
 from .container import Refused, from_base64, open_container, require
 from .keys import key_from_body
 from .manifest import HIDDEN, signed_bytes, split_signed
-from .policy import Policy, Signer, agreed_counter
+from .policy import DAY, Policy, Signer, agreed_counter
 from .statements import TRUST, Statement
 
 NUMBER = "(0|[1-9][0-9]{0,19})"
 TIME = "(never|[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z)"
 HEADING = re.compile(
-    f"petrel-trust 1\nproject (.*)\nversion {NUMBER}\nthreshold {NUMBER}\nexpires {TIME}"
+    f"petrel-trust ([12])\nproject (.*)\nversion {NUMBER}\nthreshold {NUMBER}\nexpires {TIME}"
 )
 KEY = re.compile(
     f"key (.*?): ([0-9a-f]{{64}}) (active|revoked|retired {NUMBER})(?: for((?: [!-~]{{1,64}}){{1,32}}))?"
 )
-CHANGE = re.compile(f"(?:was|now) (?:threshold {NUMBER}|expires {TIME}|(key .*))")
+# The lines of format 2, in their order.
+OPTIONS = "max-age", "min-counter", "require-project"
+CHANGE = re.compile(f"(?:was|now) (?:threshold {NUMBER}|expires {TIME}|(key .*)|(.*))")
 BLOCK = re.compile("-----BEGIN PETREL LISTED KEY-----\n([^-]*)-----END PETREL LISTED KEY-----\n")
 
 
@@ -34,6 +36,8 @@ class TrustFile:
     expires: int | None
     signers: list[Signer]
     statements: list[Statement]
+    options: dict[str, int]
+    """The value of each line of format 2 that it has."""
 
     def starting(self, *words: str) -> list[str]:
         return [line for line in self.lines if line.split(" ")[0] in words]
@@ -82,8 +86,23 @@ def read_signer(line: str, block: str) -> Signer:
     return Signer(key, owner, status, last_counter, purposes)
 
 
+def read_option(line: str) -> tuple[str, int]:
+    if line == "require-project":
+        return line, 1
+    if line.startswith("min-counter"):
+        counter = int(*parts(re.compile(f"min-counter {NUMBER}"), line))
+        require(1 <= counter < 2**64)
+        return "min-counter", counter
+    number, unit = parts(re.compile(f"max-age {NUMBER}([ds])"), line)
+    age = int(number) * (DAY if unit == "d" else 1)
+    require(age < 2**64 and (unit == "d") == (age % DAY == 0))
+    return "max-age", age
+
+
 def check_change(line: str) -> None:
-    threshold, expires, key = parts(CHANGE, line)
+    threshold, expires, key, option = parts(CHANGE, line)
+    if not (threshold or expires or key):
+        read_option(option)
     require(not threshold or 1 <= int(threshold) <= 32)
     if expires not in ("", "never"):
         seconds(expires)
@@ -95,7 +114,7 @@ def read_trust(file: bytes) -> TrustFile:
     everything, statements = split_signed(file)
     text, dashes, rest = signed_bytes(everything).decode().partition("\n-----")
     lines, blocks = text.split("\n"), dashes[1:] + rest
-    project, version, threshold, expires = parts(HEADING, "\n".join(lines[:5]))
+    form, project, version, threshold, expires = parts(HEADING, "\n".join(lines[:5]))
     trust = TrustFile(
         lines,
         checked_name(project),
@@ -104,9 +123,14 @@ def read_trust(file: bytes) -> TrustFile:
         None if expires == "never" else seconds(expires),
         [],
         statements,
+        {},
     )
     keys, changes = trust.starting("key"), trust.starting("was", "now")
-    require(lines[5:] == keys + changes and (trust.version > 1 or not changes))
+    options = [line for word in OPTIONS for line in trust.starting(word)[:1]]
+    trust.options = dict(map(read_option, options))
+    require(lines[5:] == options + keys + changes and (trust.version > 1 or not changes))
+    has_changed_option = any(line[4:].startswith(OPTIONS) for line in changes)
+    require(form == ("2" if options or has_changed_option else "1"))
     for change in changes:
         check_change(change)
     require(1 <= trust.version < 2**64 and 1 <= trust.threshold <= 32 and len(keys) <= 1000)
@@ -126,7 +150,10 @@ def check_step(old: TrustFile, new: TrustFile) -> None:
     rule(len(owners) == len(set(owners)))
     revoked = [{s.key for s in trust.signers if s.status == "revoked"} for trust in (old, new)]
     rule(revoked[0] <= revoked[1])
-    before, after = (trust.starting("threshold", "expires", "key") for trust in (old, new))
+    rule("require-project" in new.options or "require-project" not in old.options)
+    before, after = (
+        trust.starting("threshold", "expires", *OPTIONS, "key") for trust in (old, new)
+    )
     was = [f"was {line}" for line in before if line not in after]
     now = [f"now {line}" for line in after if line not in before]
     rule(new.starting("was", "now") == was + now)

@@ -14,20 +14,34 @@ from .trust import read_trust
 
 
 def trusted(key_files: list[bytes], policy: Policy, own_name: str) -> tuple[list[Signer], Policy]:
-    """The signers, and the policy with the trust file's threshold and the name to require."""
+    """The signers, and the policy with the trust file's rules and the name to require."""
     if policy.name is None:
         policy = replace(policy, name=own_name)
     if len(key_files) == 1 and as_text(key_files[0]).lstrip().startswith("petrel-trust"):
         trust = read_trust(key_files[0])
         require(trust.expires is None or policy.at < trust.expires, "TrustExpired")
-        return trust.signers, replace(policy, threshold=max(policy.threshold, trust.threshold))
+        ages = [age for age in (policy.max_age, trust.options.get("max-age")) if age is not None]
+        return trust.signers, replace(
+            policy,
+            threshold=max(policy.threshold, trust.threshold),
+            min_counter=max(policy.min_counter, trust.options.get("min-counter", 0)),
+            max_age=min(ages, default=None),
+            project=trust.project,
+            requires_project="require-project" in trust.options,
+        )
     return [Signer(key) for file in key_files for key in read_keys(file)], policy
 
 
 def verify_file(
     key_files: list[bytes], policy: Policy, signature: bytes, data: bytes, own_name: str = ""
 ) -> int:
-    """Bytes that are not a file have the empty name."""
+    """Bytes that are not a file have the empty name. The signature may be a manifest."""
+    if as_text(signature).lstrip().startswith("petrel-manifest"):
+        lines, statements = manifest.split_signed(signature)
+        signers, rules = trusted(key_files, replace(policy, any_name=True), "")
+        counter = agreed_counter(statements, signers, rules, MANIFEST, manifest.signed_bytes(lines))
+        manifest.compare_download(lines, data, own_name, policy)
+        return counter
     signers, policy = trusted(key_files, policy, own_name)
     return agreed_counter(read_statements(signature), signers, policy, FILE, data)
 

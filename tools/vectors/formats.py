@@ -158,7 +158,7 @@ class Key:
         content: bytes = CONTENT,
         *,
         kind: int = 1,
-        version: int = 1,
+        version: int | None = None,
         scheme: bytes | None = None,
         algorithm: int = 1,
         digest: bytes | None = None,
@@ -168,7 +168,10 @@ class Key:
         purpose: bytes = b"file",
         name: bytes = b"app",
         comment: bytes = b"",
+        project: bytes | None = None,
     ) -> bytes:
+        if version is None:
+            version = 1 if project is None else 2
         fields = [
             PREFIX + bytes([kind, version]),
             string(1, self.scheme.encode() if scheme is None else scheme) + self.fingerprint,
@@ -177,6 +180,7 @@ class Key:
             little(len(content) if length is None else length, 8),
             little(counter, 8) + little(time, 8),
             string(1, purpose) + string(2, name) + string(2, comment),
+            b"" if project is None else string(1, project),
         ]
         return b"".join(fields)
 

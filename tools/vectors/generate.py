@@ -10,9 +10,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import downloads
 import hybrid
 import manifests
 import ml_dsa
+import projects
 import solmae
 import statements
 import tachyon
@@ -34,6 +36,8 @@ FILES: dict[str, Callable[[], Vectors]] = {
     "statements": statements.fields,
     "policy": statements.policy,
     "manifests": manifests.vectors,
+    "downloads": downloads.vectors,
+    "projects": projects.vectors,
     "trust-files": trust_files.releases,
     "trust-limits": trust_files.limits,
     "trust-updates": trust_files.updates,

@@ -25,7 +25,7 @@ from writer import CONTENT, INVALID, LAST_COUNTER, MALFORMED, NOW, VALID, Vector
 
 DEFAULT = "solmae-512", "solmae-512+ed25519"
 DAY = 86_400
-NEWER = entry(PREFIX + b"\x01\x02")
+NEWER = entry(PREFIX + b"\x01\x03")
 
 
 def with_people(count: int) -> tuple[Vectors, list[Key]]:
@@ -77,7 +77,6 @@ def containers() -> Vectors:
         ),
         ("under a key's label", MALFORMED, text.replace(b"SIGNATURE", b"PUBLIC KEY")),
         ("given twice", MALFORMED, text + text),
-        ("after a manifest's heading", MALFORMED, b"petrel-manifest 1 blake3\n" + text),
         ("that is empty", MALFORMED, b""),
         ("with a wrong checksum", MALFORMED, flipped(binary, -1)),
         ("that is a byte short", MALFORMED, binary[:-1]),
@@ -93,6 +92,14 @@ def containers() -> Vectors:
         ("with 65 entries", MALFORMED, signatures(body, NEWER * 64)),
     ]:
         out.file(f"a signature file {title}", verdict, [alice.file], file)
+    headed = b"petrel-manifest 1 blake3\n" + text
+    out.file(
+        "a signature file after a manifest's heading",
+        INVALID,
+        [alice.file],
+        headed,
+        needs="download",
+    )
 
     def named(scheme: bytes) -> bytes:
         return container(b"P", string(1, scheme) + string(4, alice.raw))
@@ -208,8 +215,9 @@ def fields() -> Vectors:
         ("kind 2", "UnknownSigner", alice.entry(kind=2)),
         ("kind 5", "UnknownSigner", alice.entry(kind=5)),
         ("version 0", "UnknownSigner", alice.entry(version=0)),
-        ("version 2", "UnknownSigner", alice.entry(version=2)),
-        ("version 2 with no field", "UnknownSigner", NEWER),
+        ("version 3", "UnknownSigner", alice.entry(version=3)),
+        ("version 3 with a project", "UnknownSigner", alice.entry(version=3, project=b"app")),
+        ("version 3 with no field", "UnknownSigner", NEWER),
         ("an unknown digest algorithm", INVALID, alice.entry(algorithm=4, digest=b"any length")),
     ]:
         case(f"{title}, alone", verdict, signed)
@@ -223,6 +231,33 @@ def fields() -> Vectors:
         ),
     }.items():
         case(f"{title}, after a valid statement", MALFORMED, alice.entry(), signed)
+
+    for title, verdict, project in [
+        ("1 byte", VALID, b"a"),
+        ("no byte", MALFORMED, b""),
+        ("128 bytes", VALID, "é".encode() * 64),
+        ("129 bytes", MALFORMED, "é".encode() * 64 + b"e"),
+        ("characters that no trust file's has", VALID, b"\0\n:= "),
+        ("Latin-1", MALFORMED, b"\xe9"),
+        ("an overlong letter", MALFORMED, b"\xc1\x81"),
+        ("a surrogate", MALFORMED, b"\xed\xa0\x80"),
+    ]:
+        case(f"a project with {title}", verdict, alice.entry(project=project))
+    bound = alice.message(project=b"app")
+    for title, wrong in {
+        "version 2 without a project": alice.message(version=2),
+        "version 2 with no field": PREFIX + b"\x01\x02",
+        "version 1 with a project": alice.message(version=1, project=b"app"),
+        "version 2 with a byte left over": bound + b"\0",
+        "version 2 that is a byte short": bound[:-1],
+    }.items():
+        case(title, MALFORMED, alice.signed(wrong))
+    for title, wrong, right in [
+        ("changed", alice.message(project=b"apq"), bound),
+        ("removed", message, bound),
+        ("added", bound, message),
+    ]:
+        case(f"a project that was {title} after signing", INVALID, entry(wrong, alice.sign(right)))
     return out
 
 

@@ -15,6 +15,7 @@ from xmss import key_for
 # An owner, their key and the rest of its line.
 Listed = tuple[str, Key, str]
 REFUSED = "BadUpdate"
+OPTIONS = "max-age", "min-counter", "require-project"
 
 
 def block(key: Key) -> bytes:
@@ -33,13 +34,19 @@ class Trust:
     threshold: int | str = 2
     expires: str = "never"
     changes: Sequence[str] = ()
+    options: Sequence[str] = ()
+    """The lines of format 2."""
+    form: int | None = None
+    """The format's number, in place of the right one."""
 
     def rules(self) -> list[str]:
         keys = [f"key {owner}: {key.fingerprint.hex()} {rest}" for owner, key, rest in self.keys]
-        return [f"threshold {self.threshold}", f"expires {self.expires}", *keys]
+        return [f"threshold {self.threshold}", f"expires {self.expires}", *self.options, *keys]
 
     def lines(self) -> bytes:
-        heading = "petrel-trust 1", f"project {self.project}", f"version {self.version}"
+        has_option = self.options or any(line[4:].startswith(OPTIONS) for line in self.changes)
+        form = self.form or (2 if has_option else 1)
+        heading = f"petrel-trust {form}", f"project {self.project}", f"version {self.version}"
         return "".join(f"{line}\n" for line in (*heading, *self.rules(), *self.changes)).encode()
 
     def file(self, *signers: Key, **fields: Any) -> bytes:
@@ -226,7 +233,7 @@ def releases() -> Vectors:
         ("a byte order mark", VALID, b"\xef\xbb\xbf" + text),
         ("a stranger's signature, which is not checked", VALID, base.file(dave)),
         ("a damaged signature block", MALFORMED, text + armour("SIGNATURE", flipped(both, -1))),
-        ("format 2", MALFORMED, text.replace(b"trust 1", b"trust 2")),
+        ("format 3", MALFORMED, text.replace(b"trust 1", b"trust 3")),
         ("no heading", MALFORMED, text[text.index(b"\n") + 1 :]),
         ("text above the heading", MALFORMED, b"hello\n" + text),
         ("text after the blocks", MALFORMED, text + b"hello\n"),

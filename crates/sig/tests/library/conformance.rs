@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use petrel_sig::frontend::SignatureOrManifest;
 use petrel_sig::{
-    Accepted, Error, Insecure, Policy, PublicKeyFile, Scheme, Signatures, SigningKey, Status,
-    TrustFile, TrustStore, Unattended, VerifyingKey,
+    Accepted, Error, Insecure, Policy, PublicKeyFile, Scheme, SigningKey, Status, TrustFile,
+    TrustStore, Unattended, VerifyingKey,
 };
 use petrel_testkit::{Value, cases, hex_field, read_json, same_on_each_backend};
 
@@ -89,10 +90,9 @@ impl Shared {
             "file" => {
                 let (trusted, policy) = (self.trusted(case)?, policy(&case["policy"]));
                 let Some(name) = case["own_name"].as_str() else {
-                    let signatures = Signatures::parse(&field("signature"))?;
-                    return trusted
-                        .verify_bytes(&field("content"), signatures, policy)
-                        .map(counter);
+                    let beside = SignatureOrManifest::parse(field("signature"))?;
+                    let check = beside.check(&trusted, b"", policy)?;
+                    return check.finish_reading(&field("content")[..]).map(counter);
                 };
                 let folder = tempfile::tempdir().unwrap();
                 let path = folder.path().join(name);
