@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import petrel_sig
-from petrel_sig import SigningKey, TrustFile
+from petrel_sig import SigningKey, TrustFile, Updater
 
 
 def call(verb: str, first: str, *paths: str) -> int | None:
@@ -18,10 +18,21 @@ def call(verb: str, first: str, *paths: str) -> int | None:
         return petrel_sig.verify_statement(signature, data, keys=TrustFile.load(first)).counter
     if verb == "verify-directory":
         return petrel_sig.verify_directory(paths[0], paths[1], keys=TrustFile.load(first)).counter
+    if verb == "verify-download":
+        return petrel_sig.verify_file(paths[0], paths[1], keys=TrustFile.load(first)).counter
+    if verb == "install":
+        updater = Updater(first, "seen")
+        updater.follow(paths[2:])
+        return updater.verify(paths[0], paths[1]).counter
     if verb == "update":
         TrustFile.update(first, paths)
     elif verb == "sign-file":
         SigningKey.load(first).sign_file(paths[0])
+    elif verb == "sign-under":
+        SigningKey.load(first).sign_file(paths[0], trust=TrustFile.load(paths[1]))
+    elif verb == "cosign":
+        trust = TrustFile.load(paths[1])
+        SigningKey.load(first).cosign(paths[0], trust=trust, approve=lambda release: True)
     else:
         SigningKey.load(first).sign_directory(paths[0], paths[1])
     return None

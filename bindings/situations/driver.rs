@@ -6,7 +6,8 @@ use std::{env, fs};
 use petrel_sig::files::{Input, Output, OutputKind, Overwrite, Plan};
 use petrel_sig::manifest::Selection;
 use petrel_sig::{
-    Error, Insecure, Policy, SignOptions, Signatures, Signer, TrustFile, TrustStore, Unattended,
+    Cosigning, Error, Insecure, Policy, SignOptions, Signatures, Signer, TrustFile, TrustStore,
+    Unattended, Updater,
 };
 
 /// The agreed counter, if the call has one.
@@ -23,6 +24,14 @@ fn call(verb: &str, paths: &[&Path]) -> Result<Option<u64>, Error> {
         "verify-directory" => {
             trust()?.verify_directory(paths[1], &Selection::new(), paths[2], policy, observer)?
         }
+        "verify-download" => {
+            trust()?.verify_file(paths[1], Some(&paths[2].into()), policy, observer)?
+        }
+        "install" => {
+            let mut updater = Updater::open(paths[0], "seen")?;
+            updater.follow(&paths[3..])?;
+            updater.verify(paths[1], paths[2], policy)?
+        }
         "update" => {
             let updates: Vec<_> = paths[1..].iter().copied().map(Input::from).collect();
             return TrustFile::update(paths[0], &updates, Insecure::Refuse, observer).map(|_| None);
@@ -30,6 +39,16 @@ fn call(verb: &str, paths: &[&Path]) -> Result<Option<u64>, Error> {
         "sign-file" => {
             let output = Output::signature_of(paths[1], None)?;
             return signer()?.sign_file(paths[1], &output, options, observer).map(|()| None);
+        }
+        "sign-under" => {
+            let trust = TrustStore::open([paths[2]], Insecure::Refuse, observer)?;
+            let (output, options) = (Output::signature_of(paths[1], None)?, options.trust(&trust));
+            return signer()?.sign_file(paths[1], &output, &options, observer).map(|()| None);
+        }
+        "cosign" => {
+            let trust = TrustStore::open([paths[2]], Insecure::Refuse, observer)?;
+            let release = Cosigning::open(paths[1], &trust, observer)?;
+            return signer()?.cosign(&release, observer).map(|()| None);
         }
         "sign-directory" => {
             let output =

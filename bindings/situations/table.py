@@ -14,11 +14,13 @@ petrel keygen --no-passphrase -o alice
 petrel keygen --no-passphrase -o bob
 petrel trust new -o trust --name app --threshold 1 -p alice.pub bob.pub
 echo one >app-1
-petrel sign -k alice.key --counter 7 app-1
+petrel sign -k alice.key -p trust --counter 7 app-1
 mkdir dist
 cp app-1 dist/app
 """
-SIGN_DIST = "petrel manifest sign dist -k alice.key --counter 7 -o list"
+SIGN_DIST = "petrel manifest sign dist -k alice.key -p trust --counter 7 -o list"
+# Another project has the same maintainers.
+OTHER = "petrel trust new -o other --name other --threshold 1 -p alice.pub bob.pub\n"
 REVOKE_BOB = """
 petrel trust edit trust -o next-2 --revoke bob
 petrel trust sign next-2 -k alice.key --yes
@@ -58,15 +60,51 @@ SITUATIONS = [
     ),
     Situation(
         "a file whose statement has no name",
-        "petrel sign -k alice.key --name '' app-1",
+        "petrel sign -k alice.key -p trust --name '' app-1",
         "verify-file trust app-1",
         "WrongName",
         "name",
     ),
     Situation(
+        "another project's file, from the same key",
+        OTHER + "echo two >app-2; petrel sign -k alice.key -p other --counter 99 app-2",
+        "verify-file trust app-2",
+        "WrongProject",
+        '"other"',
+    ),
+    Situation(
+        "a file that names no project",
+        "echo two >app-2; petrel sign -k alice.key --counter 8 app-2",
+        "verify-file trust app-2",
+        "WrongProject",
+        "no project",
+    ),
+    Situation(
+        "a withdrawn release",
+        "petrel trust edit trust -o newer --min-counter 8",
+        "verify-file newer app-1",
+        "CounterTooLow",
+        "counter",
+    ),
+    Situation(
+        "the oldest release that is not withdrawn, within the maximum age",
+        "petrel trust edit trust -o newer --min-counter 7 --max-age 1d",
+        "verify-file newer app-1",
+        "Valid",
+        "7",
+    ),
+    Situation(
+        "a stale release",
+        "petrel trust edit trust -o newer --max-age 1s; sleep 2",
+        "verify-file newer app-1",
+        "Stale",
+        "signed",
+        "petrel verify -p trust app-1",
+    ),
+    Situation(
         "new content from a retired key",
         """petrel trust edit trust -o retired --retire bob=7
-        echo forged >app-2; petrel sign -k bob.key app-2""",
+        echo forged >app-2; petrel sign -k bob.key -p trust --counter 7 app-2""",
         "verify-file retired app-2",
         "KeyRetired",
         "retired",
@@ -85,7 +123,7 @@ SITUATIONS = [
     ),
     Situation(
         "one key tries to hold the counter at 0",
-        "petrel sign -k bob.key --counter 0 app-1",
+        "petrel sign -k bob.key -p trust --counter 0 app-1",
         "verify-file trust app-1",
         "Valid",
         "7",
@@ -145,11 +183,117 @@ SITUATIONS = [
         "app (its mode)",
     ),
     Situation(
+        "a sound download",
+        f"{SIGN_DIST}; mv dist/app .; chmod 755 app",
+        "verify-download trust app list",
+        "Valid",
+        "7",
+    ),
+    Situation(
+        "a download under the name of another file in the list",
+        f"echo two >dist/tool; {SIGN_DIST}; cp dist/app tool",
+        "verify-download trust tool list",
+        "ContentChanged",
+        "not what the manifest lists",
+    ),
+    Situation(
+        "a download whose name stands in two folders",
+        f"mkdir dist/old; echo old >dist/old/app; {SIGN_DIST}; cp dist/old/app .",
+        "verify-download trust app list",
+        "WrongName",
+        "old/app",
+    ),
+    Situation(
+        "a download with a set-id bit",
+        f"{SIGN_DIST}; cp dist/app .; chmod 4755 app",
+        "verify-download trust app list",
+        "ContentChanged",
+        "set-id",
+    ),
+    Situation(
+        "an update and a sound release",
+        REVOKE_BOB + SIGN_DIST,
+        "install trust dist/app list next-2",
+        "Valid",
+        "7",
+        "grep -qx 7 seen; grep -qx 'version 2' trust",
+    ),
+    Situation(
+        "an updater is offered an older release",
+        f"{REVOKE_BOB}{SIGN_DIST}; echo 8 >seen",
+        "install trust dist/app list next-2",
+        "CounterTooLow",
+        "counter",
+        "grep -qx 8 seen",
+    ),
+    Situation(
+        "an updater is offered a release from the key that the update revokes",
+        REVOKE_BOB + SIGN_DIST.replace("alice", "bob"),
+        "install trust dist/app list next-2",
+        "KeyRevoked",
+        "revoked",
+        "test ! -e seen",
+    ),
+    Situation(
+        "an updater is offered another project's release, with a high counter",
+        REVOKE_BOB + OTHER + "petrel manifest sign dist -k alice.key -p other --counter 99 -o list",
+        "install trust dist/app list next-2",
+        "WrongProject",
+        '"other"',
+        "test ! -e seen",
+    ),
+    Situation(
+        "a second signer under the trust file takes the counter",
+        "",
+        "sign-under bob.key app-1 trust",
+        "Valid",
+        afterwards="petrel verify -p trust --threshold 2 --min-counter 7 app-1",
+    ),
+    Situation(
+        "a release under the trust file with no counter",
+        "echo two >app-2",
+        "sign-under alice.key app-2 trust",
+        "Argument",
+        "needs a counter",
+        "test ! -e app-2.pqsig",
+    ),
+    Situation(
+        "a revoked key signs under the trust file",
+        REVOKE_BOB + "cp app-1.pqsig before",
+        "sign-under bob.key app-1 next-2",
+        "NotASigner",
+        "would not count",
+        "cmp before app-1.pqsig",
+    ),
+    Situation(
+        "a co-signer who has only the manifest",
+        f"{SIGN_DIST}; mv dist away",
+        "cosign bob.key list trust",
+        "Valid",
+        afterwards="petrel verify -p trust -s list --threshold 2 --min-counter 7 away/app",
+    ),
+    Situation(
+        "a co-signer is handed a manifest whose list has changed",
+        f"{SIGN_DIST}; sed -i 's/ app$/ apq/' list; cp list before",
+        "cosign bob.key list trust",
+        "ContentChanged",
+        "is not what",
+        "cmp before list",
+    ),
+    Situation(
+        "a co-signer is handed another project's release",
+        OTHER + "cp app-1.pqsig before",
+        "cosign bob.key app-1.pqsig other",
+        "WrongProject",
+        '"app"',
+        "cmp before app-1.pqsig",
+    ),
+    Situation(
         "a second signer",
         "echo two >app-2; petrel sign -k alice.key app-2",
         "sign-file bob.key app-2",
         "Valid",
-        afterwards="petrel verify -p trust --threshold 2 app-2",
+        afterwards="petrel verify -p alice.pub -p bob.pub --threshold 2 app-2",
     ),
     Situation(
         "a second signer who would lower the agreed counter",
@@ -161,10 +305,10 @@ SITUATIONS = [
     ),
     Situation(
         "a signer who signs the same bytes again",
-        "",
+        "petrel sign -k alice.key --counter 7 --replace app-1",
         "sign-file alice.key app-1",
         "Valid",
-        afterwards="petrel verify -p trust --min-counter 7 app-1",
+        afterwards="petrel verify -p alice.pub --min-counter 7 app-1",
     ),
     Situation(
         "a secret key as the file to sign",
@@ -179,7 +323,7 @@ SITUATIONS = [
         "petrel manifest sign dist -k alice.key -o list",
         "sign-directory bob.key dist list",
         "Valid",
-        afterwards="petrel manifest verify dist -p trust -s list --threshold 2",
+        afterwards="petrel manifest verify dist -p alice.pub -p bob.pub -s list --threshold 2",
     ),
     Situation(
         "a new list records the execute bit",

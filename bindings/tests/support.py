@@ -9,6 +9,7 @@ from pathlib import Path
 import petrel_sig
 
 C = Path(__file__).resolve().parents[1] / "c"
+VALGRIND = "valgrind", "-q", "--error-exitcode=9", "--leak-check=full"
 STATUS = {
     name: int(number)
     for name, number in re.findall(

@@ -110,4 +110,4 @@ def status_of(verdict):
 
 def test_each_vector_gets_its_verdict(prefix):
     library = CDLL(prefix / "lib/libpetrel.so")
-    cases.run(partial(judge, library), {"utf-16", "key list"}, 930, spelling=status_of)
+    cases.run(partial(judge, library), cases.NEEDS - {"context"}, 1080, spelling=status_of)

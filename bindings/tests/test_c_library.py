@@ -5,9 +5,7 @@ import re
 
 import petrel_sig
 import pytest
-from support import STATUS, C, petrel, run, verifier_of
-
-VALGRIND = "valgrind", "-q", "--error-exitcode=9", "--leak-check=full"
+from support import STATUS, VALGRIND, C, petrel, run, verifier_of
 
 
 @pytest.mark.parametrize("static", [False, True])

@@ -61,6 +61,12 @@ typedef struct petrel_signing_key petrel_signing_key;
 typedef struct petrel_trust petrel_trust;
 #endif
 
+#if defined(PETREL_HOSTED)
+// Follows a project's trust file, verifies downloads, and never goes back to an older release. It
+// fetches nothing itself. Threads may share it, except during `petrel_updater_follow`.
+typedef struct petrel_updater petrel_updater;
+#endif
+
 // A parameter set's verifier. Each is named after its scheme, and serves its hybrid too.
 typedef struct petrel_verifier petrel_verifier;
 
@@ -120,7 +126,8 @@ typedef bool (*petrel_next_piece)(void *context, const uint8_t **piece, size_t *
 // trusted signer and the purpose "file".
 typedef struct petrel_policy {
   // The name that must have been signed. Null means the file's or directory's own name, no name
-  // for bytes in memory, and any name for a device's slot.
+  // for bytes in memory, and any name for a device's slot. Under a manifest, it is the file's path
+  // in the list.
   const char *name;
   // The purpose, or null for "file".
   const char *purpose;
@@ -129,6 +136,26 @@ typedef struct petrel_policy {
   // How many distinct keys must have signed. 0 means 1.
   size_t threshold;
 } petrel_policy;
+
+#if defined(PETREL_HOSTED)
+// What a trust file says, besides its keys.
+typedef struct petrel_project {
+  // The project's name, terminated. It is safe to show.
+  char name[129];
+  // Whether a statement must name this project. One that names another never counts.
+  bool requires_project;
+  // 1 for the first, and one more for each update.
+  uint64_t version;
+  // How many keys must sign.
+  size_t threshold;
+  // The time from which it verifies nothing, in seconds since 1970 UTC, or `UINT64_MAX`.
+  uint64_t expires;
+  // How many seconds a release's statements count for, or `UINT64_MAX`.
+  uint64_t max_age;
+  // The lowest counter that a release may have.
+  uint64_t min_counter;
+} petrel_project;
+#endif
 
 #if defined(PETREL_HOSTED)
 // What a signer says about the content, besides the time. A null pointer to it means all zeros.
@@ -143,6 +170,42 @@ typedef struct petrel_claims {
   // file again keeps its earlier counter.
   uint64_t counter;
 } petrel_claims;
+#endif
+
+#if defined(PETREL_HOSTED)
+// How many of a trust file's owners have signed.
+typedef struct petrel_quorum {
+  // Those whose statements count.
+  size_t signers;
+  // How many more must sign.
+  size_t needed;
+  // The others whose statements would count.
+  size_t could_sign;
+} petrel_quorum;
+#endif
+
+#if defined(PETREL_HOSTED)
+// What a co-signer is asked to vouch for. Its pointers last until the approval returns.
+typedef struct petrel_release {
+  // The signed name. It may have any bytes, so escape them before showing them.
+  const uint8_t *name;
+  // Its length.
+  size_t name_len;
+  // The purpose, terminated.
+  const char *purpose;
+  // The counter.
+  uint64_t counter;
+  // "blake3", "sha512" or "sha256".
+  const char *digest_algorithm;
+  // The digest of the file, or of a manifest's list.
+  const uint8_t *digest;
+  // Its length.
+  size_t digest_len;
+  // The length of the file, or of the list.
+  uint64_t length;
+  // A manifest's list of `length` bytes, as lines that are safe to show. Null for a file.
+  const uint8_t *list;
+} petrel_release;
 #endif
 
 // An algorithm for an image's digest, as `petrel sign --digest` chooses it.
@@ -186,13 +249,13 @@ typedef struct petrel_loader {
 // The signature is invalid.
 #define PETREL_INVALID_SIGNATURE 1
 
-// No trusted key signed it.
+// No trusted key signed it, or the key that is to sign would not count.
 #define PETREL_UNKNOWN_SIGNER 2
 
 // It was signed for another purpose.
 #define PETREL_WRONG_PURPOSE 3
 
-// It was signed under another name.
+// It was signed under another name, or the manifest has no one file of its name.
 #define PETREL_WRONG_NAME 4
 
 // Its counter is too low.
@@ -222,6 +285,9 @@ typedef struct petrel_loader {
 // The statement would disagree with those that the signature file holds.
 #define PETREL_CONFLICT 13
 
+// It was signed for another project, or for none where the trust file requires one.
+#define PETREL_WRONG_PROJECT 14
+
 // An argument is null or outside its limits.
 #define PETREL_BAD_ARGUMENT 20
 
@@ -233,6 +299,9 @@ typedef struct petrel_loader {
 
 // The scheme or the key does not offer this, or the loader lacks the digest that was signed.
 #define PETREL_UNSUPPORTED 23
+
+// The caller did not approve, and nothing was signed.
+#define PETREL_DECLINED 24
 
 // Reading or writing failed.
 #define PETREL_IO 30
@@ -388,6 +457,49 @@ petrel_status petrel_device_blake3(petrel_next_piece next, void *context, uint8_
 // The details of this thread's latest failure, such as the file and what is wrong with it. The
 // text is never null, and lasts until the thread's next failure or its end.
 const char *petrel_last_error(void);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Stores the rules of the trust file. Plain keys have none, and give `PETREL_BAD_ARGUMENT`.
+petrel_status petrel_trust_project(const struct petrel_trust *trust,
+                                   struct petrel_project *project);
+#endif
+
+#if defined(PETREL_HOSTED)
+// As `petrel_sign`, for the project of the trust file. It needs a counter, and a key whose
+// statement would not count gets `PETREL_UNKNOWN_SIGNER`.
+petrel_status petrel_trust_sign(const struct petrel_trust *trust,
+                                const struct petrel_signing_key *key,
+                                const uint8_t *content,
+                                size_t content_len,
+                                const struct petrel_claims *claims,
+                                uint8_t *signature,
+                                size_t *signature_len);
+#endif
+
+#if defined(PETREL_HOSTED)
+// As `petrel_sign_file`, for the project of the trust file, as `petrel sign -p` does. Claims that
+// are left out come from the statements there that verify, and without those it needs a counter.
+// `quorum` may be null.
+petrel_status petrel_trust_sign_file(const struct petrel_trust *trust,
+                                     const struct petrel_signing_key *key,
+                                     const char *path,
+                                     const struct petrel_claims *claims,
+                                     const char *signature_path,
+                                     struct petrel_quorum *quorum);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Adds the key's statement to the signature file or manifest at `path`, or renews it, as
+// `petrel cosign` does. `approve` gets `context` and what the statements there that verify say. If
+// it returns false, the status is `PETREL_DECLINED`. `context` and `quorum` may be null.
+petrel_status petrel_trust_cosign(const struct petrel_trust *trust,
+                                  const struct petrel_signing_key *key,
+                                  const char *path,
+                                  bool (*approve)(void *context,
+                                                  const struct petrel_release *release),
+                                  void *context,
+                                  struct petrel_quorum *quorum);
 #endif
 
 #if defined(PETREL_HOSTED)
@@ -570,6 +682,12 @@ petrel_status petrel_trust_set_time(struct petrel_trust *trust, uint64_t now);
 #endif
 
 #if defined(PETREL_HOSTED)
+// Refuses a counter below the one in the file at `path`, and raises that after each success, as
+// `--counter-file` does. The file need not exist yet.
+petrel_status petrel_trust_set_counter_file(struct petrel_trust *trust, const char *path);
+#endif
+
+#if defined(PETREL_HOSTED)
 // Adds a path to check in a directory, as `petrel manifest verify --only` does.
 petrel_status petrel_trust_add_only(struct petrel_trust *trust, const char *path);
 #endif
@@ -594,6 +712,7 @@ petrel_status petrel_trust_set_modes(struct petrel_trust *trust, bool modes);
 
 #if defined(PETREL_HOSTED)
 // Checks the bytes of a signature file, text or binary, against `content`, `policy` and `trust`.
+// The signature may be a manifest, and the policy's name is then the path in its list.
 // On success it stores the agreed counter, to keep as the next minimum, unless `counter` is null.
 petrel_status petrel_trust_check(const struct petrel_trust *trust,
                                  const uint8_t *content,
@@ -606,6 +725,7 @@ petrel_status petrel_trust_check(const struct petrel_trust *trust,
 
 #if defined(PETREL_HOSTED)
 // As `petrel_trust_check`, for the file at `path`. A null `signature_path` means `path` and ".pqsig".
+// A manifest is searched for the file's own name, in whichever folder.
 petrel_status petrel_trust_check_file(const struct petrel_trust *trust,
                                       const char *path,
                                       const char *signature_path,
@@ -634,6 +754,42 @@ petrel_status petrel_trust_update(const char *path,
                                   const char *const *update_paths,
                                   size_t update_count,
                                   uint32_t flags);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Reads the pinned trust file. The counter file need not exist yet.
+petrel_status petrel_updater_open(const char *trust_path,
+                                  const char *counter_path,
+                                  struct petrel_updater **updater);
+#endif
+
+#if defined(PETREL_HOSTED)
+// The version of the trust file, or 0 for null. The next one to fetch is one higher.
+uint64_t petrel_updater_trust_version(const struct petrel_updater *updater);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Applies the downloaded trust files at `update_paths`, and stores the newest that passes. If one
+// is faulty, the versions before it are still kept, and are in use.
+petrel_status petrel_updater_follow(struct petrel_updater *updater,
+                                    const char *const *update_paths,
+                                    size_t update_count);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Checks the file at `path` against its signature file or a manifest that lists it, and then raises
+// the counter file. `policy` only tightens the trust file's rules. On success it stores the agreed
+// counter, unless `counter` is null.
+petrel_status petrel_updater_verify(const struct petrel_updater *updater,
+                                    const char *path,
+                                    const char *signature_path,
+                                    const struct petrel_policy *policy,
+                                    uint64_t *counter);
+#endif
+
+#if defined(PETREL_HOSTED)
+// Frees the handle. Null is ignored.
+void petrel_updater_free(struct petrel_updater *updater);
 #endif
 
 #if defined(PETREL_HOSTED)

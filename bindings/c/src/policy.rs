@@ -12,7 +12,8 @@ use crate::pointers::{BadArgument, string, text};
 #[repr(C)]
 pub struct petrel_policy {
     /// The name that must have been signed. Null means the file's or directory's own name, no name
-    /// for bytes in memory, and any name for a device's slot.
+    /// for bytes in memory, and any name for a device's slot. Under a manifest, it is the file's path
+    /// in the list.
     pub name: *const c_char,
     /// The purpose, or null for "file".
     pub purpose: *const c_char,

@@ -11,11 +11,11 @@ pub type petrel_status = i32;
 pub const PETREL_OK: petrel_status = 0;
 /// The signature is invalid.
 pub const PETREL_INVALID_SIGNATURE: petrel_status = 1;
-/// No trusted key signed it.
+/// No trusted key signed it, or the key that is to sign would not count.
 pub const PETREL_UNKNOWN_SIGNER: petrel_status = 2;
 /// It was signed for another purpose.
 pub const PETREL_WRONG_PURPOSE: petrel_status = 3;
-/// It was signed under another name.
+/// It was signed under another name, or the manifest has no one file of its name.
 pub const PETREL_WRONG_NAME: petrel_status = 4;
 /// Its counter is too low.
 pub const PETREL_COUNTER_TOO_LOW: petrel_status = 5;
@@ -35,6 +35,8 @@ pub const PETREL_TRUST_EXPIRED: petrel_status = 11;
 pub const PETREL_BAD_UPDATE: petrel_status = 12;
 /// The statement would disagree with those that the signature file holds.
 pub const PETREL_CONFLICT: petrel_status = 13;
+/// It was signed for another project, or for none where the trust file requires one.
+pub const PETREL_WRONG_PROJECT: petrel_status = 14;
 /// An argument is null or outside its limits.
 pub const PETREL_BAD_ARGUMENT: petrel_status = 20;
 /// The buffer is too short.
@@ -43,6 +45,8 @@ pub const PETREL_SHORT_BUFFER: petrel_status = 21;
 pub const PETREL_UNKNOWN_SCHEME: petrel_status = 22;
 /// The scheme or the key does not offer this, or the loader lacks the digest that was signed.
 pub const PETREL_UNSUPPORTED: petrel_status = 23;
+/// The caller did not approve, and nothing was signed.
+pub const PETREL_DECLINED: petrel_status = 24;
 /// Reading or writing failed.
 pub const PETREL_IO: petrel_status = 30;
 /// A key or a signature file is damaged, or of another kind.
@@ -80,10 +84,12 @@ pub extern "C" fn petrel_status_message(status: petrel_status) -> *const c_char 
         PETREL_TRUST_EXPIRED => c"the trust file has expired",
         PETREL_BAD_UPDATE => c"the update of the trust file is refused",
         PETREL_CONFLICT => c"it would disagree with the other statements",
+        PETREL_WRONG_PROJECT => c"it was not signed for this project",
         PETREL_BAD_ARGUMENT => c"an argument is null or outside its limits",
         PETREL_SHORT_BUFFER => c"the buffer is too short",
         PETREL_UNKNOWN_SCHEME => c"the scheme is unknown",
         PETREL_UNSUPPORTED => c"the scheme, the key or the digest is not offered for this",
+        PETREL_DECLINED => c"it was not approved",
         PETREL_IO => c"reading or writing failed",
         PETREL_MALFORMED => c"a key or a signature file is damaged, or of another kind",
         PETREL_INSECURE => c"the scheme is insecure",
@@ -103,6 +109,7 @@ fn known(kind: ErrorKind) -> Option<petrel_status> {
     Some(match kind {
         ErrorKind::InvalidSignature => PETREL_INVALID_SIGNATURE,
         ErrorKind::UnknownSigner | ErrorKind::NotASigner => PETREL_UNKNOWN_SIGNER,
+        ErrorKind::WrongProject => PETREL_WRONG_PROJECT,
         ErrorKind::WrongPurpose => PETREL_WRONG_PURPOSE,
         ErrorKind::WrongName => PETREL_WRONG_NAME,
         ErrorKind::CounterTooLow => PETREL_COUNTER_TOO_LOW,

@@ -4,6 +4,7 @@
 export type ErrorKind =
   | "InvalidSignature"
   | "UnknownSigner"
+  | "WrongProject"
   | "WrongPurpose"
   | "WrongName"
   | "CounterTooLow"

@@ -54,7 +54,7 @@ async function judge(vector, bytes) {
 }
 
 test("each vector of a file or an update gets its verdict", async (context) => {
-  const isOffered = ({ type, needs = [] }) => ["file", "update"].includes(type) && !needs.includes("utf-16");
+  const isOffered = ({ type, needs = [] }) => ["file", "update"].includes(type) && needs.every((need) => need === "key list");
   const wrong = [];
   let count = 0;
   for (const name of readdirSync(folder)) {

@@ -22,5 +22,5 @@ for (const owner of ["alice", "bob", "carol"]) petrel(`keygen -o ${owner} --no-p
 petrel("trust new -o trust --name app --threshold 2 -p alice.pub bob.pub carol.pub");
 write("app", "a release");
 write("changed", "a relaase");
-petrel("sign -k alice.key app --counter 7 --comment <img/src=x>");
-petrel("sign -k bob.key app --counter 9 --append");
+petrel("sign -k alice.key -p trust app --counter 7 --comment <img/src=x>");
+petrel("sign -k bob.key -p trust app --counter 9 --append");

@@ -31,6 +31,7 @@ from ._exceptions import (
     Unsupported,
     WrongName,
     WrongPassphrase,
+    WrongProject,
     WrongPurpose,
 )
 from ._native import (
@@ -38,6 +39,7 @@ from ._native import (
     PublicKey,
     SigningKey,
     TrustFile,
+    Updater,
     VerifyingKey,
     merge_files,
     merge_signatures,
@@ -46,7 +48,7 @@ from ._native import (
     verify_file,
     verify_statement,
 )
-from ._records import Scheme, Statement, Verdicts, Verified
+from ._records import Quorum, Release, Scheme, Statement, Verdicts, Verified
 
 __version__: str = _native.VERSION
 
@@ -67,6 +69,8 @@ __all__ = [
     "PetrelWarning",
     "PrecomputedKey",
     "PublicKey",
+    "Quorum",
+    "Release",
     "Scheme",
     "SigningKey",
     "Stale",
@@ -77,11 +81,13 @@ __all__ = [
     "UnknownScheme",
     "UnknownSigner",
     "Unsupported",
+    "Updater",
     "Verdicts",
     "Verified",
     "VerifyingKey",
     "WrongName",
     "WrongPassphrase",
+    "WrongProject",
     "WrongPurpose",
     "merge_files",
     "merge_signatures",

@@ -18,7 +18,13 @@ class InvalidSignature(PetrelError):
 
 
 class UnknownSigner(InvalidSignature):
-    """No trusted key signed it."""
+    """No trusted key signed it, or the key that is to sign would not count."""
+
+
+class WrongProject(InvalidSignature):
+    """It was signed for another project, or for none where the trust file requires one."""
+
+    project: str | None = None
 
 
 class WrongPurpose(InvalidSignature):
@@ -28,9 +34,10 @@ class WrongPurpose(InvalidSignature):
 
 
 class WrongName(InvalidSignature):
-    """It was signed under another name."""
+    """It was signed under another name, or the manifest has no one file of its name."""
 
-    name: bytes
+    name: bytes | None = None
+    """The signed name. A manifest gives none."""
 
 
 class CounterTooLow(InvalidSignature):
@@ -67,7 +74,7 @@ class KeyRetired(InvalidSignature):
 
 
 class Stale(InvalidSignature):
-    """It is older than max_age, or is dated over a day ahead."""
+    """It is older than max_age or than the trust file allows, or is dated over a day ahead."""
 
     time: int
 

@@ -1,11 +1,12 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime, timedelta
 from os import PathLike
 from typing import Literal, NoReturn, final
 
 from _typeshed import SupportsRead
-from typing_extensions import Buffer, TypeAlias, disjoint_base
+from typing_extensions import Buffer, Self, TypeAlias, disjoint_base
 
-from ._records import Scheme, Verdicts, Verified
+from ._records import Quorum, Release, Scheme, Verdicts, Verified
 
 __all__ = [
     "VERSION",
@@ -13,6 +14,7 @@ __all__ = [
     "PublicKey",
     "SigningKey",
     "TrustFile",
+    "Updater",
     "VerifyingKey",
     "merge_files",
     "merge_signatures",
@@ -65,6 +67,7 @@ class SigningKey:
         self,
         data: _Data,
         *,
+        trust: TrustFile | None = None,
         name: _Text | None = None,
         purpose: str | None = None,
         comment: str = "",
@@ -77,6 +80,7 @@ class SigningKey:
         path: _Path,
         signature_path: _Path | None = None,
         *,
+        trust: TrustFile | None = None,
         name: _Text | None = None,
         purpose: str | None = None,
         comment: str = "",
@@ -84,12 +88,13 @@ class SigningKey:
         digest: str | None = None,
         append: bool = False,
         replace: bool = False,
-    ) -> None: ...
+    ) -> Quorum | None: ...
     def sign_directory(
         self,
         directory: _Path,
         manifest: _Path,
         *,
+        trust: TrustFile | None = None,
         name: _Text | None = None,
         purpose: str | None = None,
         comment: str = "",
@@ -100,7 +105,15 @@ class SigningKey:
         exclude: Sequence[str] | None = None,
         links: _Links | None = None,
         modes: bool | None = None,
-    ) -> None: ...
+    ) -> Quorum | None: ...
+    def cosign(
+        self,
+        path: _Path,
+        *,
+        trust: TrustFile,
+        approve: Callable[[Release], bool],
+        digest: str | None = None,
+    ) -> Quorum | None: ...
     def __reduce__(self) -> NoReturn: ...
 
 @disjoint_base
@@ -156,6 +169,31 @@ class TrustFile:
     def threshold(self) -> int: ...
     @property
     def expires(self) -> int | None: ...
+    @property
+    def max_age(self) -> int | None: ...
+    @property
+    def min_counter(self) -> int: ...
+    @property
+    def requires_project(self) -> bool: ...
+
+@final
+class Updater:
+    def __new__(cls, trust_file: _Path, counter_file: _Path) -> Self: ...
+    @property
+    def trust_version(self) -> int: ...
+    def follow(self, updates: Sequence[_Path]) -> None: ...
+    def verify(
+        self,
+        path: _Path,
+        signature_path: _Path,
+        *,
+        name: _Text | None = None,
+        purpose: str | None = None,
+        min_counter: int = 0,
+        threshold: int = 1,
+        max_age: timedelta | int | None = None,
+        at: datetime | int | None = None,
+    ) -> Verified: ...
 
 def merge_signatures(signatures: Sequence[_Text]) -> bytes: ...
 def merge_files(paths: Sequence[_Path], output: _Path) -> None: ...
@@ -171,8 +209,8 @@ def verify_statement(
     min_counter: int = 0,
     counter_file: _Path | None = None,
     threshold: int = 1,
-    max_age: int | None = None,
-    at: int | None = None,
+    max_age: timedelta | int | None = None,
+    at: datetime | int | None = None,
 ) -> Verified: ...
 def verify_file(
     path: _Path,
@@ -186,8 +224,8 @@ def verify_file(
     min_counter: int = 0,
     counter_file: _Path | None = None,
     threshold: int = 1,
-    max_age: int | None = None,
-    at: int | None = None,
+    max_age: timedelta | int | None = None,
+    at: datetime | int | None = None,
 ) -> Verified: ...
 def verify_directory(
     directory: _Path,
@@ -201,8 +239,8 @@ def verify_directory(
     min_counter: int = 0,
     counter_file: _Path | None = None,
     threshold: int = 1,
-    max_age: int | None = None,
-    at: int | None = None,
+    max_age: timedelta | int | None = None,
+    at: datetime | int | None = None,
     only: Sequence[_Path] | None = None,
     exclude: Sequence[str] | None = None,
     links: _Links | None = None,

@@ -34,6 +34,35 @@ class Statement:
     """Seconds since 1970 UTC, by the signer's clock."""
     owner: str | None = None
     """Only a trust file names one."""
+    project: str | None = None
+    """The project whose trust file it was signed under. Escape it before showing it."""
+
+
+@dataclass(frozen=True)
+class Quorum:
+    """Who has signed under a trust file, by owner."""
+
+    signed: list[str]
+    needed: int
+    """How many more must sign."""
+    could_sign: list[str]
+
+
+@dataclass(frozen=True)
+class Release:
+    """What a co-signer is asked to vouch for."""
+
+    statements: list[Statement]
+    """Those that verify under the trust file. They agree on the next three fields."""
+    name: bytes
+    purpose: str
+    counter: int
+    digest_algorithm: str
+    digest: bytes
+    """Of the file, or of a manifest's list. The same goes for the length."""
+    length: int
+    listing: str | None
+    """A manifest's list, as lines that are safe to show."""
 
 
 class Verified(list[Statement]):

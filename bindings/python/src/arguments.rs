@@ -1,13 +1,14 @@
 //! Python's arguments in Rust's terms.
 
 use std::io::{self, Read};
+use std::time::Duration;
 
 use petrel_sig::manifest::{Links, Selection};
 use petrel_sig::{Digest, Insecure};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyMemoryView, PyString};
+use pyo3::types::{PyBytes, PyDateTime, PyDelta, PyMemoryView, PyString};
 
 use crate::errors::raised;
 
@@ -57,6 +58,39 @@ impl std::ops::Deref for Text {
 
     fn deref(&self) -> &[u8] {
         &self.0
+    }
+}
+
+/// An age in whole seconds: an integer or a `timedelta`.
+pub(crate) struct Age(pub(crate) u64);
+
+impl<'py> FromPyObject<'_, 'py> for Age {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if object.is_instance_of::<PyDelta>() {
+            return Ok(Self(object.extract::<Duration>()?.as_secs()));
+        }
+        object.extract().map(Self)
+    }
+}
+
+/// A time in whole seconds since 1970 UTC: an integer, or a `datetime` that has a time zone.
+pub(crate) struct Time(pub(crate) u64);
+
+impl<'py> FromPyObject<'_, 'py> for Time {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if !object.is_instance_of::<PyDateTime>() {
+            return object.extract().map(Self);
+        }
+        if object.call_method0("utcoffset")?.is_none() {
+            return Err(PyValueError::new_err(
+                "a datetime needs a time zone, such as timezone.utc",
+            ));
+        }
+        object.call_method0("timestamp")?.call_method0("__floor__")?.extract().map(Self)
     }
 }
 

@@ -20,6 +20,7 @@ const fn class_of(kind: ErrorKind) -> Option<(&'static str, &'static str)> {
         ErrorKind::TrustExpired => (OURS, "TrustExpired"),
         ErrorKind::BadUpdate => (OURS, "BadUpdate"),
         ErrorKind::UnknownSigner | ErrorKind::NotASigner => (OURS, "UnknownSigner"),
+        ErrorKind::WrongProject => (OURS, "WrongProject"),
         ErrorKind::WrongPurpose => (OURS, "WrongPurpose"),
         ErrorKind::WrongName => (OURS, "WrongName"),
         ErrorKind::CounterTooLow => (OURS, "CounterTooLow"),
@@ -88,6 +89,9 @@ fn set_figures(exception: &Bound<'_, PyAny>, error: &Error) -> PyResult<()> {
                 (Rule::TooFewSigners, _) => exception.setattr("signers", rejection.signers()),
                 (Rule::WrongPurpose | Rule::PurposeNotAllowed, Some(signed)) => {
                     exception.setattr("purpose", signed.purpose())
+                }
+                (Rule::WrongProject, Some(signed)) => {
+                    exception.setattr("project", signed.project())
                 }
                 (Rule::WrongName, Some(signed)) => exception.setattr("name", signed.name()),
                 (Rule::CounterTooLow | Rule::KeyRetired, Some(signed)) => {

@@ -4,9 +4,12 @@
 mod arguments;
 mod errors;
 mod merging;
+mod records;
+mod rules;
 mod signing;
 mod statements;
 mod trust_file;
+mod updater;
 mod verifying;
 mod warnings;
 
@@ -38,6 +41,7 @@ mod _native {
         signing::SigningKey,
         statements::{verify_directory, verify_file, verify_statement},
         trust_file::TrustFile,
+        updater::Updater,
         verifying::{PrecomputedKey, PublicKey, VerifyingKey},
     };
 

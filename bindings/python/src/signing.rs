@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use petrel_sig::files::{Output, OutputKind, Overwrite, Plan};
-use petrel_sig::{Error, LockedKey, Scheme, SignOptions, Signer, Unattended};
+use petrel_sig::{Cosigning, Error, LockedKey, Scheme, SignOptions, Signer, Unattended};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arguments::{Bytes, Data, Text, digest_named, insecure, selection};
 use crate::errors::{not_picklable, released};
+use crate::records;
+use crate::trust_file::TrustFile;
 use crate::verifying::PublicKey;
-use crate::warnings::observed;
+use crate::warnings::{observed, signing};
 
 /// A secret key of any scheme. Threads may share it. It cannot be pickled or copied.
 #[pyclass(frozen, module = "petrel_sig")]
@@ -19,6 +21,7 @@ pub(crate) struct SigningKey(Signer);
 
 /// A claim that is `None` stays unset, since the library treats a default and a choice differently.
 fn options<'a>(
+    trust: Option<&'a TrustFile>,
     name: Option<&'a [u8]>,
     purpose: Option<&'a str>,
     comment: &'a str,
@@ -26,6 +29,7 @@ fn options<'a>(
     digest: Option<&str>,
 ) -> PyResult<SignOptions<'a>> {
     let options = SignOptions::new().comment(comment);
+    let options = trust.map_or(options, |trust| options.trust(&trust.keys));
     let options = name.map_or(options, |name| options.name(name));
     let options = digest_named(digest)?.map_or(options, |digest| options.digest(digest));
     let options = purpose.map_or(options, |purpose| options.purpose(purpose));
@@ -152,12 +156,13 @@ impl SigningKey {
     }
 
     /// Signs a statement about bytes or a binary stream, and returns the bytes of a signature file.
-    #[pyo3(signature = (data, *, name=None, purpose=None, comment="", counter=None, binary=false, digest=None))]
+    #[pyo3(signature = (data, *, trust=None, name=None, purpose=None, comment="", counter=None, binary=false, digest=None))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
     fn sign_statement(
         &self,
         py: Python<'_>,
         data: Data,
+        trust: Option<&TrustFile>,
         name: Option<Text>,
         purpose: Option<&str>,
         comment: &str,
@@ -165,7 +170,8 @@ impl SigningKey {
         binary: bool,
         digest: Option<&str>,
     ) -> PyResult<Vec<u8>> {
-        let options = options(name.as_deref(), purpose, comment, counter, digest)?.binary(binary);
+        let options =
+            options(trust, name.as_deref(), purpose, comment, counter, digest)?.binary(binary);
         let sign = || match data {
             Data::Bytes(bytes) => self.0.sign_bytes(&bytes, &options),
             Data::Stream(stream) => self.0.sign_reader(stream, &options),
@@ -175,14 +181,16 @@ impl SigningKey {
 
     /// Signs a file of any size, as `petrel sign` does: by default under its own name, and into
     /// its path and ".pqsig". Other keys' statements about the same bytes are kept, unless `replace`
-    /// is true. `append` refuses a file that is not the one they are about.
-    #[pyo3(signature = (path, signature_path=None, *, name=None, purpose=None, comment="", counter=None, digest=None, append=false, replace=false))]
+    /// is true. `append` refuses a file that is not the one they are about. Under `trust` the statement
+    /// names the project, and the result says who has signed and who still could.
+    #[pyo3(signature = (path, signature_path=None, *, trust=None, name=None, purpose=None, comment="", counter=None, digest=None, append=false, replace=false))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
-    fn sign_file(
+    fn sign_file<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         path: PathBuf,
         signature_path: Option<PathBuf>,
+        trust: Option<&TrustFile>,
         name: Option<Text>,
         purpose: Option<&str>,
         comment: &str,
@@ -190,10 +198,10 @@ impl SigningKey {
         digest: Option<&str>,
         append: bool,
         replace: bool,
-    ) -> PyResult<()> {
-        let options = options(name.as_deref(), purpose, comment, counter, digest)?;
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let options = options(trust, name.as_deref(), purpose, comment, counter, digest)?;
         let joining = joining(append, replace)?;
-        observed(py, |observer| {
+        signing(py, |observer| {
             let output = Output::signature_of(&path, signature_path.as_deref())?;
             let output = joining(output)?;
             self.0.sign_file(&path, &output, &options, observer)
@@ -202,13 +210,14 @@ impl SigningKey {
 
     /// Lists a directory and signs the list, as `petrel manifest sign` does. Nothing but a manifest
     /// is replaced.
-    #[pyo3(signature = (directory, manifest, *, name=None, purpose=None, comment="", counter=None, digest=None, append=false, replace=false, exclude=None, links=None, modes=None))]
+    #[pyo3(signature = (directory, manifest, *, trust=None, name=None, purpose=None, comment="", counter=None, digest=None, append=false, replace=false, exclude=None, links=None, modes=None))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
-    fn sign_directory(
+    fn sign_directory<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         directory: PathBuf,
         manifest: PathBuf,
+        trust: Option<&TrustFile>,
         name: Option<Text>,
         purpose: Option<&str>,
         comment: &str,
@@ -219,11 +228,11 @@ impl SigningKey {
         exclude: Option<Vec<String>>,
         links: Option<&str>,
         modes: Option<bool>,
-    ) -> PyResult<()> {
-        let options = options(name.as_deref(), purpose, comment, counter, digest)?;
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let options = options(trust, name.as_deref(), purpose, comment, counter, digest)?;
         let joining = joining(append, replace)?;
         let selection = selection(py, exclude, links, modes)?;
-        observed(py, |observer| {
+        signing(py, |observer| {
             let output =
                 Plan::reading([])?.file(&manifest, OutputKind::Manifest, Overwrite::Intact)?;
             let output = joining(output)?;
@@ -231,6 +240,29 @@ impl SigningKey {
                 .sign_directory(&directory, &output, &options.selection(&selection), observer)
                 .map(drop)
         })
+    }
+
+    /// Adds this key's statement to a signature file or a manifest, or renews it, as `petrel cosign`
+    /// does. `approve` gets the Release that the other signers have signed. Unless it returns True,
+    /// nothing is signed and the result is None. `digest` accepts one that is weaker than this key.
+    #[pyo3(signature = (path, *, trust, approve, digest=None))]
+    fn cosign<'py>(
+        &self,
+        path: PathBuf,
+        trust: &TrustFile,
+        approve: &Bound<'py, PyAny>,
+        digest: Option<&str>,
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let (py, digest) = (approve.py(), digest_named(digest)?);
+        let release = observed(py, |observer| {
+            let release = Cosigning::open(path, &trust.keys, observer)?.allowing_digest(digest);
+            release.check_signer(self.0.scheme(), self.0.fingerprint()).map(|()| release)
+        })?;
+        // Only a bool is taken, since an answer such as "no" is true.
+        if !approve.call1((records::release(py, &trust.keys, &release)?,))?.extract::<bool>()? {
+            return Ok(None);
+        }
+        signing(py, |observer| self.0.cosign(&release, observer))
     }
 
     fn __reduce__(&self) -> PyResult<()> {

@@ -87,6 +87,24 @@ impl TrustFile {
         self.file.expires()
     }
 
+    /// How many seconds a release's statements count for, or None.
+    #[getter]
+    fn max_age(&self) -> Option<u64> {
+        self.file.max_age()
+    }
+
+    /// The lowest counter that a release may have.
+    #[getter]
+    fn min_counter(&self) -> u64 {
+        self.file.min_counter()
+    }
+
+    /// Whether a statement must name this project. One that names another never counts.
+    #[getter]
+    fn requires_project(&self) -> bool {
+        self.file.requires_project()
+    }
+
     fn __repr__(&self) -> String {
         format!("<TrustFile {} {}>", self.project(), self.version())
     }

@@ -47,4 +47,4 @@ def exception_of(verdict):
 
 
 def test_each_vector_gets_its_verdict():
-    cases.run(judge, {"utf-16"}, 930, spelling=exception_of)
+    cases.run(judge, {"utf-16", "download"}, 1080, spelling=exception_of)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import petrel_sig
@@ -45,6 +46,26 @@ def test_each_fault_has_its_exception(public, signature, change, exception):
     with pytest.raises(exception) as error:
         verify_statement(**{**good, **change})
     assert type(error.value) is exception
+
+
+def test_an_age_and_a_time_may_be_a_timedelta_and_a_datetime(public, signature):
+    def verify(**rules):
+        return verify_statement(signature, b"data", keys=[public], **RULES, **rules)
+
+    age = timedelta(days=2, seconds=3)
+    last = datetime.fromtimestamp(verify()[0].time, timezone(timedelta(hours=-7))) + age
+    verify(max_age=age, at=last)
+    for rules, exception in [
+        ({"max_age": age, "at": last + timedelta(seconds=1)}, petrel_sig.Stale),
+        ({"max_age": age - timedelta(microseconds=1), "at": last}, petrel_sig.Stale),
+        ({"max_age": -age}, ValueError),
+        ({"at": last.replace(tzinfo=None)}, ValueError),
+        ({"at": last.replace(year=1968, day=1)}, OverflowError),
+        ({"max_age": last}, TypeError),
+        ({"at": age}, TypeError),
+    ]:
+        with pytest.raises(exception):
+            verify(**rules)
 
 
 def test_no_changed_byte_passes_even_with_a_true_checksum(key, public):

@@ -10,7 +10,7 @@ use std::thread::{self, Thread};
 
 use petrel_sig::{Insecure, Scheme};
 
-use crate::pointers::{BadArgument, NULL, string, text};
+use crate::pointers::{BadArgument, NULL, array, string, text};
 use crate::status::*;
 
 /// The flag that lets a key of an insecure scheme be made or trusted.
@@ -164,6 +164,16 @@ pub(super) unsafe fn optional_path<'a>(
 pub(super) unsafe fn path<'a>(name: *const c_char) -> Result<&'a Path, BadArgument> {
     // SAFETY: the caller promises that `name` is null, or a terminated string for `'a`.
     unsafe { optional_path(name) }?.ok_or(NULL)
+}
+
+/// `names` must be null, or hold `count` pointers that are each as [`path`] has them.
+pub(super) unsafe fn paths<'a>(
+    names: *const *const c_char,
+    count: usize,
+) -> Result<Vec<&'a Path>, BadArgument> {
+    // SAFETY: the caller promises that `names` is null or holds `count` pointers, each of them null
+    // or a terminated string for `'a`.
+    unsafe { array(names, count)?.iter().map(|&name| path(name)).collect() }
 }
 
 #[cfg(test)]

@@ -3,9 +3,9 @@
 use std::ffi::c_char;
 
 use petrel_sig::files::Output;
-use petrel_sig::{SignOptions, Unattended};
+use petrel_sig::{Observer, SignOptions, TrustStore, Unattended};
 
-use super::boundary::{self, fill, guard, optional_path};
+use super::boundary::{self, Error, fill, guard, optional_path};
 use super::signing_key::petrel_signing_key;
 use super::trust::{petrel_trust_check, petrel_trust_check_file, with_trust_in};
 use super::verifying_key::petrel_verifying_key;
@@ -30,19 +30,21 @@ pub struct petrel_claims {
     pub counter: u64,
 }
 
-/// The options of `claims`, and how many bytes its name and comment have. It and its strings must
-/// be null, or valid for `'a`.
+/// The options of `claims` under any `trust` file, and how many bytes its name and comment have. It
+/// and its strings must be null, or valid for `'a`.
 unsafe fn options<'a>(
+    trust: Option<&'a TrustStore>,
     claims: *const petrel_claims,
 ) -> Result<(SignOptions<'a>, usize), BadArgument> {
+    let options = trust.into_iter().fold(SignOptions::new(), SignOptions::trust);
     // SAFETY: the caller promises that `claims` is null, or readable for `'a`.
-    let Some(claims) = (unsafe { claims.as_ref() }) else { return Ok((SignOptions::new(), 0)) };
+    let Some(claims) = (unsafe { claims.as_ref() }) else { return Ok((options, 0)) };
     // SAFETY: the caller promises that `name`, `purpose` and `comment` are each null, or a
     // terminated string for `'a`.
     let (name, purpose, comment) =
         unsafe { (string(claims.name), text(claims.purpose)?, text(claims.comment)?) };
     let comment = comment.unwrap_or_default();
-    let options = SignOptions::new().comment(comment);
+    let options = options.comment(comment);
     let options = name.map_or(options, |name| options.name(name));
     let options = if claims.counter == 0 { options } else { options.counter(claims.counter) };
     let options = purpose.map_or(options, |purpose| options.purpose(purpose));
@@ -99,12 +101,28 @@ pub unsafe extern "C" fn petrel_sign(
     // bytes, `claims` is readable with its strings, `signature` has `*signature_len` writable
     // bytes, and `signature_len` is readable and writable. Any may be null instead.
     guard(|| unsafe {
-        let (key, content) = (&required(key)?.0, array(content, content_len)?);
-        let (options, text_bytes) = options(claims)?;
+        sign_bytes(None, key, array(content, content_len)?, claims, signature, signature_len)
+    })
+}
+
+/// Signs under any `trust` file. The pointers must be as `petrel_sign` has them.
+pub(super) unsafe fn sign_bytes(
+    trust: Option<&TrustStore>,
+    key: *const petrel_signing_key,
+    content: &[u8],
+    claims: *const petrel_claims,
+    signature: *mut u8,
+    signature_len: *mut usize,
+) -> Result<(), Error> {
+    // SAFETY: the caller promises that `key` is a live handle, `claims` is readable with its strings,
+    // `signature` has `*signature_len` writable bytes, and `signature_len` is readable and writable.
+    // Any may be null instead.
+    unsafe {
+        let (key, (options, text_bytes)) = (&required(key)?.0, options(trust, claims)?);
         let most = key.scheme().signature_bytes() + text_bytes + FRAMING_BYTES;
         let sign = || Ok(key.sign_bytes(content, &options.binary(true))?.to_bytes());
         fill(signature, signature_len, most, sign)
-    })
+    }
 }
 
 /// Calls `petrel_trust_check` under the trusted `keys`, with no further rule.
@@ -150,7 +168,9 @@ pub unsafe extern "C" fn petrel_sign_file(
 ) -> petrel_status {
     // SAFETY: the caller promises that `key` is a live handle, `path` and `signature_path` are
     // terminated strings, and `claims` is readable with its strings. Any may be null instead.
-    unsafe { sign_file(key, path, claims, signature_path, |output| output) }
+    guard(|| unsafe {
+        sign_file(None, key, path, claims, signature_path, |it| it, &Unattended(None))
+    })
 }
 
 /// Signs as `petrel_sign_file` does, but drops every earlier statement, as `petrel sign --replace` does.
@@ -163,25 +183,30 @@ pub unsafe extern "C" fn petrel_sign_file_replacing(
 ) -> petrel_status {
     // SAFETY: the caller promises that `key` is a live handle, `path` and `signature_path` are
     // terminated strings, and `claims` is readable with its strings. Any may be null instead.
-    unsafe { sign_file(key, path, claims, signature_path, Output::replacing) }
+    guard(|| unsafe {
+        sign_file(None, key, path, claims, signature_path, Output::replacing, &Unattended(None))
+    })
 }
 
-/// Signs into the output that `joining` makes. The pointers must be as `petrel_sign_file` has them.
-unsafe fn sign_file(
+/// Signs into the output that `joining` makes, under any `trust` file. The pointers must be as
+/// `petrel_sign_file` has them.
+pub(super) unsafe fn sign_file(
+    trust: Option<&TrustStore>,
     key: *const petrel_signing_key,
     path: *const c_char,
     claims: *const petrel_claims,
     signature_path: *const c_char,
     joining: fn(Output) -> Output,
-) -> petrel_status {
+    observer: &dyn Observer,
+) -> Result<(), Error> {
     // SAFETY: the caller promises that `key` is a live handle, `path` and `signature_path` are
     // terminated strings, and `claims` is readable with its strings. Any may be null instead.
-    guard(|| unsafe {
+    unsafe {
         let (key, path, (options, _)) =
-            (&required(key)?.0, boundary::path(path)?, options(claims)?);
+            (&required(key)?.0, boundary::path(path)?, options(trust, claims)?);
         let output = joining(Output::signature_of(path, optional_path(signature_path)?)?);
-        Ok(key.sign_file(path, &output, &options, &Unattended(None))?)
-    })
+        Ok(key.sign_file(path, &output, &options, observer)?)
+    }
 }
 
 /// Calls `petrel_trust_check_file` under the trusted `keys`, with no further rule.

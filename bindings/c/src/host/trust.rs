@@ -1,10 +1,12 @@
 //! Whom a verifier trusts, the rules that `petrel_policy` has no room for, and the checks.
 
 use std::ffi::c_char;
+use std::path::PathBuf;
 
-use petrel_sig::files::Input;
+use petrel_sig::files::{CounterFile, Input};
+use petrel_sig::frontend::SignatureOrManifest;
 use petrel_sig::manifest::{Links, Selection};
-use petrel_sig::{Accepted, Policy, Signatures, TrustFile, TrustStore, Unattended};
+use petrel_sig::{Accepted, Policy, TrustFile, TrustStore, Unattended};
 
 use super::boundary::{self, Error, construct, destroy, guard, insecure, optional_path};
 use super::verifying_key::petrel_verifying_key;
@@ -19,7 +21,8 @@ pub const PETREL_LINKS_TEXT: u32 = 2;
 
 /// Trusted keys or a trust file, and rules. Threads may share it once its rules are set.
 pub struct petrel_trust {
-    store: TrustStore,
+    pub(super) store: TrustStore,
+    counter_file: Option<PathBuf>,
     allows_any_name: bool,
     allows_retired: bool,
     max_age: Option<u64>,
@@ -31,6 +34,7 @@ impl petrel_trust {
     fn new(store: TrustStore) -> Self {
         Self {
             store,
+            counter_file: None,
             allows_any_name: false,
             allows_retired: false,
             max_age: None,
@@ -73,21 +77,25 @@ unsafe fn verdict(
     trust: *const petrel_trust,
     policy: *const petrel_policy,
     counter: *mut u64,
-    check: impl FnOnce(&petrel_trust, Policy<'_>) -> Result<Accepted, Error>,
-) -> petrel_status {
+    check: impl FnOnce(&petrel_trust, Policy<'_>) -> Result<Accepted, petrel_sig::Error>,
+) -> Result<(), Error> {
     // SAFETY: the caller promises that `trust` is a live handle, `policy` is readable with its
     // strings, and `counter` is writable. Any may be null instead.
-    guard(|| unsafe {
+    unsafe {
         let asks_for_name = policy.as_ref().is_some_and(|policy| !policy.name.is_null());
         let (trust, policy) = (required(trust)?, policy::read(policy)?);
         let policy =
             if trust.allows_any_name && !asks_for_name { policy.any_name() } else { policy };
         let policy = if trust.allows_retired { policy.allow_retired() } else { policy };
         let policy = trust.max_age.map_or(policy, |seconds| policy.max_age(seconds));
-        let accepted = check(trust, trust.now.map_or(policy, |now| policy.at(now)))?;
-        report(accepted.verified().agreed_counter(), counter);
+        let policy = trust.now.map_or(policy, |now| policy.at(now));
+        let accepted = match &trust.counter_file {
+            Some(path) => CounterFile::guard(path, policy, |policy| check(trust, policy)),
+            None => check(trust, policy),
+        };
+        report(accepted?.verified().agreed_counter(), counter);
         Ok(())
-    })
+    }
 }
 
 /// `trust` must be null, or valid and in no other use.
@@ -205,6 +213,23 @@ pub unsafe extern "C" fn petrel_trust_set_time(
     }
 }
 
+/// Refuses a counter below the one in the file at `path`, and raises that after each success, as
+/// `--counter-file` does. The file need not exist yet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_trust_set_counter_file(
+    trust: *mut petrel_trust,
+    path: *const c_char,
+) -> petrel_status {
+    // SAFETY: the caller promises that `trust` is a live handle that nothing else is using and
+    // `path` is a terminated string. Either may be null instead.
+    unsafe {
+        change(trust, |trust| {
+            trust.counter_file = Some(boundary::path(path)?.into());
+            Ok(())
+        })
+    }
+}
+
 /// Adds a path to check in a directory, as `petrel manifest verify --only` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_trust_add_only(
@@ -277,6 +302,7 @@ pub unsafe extern "C" fn petrel_trust_set_modes(
 }
 
 /// Checks the bytes of a signature file, text or binary, against `content`, `policy` and `trust`.
+/// The signature may be a manifest, and the policy's name is then the path in its list.
 /// On success it stores the agreed counter, to keep as the next minimum, unless `counter` is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_trust_check(
@@ -291,15 +317,19 @@ pub unsafe extern "C" fn petrel_trust_check(
     // SAFETY: the caller promises that `trust` is a live handle, `content` has `content_len`
     // readable bytes, `signature` has `signature_len` readable bytes, `policy` is readable with its
     // strings, and `counter` is writable. Any may be null instead.
-    unsafe {
+    guard(|| unsafe {
+        let (content, signature) = (array(content, content_len)?, array(signature, signature_len)?);
         verdict(trust, policy, counter, |trust, policy| {
-            let signatures = Signatures::parse(array(signature, signature_len)?)?;
-            Ok(trust.store.verify_bytes(array(content, content_len)?, signatures, policy)?)
+            let signature = SignatureOrManifest::parse(signature.to_vec())?;
+            let mut check = signature.check(&trust.store, b"", policy)?;
+            check.update(content);
+            check.finish()
         })
-    }
+    })
 }
 
 /// As `petrel_trust_check`, for the file at `path`. A null `signature_path` means `path` and ".pqsig".
+/// A manifest is searched for the file's own name, in whichever folder.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn petrel_trust_check_file(
     trust: *const petrel_trust,
@@ -311,13 +341,13 @@ pub unsafe extern "C" fn petrel_trust_check_file(
     // SAFETY: the caller promises that `trust` is a live handle, `path` and `signature_path` are
     // terminated strings, `policy` is readable with its strings, and `counter` is writable. Any may
     // be null instead.
-    unsafe {
+    guard(|| unsafe {
+        let (path, signature) =
+            (boundary::path(path)?, optional_path(signature_path)?.map(Input::from));
         verdict(trust, policy, counter, |trust, policy| {
-            let (path, signature) =
-                (boundary::path(path)?, optional_path(signature_path)?.map(Input::from));
-            Ok(trust.store.verify_file(path, signature.as_ref(), policy, &Unattended(None))?)
+            trust.store.verify_file(path, signature.as_ref(), policy, &Unattended(None))
         })
-    }
+    })
 }
 
 /// As `petrel_trust_check`, for a directory and its manifest.
@@ -332,13 +362,12 @@ pub unsafe extern "C" fn petrel_trust_check_directory(
     // SAFETY: the caller promises that `trust` is a live handle, `directory` and `manifest_path`
     // are terminated strings, `policy` is readable with its strings, and `counter` is writable. Any
     // may be null instead.
-    unsafe {
+    guard(|| unsafe {
+        let (directory, manifest) = (boundary::path(directory)?, boundary::path(manifest_path)?);
         verdict(trust, policy, counter, |petrel_trust { store, selection, .. }, policy| {
-            let (directory, manifest) =
-                (boundary::path(directory)?, boundary::path(manifest_path)?);
-            Ok(store.verify_directory(directory, selection, manifest, policy, &Unattended(None))?)
+            store.verify_directory(directory, selection, manifest, policy, &Unattended(None))
         })
-    }
+    })
 }
 
 /// Frees the handle. Null is ignored.
@@ -360,10 +389,8 @@ pub unsafe extern "C" fn petrel_trust_update(
     // SAFETY: the caller promises that `path` is a terminated string and `update_paths` holds
     // `update_count` terminated strings. Either may be null instead.
     guard(|| unsafe {
-        let updates = array(update_paths, update_count)?
-            .iter()
-            .map(|&it| boundary::path(it).map(Input::from));
-        let updates = updates.collect::<Result<Vec<_>, _>>()?;
+        let updates = boundary::paths(update_paths, update_count)?;
+        let updates: Vec<_> = updates.into_iter().map(Input::from).collect();
         TrustFile::update(boundary::path(path)?, &updates, insecure(flags)?, &Unattended(None))?;
         Ok(())
     })

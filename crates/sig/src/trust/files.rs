@@ -86,10 +86,7 @@ impl TrustStore {
         signatures: Signatures,
         policy: Policy<'_>,
     ) -> Result<Accepted, Error> {
-        let check = self.check(&signatures, policy)?;
-        let reader = reader.take(check.longest_signed_length().saturating_add(1));
-        let content = hash_reader(check.hasher(), reader).map_err(Cause::Read)?;
-        check.finish_with(&content)
+        self.check(&signatures, policy)?.finish_reading(reader)
     }
 
     /// Checks the `selection` of `directory` against its `manifest`, which may lie inside it.
@@ -208,6 +205,19 @@ impl TrustStore {
         };
         let check = check.map_err(|error| blame(error, input, &signature))?;
         Ok(FileCheck { input, file, signature, check })
+    }
+}
+
+impl Check {
+    /// Takes the rest of the content from `reader`, and then [finishes](Self::finish). It reads at most
+    /// one byte more than the signed length.
+    ///
+    /// # Errors
+    /// If it does not pass, or cannot be read.
+    pub fn finish_reading(self, reader: impl Read) -> Result<Accepted, Error> {
+        let reader = reader.take(self.longest_signed_length().saturating_add(1));
+        let content = hash_reader(self.hasher(), reader).map_err(Cause::Read)?;
+        self.finish_with(&content)
     }
 }
 

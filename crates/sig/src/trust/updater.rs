@@ -44,6 +44,11 @@ impl Updater {
         self.version
     }
 
+    /// The keys and rules of that version.
+    pub fn trust(&self) -> &TrustStore {
+        &self.trust
+    }
+
     /// Applies the downloaded trust files `updates`, in any order, and stores the newest that
     /// passes.
     ///
