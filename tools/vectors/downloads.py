@@ -73,14 +73,14 @@ def vectors() -> Vectors:
     ):
         case(f"{title} content", CHANGED, good, content)
     case("bytes with no name", ABSENT, good, own_name=None)
-    for title, own_name in ("a renamed file", "other"), ("bytes", None):
+    for title, called in ("a renamed file", "other"), ("bytes", None):
         for verdict, paths in (
             (VALID, ["app", "a/twice", "b/twice"]),
             (ABSENT, ["deep", "b/deep", "b/app", "./app", "/app", "dist", ""]),
         ):
             for path in paths:
-                case(f"{title}, at the path '{path}'", verdict, good, own_name=own_name, name=path)
-        case(f"{title}, under any name", VALID, good, own_name=own_name, any_name=True)
+                case(f"{title}, at the path '{path}'", verdict, good, own_name=called, name=path)
+        case(f"{title}, under any name", VALID, good, own_name=called, any_name=True)
     case("other content, under any name", CHANGED, good, b"date", any_name=True)
     case("an empty list", ABSENT, signed(HEADING))
     case("an empty list, under any name", CHANGED, signed(HEADING), any_name=True)

@@ -1,6 +1,7 @@
 //! Petrel's own formats.
 
-use petrel_sig::frontend::{FileKind, SignedManifest, Subject, armour};
+use petrel_sig::frontend::{FileKind, Subject, armour};
+use petrel_sig::manifest::SignedManifest;
 use petrel_sig::{
     Content, Digest, Insecure, LockedKey, Policy, PublicKeyFile, Request, Scheme, SignatureFile,
     Signatures, SigningKey, Unattended, UnlockedKey, VerifyingKey,
@@ -8,7 +9,7 @@ use petrel_sig::{
 use petrel_testkit::same_on_each_backend;
 use sha2::{Digest as _, Sha256};
 
-use crate::{Case, frozen};
+use crate::{Case, frozen, lines_and_blocks, project, seed, when_signed};
 
 /// The kind, the version and the body of a frozen file.
 pub(crate) fn unframed(file: &[u8]) -> Vec<u8> {
@@ -116,14 +117,38 @@ pub(crate) fn statements() -> Vec<Case> {
             };
             same_on_each_backend(|_| passes("file") | passes("firmware"))
         }),
-        Case::new([unframed(&frozen("message.pqreq"))], |input| {
-            let Ok(request) = Request::parse(&framed(input)) else { return false };
+        Case::new([frozen("message.pqreq"), seed("app.pqreq")].map(|it| unframed(&it)), |input| {
+            let bytes = framed(input);
+            let Ok(request) = Request::parse(&bytes) else { return false };
             let again =
                 Request::new(&request.content(), request.digest_algorithm(), &request.claims());
-            assert_eq!(again.unwrap(), request);
+            assert_eq!(*armour::decode(again.unwrap().to_text().as_bytes()).unwrap(), bytes);
             true
         }),
+        statements_of_a_project(),
     ]
+}
+
+/// The seed holds both signers' statements for the project, for another one, and for none.
+fn statements_of_a_project() -> Case {
+    let files = ["other.pqsig", "none.pqsig", "app.pqsig"];
+    let files = files.map(|name| Signatures::parse(&seed(name)).unwrap());
+    let all = Signatures::new(files.iter().flat_map(|it| it.file().statements())).unwrap();
+    let [.., genuine] = files;
+    let (trust, policy) = (project(), when_signed(&genuine).name(b"app"));
+    Case::new([unframed(&all.to_bytes())], move |input| {
+        let bytes = framed(input);
+        let Ok(signatures) = Signatures::parse(&bytes) else { return false };
+        for statement in signatures.file().statements() {
+            statement.claims().check().unwrap();
+        }
+        let Ok(accepted) = trust.verify_bytes(b"data", signatures, policy) else { return false };
+        for signed in genuine.file().statements() {
+            assert!(accepted.verified().statements().any(|it| it == signed), "a forgery");
+        }
+        assert!(accepted.verified().statements().all(|it| it.project() == "app"));
+        true
+    })
 }
 
 /// The text above a manifest's signature, whether or not it is a well-formed list.
@@ -135,11 +160,9 @@ fn list_content(manifest: &SignedManifest) -> Content {
 pub(crate) fn manifests() -> Vec<Case> {
     let (text, keys) = (frozen("directory.manifest"), [trusted("solmae-512")]);
     let genuine = SignedManifest::parse(&text).unwrap().unverified_list().unwrap();
-    let (list, signature) =
-        text.split_at(text.windows(10).position(|text| text == b"-----BEGIN").unwrap());
+    let (list, signature) = lines_and_blocks(&text);
     let (list, signature) = (list.to_vec(), signature.to_vec());
-    let mut with_modes = frozen("../manifest-2/directory.manifest");
-    with_modes.truncate(with_modes.windows(5).position(|text| text == b"-----").unwrap());
+    let with_modes = lines_and_blocks(&frozen("../manifest-2/directory.manifest")).0.to_vec();
     vec![
         Case::new([text], move |input| {
             let Ok(manifest) = SignedManifest::parse(input) else { return false };

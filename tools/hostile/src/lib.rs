@@ -3,6 +3,8 @@
 //! Beyond "no panic": whatever parses is written back as the same bytes, only what was signed
 //! verifies, and all verifiers on all back ends agree.
 
+mod commits;
+mod downloads;
 mod ed25519;
 mod files;
 mod images;
@@ -13,6 +15,8 @@ mod state;
 mod trust_files;
 
 use std::path::Path;
+
+use petrel_sig::{Insecure, Policy, Signatures, TrustStore};
 
 /// Checks one input, and tells whether it was accepted.
 type Check = Box<dyn Fn(&[u8]) -> bool>;
@@ -44,6 +48,8 @@ impl Target {
             "keys" => files::keys(),
             "statements" => files::statements(),
             "manifests" => files::manifests(),
+            "downloads" => downloads::cases(),
+            "commits" => commits::cases(),
             "trust_files" => trust_files::cases(),
             "images" => images::cases(),
             "state" => state::cases(),
@@ -81,6 +87,27 @@ impl Target {
 fn frozen(name: &str) -> Vec<u8> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates/sig/tests/frozen/v1");
     std::fs::read(folder.join(name)).expect("a frozen file")
+}
+
+/// A file of the project `app`, which seeds/make wrote.
+fn seed(name: &str) -> Vec<u8> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("seeds");
+    std::fs::read(folder.join(name)).expect("a seed")
+}
+
+/// The first version of that project's trust file.
+fn project() -> TrustStore {
+    TrustStore::parse(&seed("1.trust"), Insecure::Refuse).unwrap()
+}
+
+/// The rules that hold at the moment when `signatures` were made.
+fn when_signed(signatures: &Signatures) -> Policy<'static> {
+    Policy::new().at(signatures.file().statements().next().unwrap().time())
+}
+
+/// The lines of a trust file or a manifest, and the blocks below them.
+fn lines_and_blocks(file: &[u8]) -> (&[u8], &[u8]) {
+    file.split_at(file.windows(5).position(|it| it == b"-----").unwrap())
 }
 
 /// A large `original`, changed by a small input: a three-byte offset, and bytes to put there.

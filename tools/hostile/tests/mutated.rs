@@ -49,6 +49,8 @@ tests!(
     keys,
     statements,
     manifests,
+    downloads,
+    commits,
     images,
     trust_files,
     state,
