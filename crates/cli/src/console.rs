@@ -118,6 +118,8 @@ fn push_rows(facts: &Value, rows: &mut Vec<Vec<String>>) {
             (_, Value::Array(words)) if words.first().is_some_and(Value::is_string) => {
                 words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
             }
+            // These bytes are for programs.
+            ("message" | "signature", _) => continue,
             ("expires" | "max_age", Value::Null) => "never".to_owned(),
             ("max_age", _) => text::age(value.as_u64().unwrap_or(0)).to_string(),
             (_, Value::Array(objects)) => {

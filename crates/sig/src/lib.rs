@@ -107,6 +107,8 @@ mod image;
 mod inspect;
 #[cfg(feature = "alloc")]
 mod keys;
+#[cfg(feature = "std")]
+mod linked;
 #[cfg(feature = "alloc")]
 pub mod manifest;
 #[cfg(feature = "std")]
