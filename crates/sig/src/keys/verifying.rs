@@ -228,7 +228,7 @@ impl VerifyingKey {
         context: &[u8],
         signature: &[u8],
     ) -> Result<(), SchemeError> {
-        let Prepared { identity, post_quantum, .. } = &*self.0;
+        let Prepared { identity, post_quantum, .. } = &self.0;
         let Some((construction, ed25519)) = self.hybrid() else {
             return post_quantum.verify(message, context, signature);
         };
