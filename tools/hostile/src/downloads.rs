@@ -2,10 +2,9 @@
 
 use petrel_sig::frontend::{SignatureOrManifest, Subject};
 use petrel_sig::manifest::SignedManifest;
-use petrel_sig::{
-    Claims, Content, Digest, ErrorKind, Insecure, Policy, SigningKey, TrustStore, VerifyingKey,
-};
+use petrel_sig::{Claims, Content, Digest, ErrorKind, Insecure, Policy, TrustStore, VerifyingKey};
 
+use crate::files::frozen_key;
 use crate::{Case, lines_and_blocks, project, seed, when_signed};
 
 const CONTENT: &[u8] = b"data";
@@ -40,8 +39,7 @@ fn forged() -> Case {
 /// A trusted key signs any list, which follows a line with the name to look for. The index must find
 /// just what a plain search finds.
 fn signed() -> Case {
-    let key = SigningKey::from_seed("solmae-512".parse().unwrap(), &[1; 32], Insecure::Refuse);
-    let key = key.unwrap();
+    let key = frozen_key("solmae-512.key").signing_key().unwrap();
     let trust = TrustStore::from_iter(VerifyingKey::new(key.public_key(), Insecure::Refuse));
     let manifest = seed("app.manifest");
     let list = lines_and_blocks(&manifest).0;
