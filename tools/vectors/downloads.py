@@ -87,7 +87,7 @@ def vectors() -> Vectors:
 
     case("carriage returns", VALID, good.replace(b"\n", b"\r\n"))
     case("a line that was changed", CHANGED, good.replace(b"a/deep", b"a/deeq"))
-    case("text above the list", MALFORMED, b"hello\n" + good)
+    case("text above the list, which makes it a signature file", INVALID, b"hello\n" + good)
     case("a statement about a file", INVALID, signed(*lines, kind=1))
     for title, verdict, *listed in [
         ("SHA-512", VALID, "petrel-manifest 1 sha512", line("app", 2)),

@@ -174,6 +174,7 @@ impl<'a> ImageToSign<'a> {
         if !self.has_counter {
             observer.notice(Notice::ImageHasNoCounter(&self.path));
         }
+<<<<<<< HEAD
         let trust_file = self.options.trust.and_then(TrustStore::trust_file);
         output.write(&self.signed_asking(signer, observer)?, observer)?;
         if let Some(file) = trust_file {
@@ -181,6 +182,9 @@ impl<'a> ImageToSign<'a> {
             observer.signed(output.path(), Quorum::of(file, FIRMWARE, &[signer.fingerprint()]));
         }
         Ok(())
+=======
+        output.write_made(observer, || self.into_signed_bytes(signer))
+>>>>>>> main
     }
 }
 
