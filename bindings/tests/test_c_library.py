@@ -7,9 +7,7 @@ from pathlib import Path
 
 import petrel_sig
 import pytest
-from support import STATUS, C, petrel, run, verifier_of
-
-VALGRIND = "valgrind", "-q", "--error-exitcode=9", "--leak-check=full"
+from support import STATUS, VALGRIND, C, petrel, run, verifier_of
 
 
 @pytest.mark.parametrize("static", [False, True])

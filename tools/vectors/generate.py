@@ -11,9 +11,11 @@ from functools import partial
 from pathlib import Path
 
 import composite
+import downloads
 import hybrid
 import manifests
 import ml_dsa
+import projects
 import solmae
 import statements
 import tachyon
@@ -36,6 +38,8 @@ FILES: dict[str, Callable[[], Vectors]] = {
     "statements": statements.fields,
     "policy": statements.policy,
     "manifests": manifests.vectors,
+    "downloads": downloads.vectors,
+    "projects": projects.vectors,
     "trust-files": trust_files.releases,
     "trust-limits": trust_files.limits,
     "trust-updates": trust_files.updates,

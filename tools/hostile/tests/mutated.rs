@@ -49,6 +49,8 @@ tests!(
     keys,
     statements,
     manifests,
+    downloads,
+    commits,
     images,
     linked,
     trust_files,
