@@ -1,46 +1,20 @@
 // Calls into the WebAssembly module. wasm/host.rs is the other side.
 
-/** What a caller can do about a failure. Later releases may add kinds. */
-export type ErrorKind =
-  | "InvalidSignature"
-  | "UnknownSigner"
-  | "WrongPurpose"
-  | "WrongName"
-  | "CounterTooLow"
-  | "ContentChanged"
-  | "TooFewSigners"
-  | "KeyRevoked"
-  | "KeyRetired"
-  | "Stale"
-  | "TrustExpired"
-  | "BadUpdate"
-  | "Argument"
-  | "Malformed"
-  | "UnknownScheme"
-  | "Insecure";
+import base64 from "#wasm";
 
-/** A refusal, or a key or signature that cannot be read. `kind` names the rule. */
-export class PetrelError extends Error {
-  override readonly name = "PetrelError";
-
-  constructor(
-    readonly kind: ErrorKind,
-    message: string,
-    /** From `updateTrustFile`: the text of the newest version that passed. Store it, since it may revoke a key. */
-    readonly newest?: string,
-  ) {
-    super(message);
-  }
-}
+import { PetrelError } from "./error.js";
+import type { ErrorKind } from "./error.js";
 
 /** The address of a value that the module owns. */
 export type Handle = number;
-type Value = string | bigint;
+export type Value = string | bigint;
 
 interface Exports {
   memory: WebAssembly.Memory;
+  file_kind(): void;
   keys_new(count: number): Handle;
   keys_join(keys: Handle, other: Handle): void;
+  keys_describe(keys: Handle): void;
   keys_free(keys: Handle): void;
   check_begin(
     keys: Handle,
@@ -53,9 +27,20 @@ interface Exports {
     now: bigint,
   ): Handle;
   check_update(check: Handle): void;
-  check_finish(check: Handle, keys: Handle): void;
+  check_finish(check: Handle): void;
+  check_finish_digest(check: Handle, length: bigint): void;
   check_free(check: Handle): void;
   trust_update(count: number): void;
+}
+
+/** What the module gave with each error, after its kind and its message. */
+export const details = new WeakMap<PetrelError, Value[]>();
+
+function moduleBytes(): BufferSource {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
 }
 
 export class Module {
@@ -65,7 +50,7 @@ export class Module {
   #outputs: Value[] = [];
   #hasFailed = false;
 
-  static async load(wasm: BufferSource): Promise<Module> {
+  static async load(): Promise<Module> {
     const module = new Module();
     const decoder = new TextDecoder();
     // Addresses arrive as signed numbers, and the memory's buffer changes whenever it grows.
@@ -78,7 +63,7 @@ export class Module {
       give_number: (number: bigint) => module.#outputs.push(BigInt.asUintN(64, number)),
       fail: () => (module.#hasFailed = true),
     };
-    const { instance } = await WebAssembly.instantiate(wasm, { host });
+    const { instance } = await WebAssembly.instantiate(moduleBytes(), { host });
     module.exports = instance.exports as unknown as Exports;
     return module;
   }
@@ -88,9 +73,20 @@ export class Module {
     [this.#inputs, this.#taken, this.#outputs, this.#hasFailed] = [inputs, 0, [], false];
     const returned = run(this.exports);
     this.#inputs = [];
-    if (this.#hasFailed) {
-      throw new PetrelError(...(this.#outputs as [kind: ErrorKind, message: string, newest?: string]));
-    }
-    return [returned, this.#outputs];
+    if (!this.#hasFailed) return [returned, this.#outputs];
+    const [kind, message, ...rest] = this.#outputs;
+    const error = new PetrelError(kind as ErrorKind, message as string);
+    details.set(error, rest);
+    throw error;
   }
+}
+
+let loading: Promise<Module> | undefined;
+
+/** The one instance. A failure is not remembered, so the next call tries again. */
+export function loaded(): Promise<Module> {
+  return (loading ??= Module.load().catch((cause) => {
+    loading = undefined;
+    throw new Error(`Petrel's WebAssembly module could not start: ${cause}`, { cause });
+  }));
 }

@@ -1,11 +1,10 @@
-// Runs conformance/vectors, the folder that PETREL_VECTORS names, in Node. The page gets the release among them.
+// Runs conformance/vectors, the folder that PETREL_VECTORS names, in Node.
 
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
 import { PetrelError, updateTrustFile, verify } from "petrel-sig";
-import { chromium } from "playwright-core";
 
 import { petrel, read } from "./release.js";
 
@@ -54,7 +53,7 @@ async function judge(vector, bytes) {
 }
 
 test("each vector of a file or an update gets its verdict", async (context) => {
-  const isOffered = ({ type, needs = [] }) => ["file", "update"].includes(type) && !needs.includes("utf-16");
+  const isOffered = ({ type }) => ["file", "update"].includes(type);
   const wrong = [];
   let count = 0;
   for (const name of readdirSync(folder)) {
@@ -70,24 +69,4 @@ test("each vector of a file or an update gets its verdict", async (context) => {
   context.diagnostic(`ran ${count} cases`);
   assert.deepEqual(wrong, []);
   assert.ok(count >= 400);
-});
-
-test("the page accepts the shared release, and refuses its changed file for the cause that Node gives", async (context) => {
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-  context.after(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(import.meta.resolve("petrel-sig/verify.html"));
-  const { cases, bytes } = load("release.json");
-  async function shown(vector, state) {
-    for (const [box, field] of Object.entries({ file: "content", signature: "signature", keys: "trust_file" })) {
-      await page.setInputFiles(`[name=${box}]`, { name: "app.txt", mimeType: "text/plain", buffer: bytes(vector[field]) });
-    }
-    await page.click("button");
-    return page.locator(`#result.${state}`).innerText();
-  }
-  const [genuine, changed] = cases;
-  assert.match(await shown(genuine, "valid"), /alice.*bob/s);
-  const { verdict, message } = await judge(changed, bytes);
-  assert.equal(verdict, "ContentChanged");
-  assert.ok((await shown(changed, "refused")).includes(`The reason: ${message}.`));
 });

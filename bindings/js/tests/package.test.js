@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { createReadStream, openAsBlob, readFileSync, truncateSync } from "node:fs";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 
 import { PetrelError, prepareKeys, updateTrustFile, verify } from "petrel-sig";
 
@@ -11,6 +12,13 @@ import { path, petrel, read, write } from "./release.js";
 const [signature, content, trust] = ["app.pqsig", "app", "trust"].map(read);
 const data = new File([content], "app");
 const refused = (promise, kind) => assert.rejects(promise, (error) => error instanceof PetrelError && error.kind === kind);
+
+// This comes first, while the module has not been loaded.
+test("a failed load is not remembered, and is not taken for a refusal or a wrong argument", async (context) => {
+  context.mock.method(WebAssembly, "instantiate", () => Promise.reject(new TypeError("no memory")), { times: 1 });
+  await assert.rejects(verify(signature, data, { keys: trust }), { name: "Error", message: /could not start.*no memory/ });
+  await verify(signature, data, { keys: trust });
+});
 
 test("two of three under a trust file give their owners and the agreed counter", async () => {
   const { counter, signers } = await verify(signature.toString(), "a release", { keys: [trust.toString()], name: "app" });
@@ -144,4 +152,72 @@ test("the rules are those at the time of the call", async () => {
 
 test("updates may come in any iterable", async () => {
   await refused(updateTrustFile(trust, new Set(["not a trust file"])), "Malformed");
+});
+
+test("a manifest gives a File by its name, and other data by its path", async () => {
+  const [manifest, keys] = [read("app.manifest"), read("app.trust")];
+  const { counter, signers } = await verify(manifest, new File(["notes"], "notes.txt"), { keys });
+  assert.deepEqual([counter, ...signers.map(({ owner, project }) => `${owner} ${project}`)], [7n, "carol app", "alice app"]);
+  await verify(manifest, createReadStream(path("dist/docs/notes.txt")), { keys, name: "docs/notes.txt" });
+  await verify(manifest, "notes", { keys, anyName: true });
+  await refused(verify(manifest, "notes", { keys }), "WrongName");
+  await refused(verify(manifest, "notes", { keys, name: "app.tar" }), "ContentChanged");
+  await refused(verify(read("half.manifest"), "notes", { keys, anyName: true }), "TooFewSigners");
+  petrel("trust new -o other.trust --name other -p alice.pub");
+  await refused(verify(manifest, "notes", { keys: read("other.trust"), anyName: true }), "WrongProject");
+});
+
+test("UTF-16 text gives the command's verdict, and a name or content is never decoded", async () => {
+  const little = (text) => Buffer.from(text, "utf16le");
+  for (const [encode, passes] of [
+    [(text) => little(`\ufeff${text}`), true],
+    [(text) => little(`\ufeff${text}`).swap16(), true],
+    [(text) => little(`\ufeff\ufeff${text}`), false],
+    [(text) => Buffer.concat([little(`\ufeff${text}`), Buffer.of(0)]), false],
+    [little, false],
+  ]) {
+    for (const name of ["app.trust", "app.manifest"]) write(`wide-${name}`, encode(read(name).toString()));
+    const command = async () => petrel("verify -p wide-app.trust -s wide-app.manifest dist/app.tar");
+    const ours = verify(read("wide-app.manifest"), "version 1.0", { keys: read("wide-app.trust"), name: "app.tar" });
+    const verdicts = await Promise.allSettled([command(), ours]);
+    assert.deepEqual(verdicts.map(({ status }) => status === "fulfilled"), [passes, passes]);
+  }
+  const wide = little(`\ufeff${read("alice.pub")}`);
+  write("wide", wide);
+  petrel("sign -k alice.key wide");
+  await verify(read("wide.pqsig"), wide, { keys: wide, name: "wide" });
+});
+
+test("Node's SHA-2 and the module's agree, alone or beside another digest", async (context) => {
+  const long = Buffer.alloc(2 ** 18 + 1, "content");
+  const changed = Buffer.concat([long.subarray(0, -1), Buffer.from("!")]);
+  write("long", long);
+  petrel("sign -k alice.key long --digest sha256 -o sha256.pqsig");
+  petrel("sign -k alice.key long --digest sha512 -o sha512.pqsig");
+  petrel("sign -k bob.key long --digest blake3 -o blake3.pqsig");
+  petrel("merge sha512.pqsig blake3.pqsig -o mixed.pqsig");
+  const platform = context.mock.method(process, "getBuiltinModule");
+  for (const hasPlatform of [true, false]) {
+    if (!hasPlatform) platform.mock.restore();
+    const saved = process.getBuiltinModule;
+    if (!hasPlatform) process.getBuiltinModule = undefined;
+    for (const [digest, threshold] of [["sha256", 1], ["sha512", 1], ["mixed", 2]]) {
+      const judged = (data) => verify(read(`${digest}.pqsig`), data, { keys: [read("alice.pub"), read("bob.pub")], name: "long", threshold });
+      await judged(long);
+      for (const other of [changed, new Blob([long, "!"]), new Blob([])]) await refused(judged(other), "ContentChanged");
+    }
+    process.getBuiltinModule = saved;
+  }
+  assert.equal(platform.mock.callCount(), 8);
+});
+
+test("a Blob is read to its end, though Node gives its size modulo 4 GiB", async () => {
+  write("padded", content);
+  truncateSync(path("padded"), 2 ** 32 + content.length);
+  await refused(verify(signature, await openAsBlob(path("padded")), { keys: trust, name: "app" }), "ContentChanged");
+});
+
+test("a Date and bytes may come from another realm", async () => {
+  const [at, buffer] = runInNewContext("[new Date(), Uint8Array.from(content).buffer]", { content });
+  await verify(signature, buffer, { keys: trust, name: "app", at, maxAge: 3600 });
 });

@@ -16,24 +16,30 @@ unsafe extern "C" {
 
 /// The next byte string of this call.
 pub(crate) fn take() -> Vec<u8> {
-    let mut bytes = vec![0; next_length()];
-    // SAFETY: The host writes as many bytes as it has just announced.
-    unsafe { take_next(bytes.as_mut_ptr()) };
+    let length = next_length();
+    let mut bytes = Vec::with_capacity(length);
+    // SAFETY: `bytes` has room for the `length` bytes that the host has just announced, and the
+    // host writes every one of them.
+    unsafe {
+        take_next(bytes.as_mut_ptr());
+        bytes.set_len(length);
+    }
     bytes
 }
 
 pub(crate) fn give(text: impl AsRef<[u8]>) {
     let text = text.as_ref();
-    // SAFETY: The host only reads these bytes, and only during this call.
+    // SAFETY: The host only reads the bytes of `text`, and only during this call.
     unsafe { give_text(text.as_ptr(), text.len()) }
 }
 
-/// Has the host throw an error with its kind and its message, once this call has returned.
+/// Has the host throw, once this call has returned. Whatever is given next goes with the error.
+pub(crate) fn throw(error: &Error) {
+    fail();
+    give(format!("{:?}", error.kind()));
+    give(error.to_string());
+}
+
 pub(crate) fn or_throw<T>(result: Result<T, Error>) -> Option<T> {
-    let throw = |error: Error| {
-        fail();
-        give(format!("{:?}", error.kind()));
-        give(error.to_string());
-    };
-    result.map_err(throw).ok()
+    result.inspect_err(throw).ok()
 }

@@ -1,11 +1,26 @@
 //! The exports that src/module.ts calls. A `Box` or a reference is a handle there.
 
+mod facts;
 mod host;
 
 use std::num::NonZeroUsize;
 
 use petrel_sig::frontend::text::escaped;
-use petrel_sig::{Check, Insecure, Policy, Signatures, TrustFile, TrustStore};
+use petrel_sig::frontend::{SignatureOrManifest, announced_kind};
+use petrel_sig::{Check, Content, Hasher, Insecure, Policy, TrustFile, TrustStore};
+
+/// A check that waits for its content, and the keys whose owners its verdict will name.
+struct Download {
+    check: Check,
+    hasher: Hasher,
+    keys: TrustStore,
+}
+
+/// Takes the start of a file, and gives the kind that it says it is of, if any.
+#[unsafe(no_mangle)]
+extern "C" fn file_kind() {
+    host::give(announced_kind(&host::take()).unwrap_or(""));
+}
 
 /// Prepares the keys in the next `count` files.
 #[unsafe(no_mangle)]
@@ -23,11 +38,17 @@ extern "C" fn keys_join(keys: &mut TrustStore, other: &TrustStore) {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn keys_describe(keys: &TrustStore) {
+    facts::give_keys(keys);
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn keys_free(_: Box<TrustStore>) {}
 
-/// Checks all but the content, and gives the greatest length that it may have. It takes the
-/// signature file, the purpose and, if it `has_name`, the name to require. An age of `u64::MAX` is
-/// none.
+/// Checks all but the content. It takes the signature file or the manifest, the purpose, the
+/// content's own name and, if it `has_name`, the name to require. An age of `u64::MAX` is none.
+///
+/// It gives the greatest length that the content may have, and the digest if one is enough.
 #[unsafe(no_mangle)]
 extern "C" fn check_begin(
     keys: &TrustStore,
@@ -38,9 +59,9 @@ extern "C" fn check_begin(
     threshold: NonZeroUsize,
     max_age: u64,
     now: u64,
-) -> Option<Box<Check>> {
-    let signatures = host::or_throw(Signatures::parse(&host::take()))?;
-    let (purpose, name) = (host::take(), has_name.then(host::take));
+) -> Option<Box<Download>> {
+    let signed = host::or_throw(SignatureOrManifest::parse(host::take()))?;
+    let (purpose, own_name, name) = (host::take(), host::take(), has_name.then(host::take));
     let purpose = String::from_utf8_lossy(&purpose);
     let policy =
         Policy::new().purpose(&purpose).min_counter(min_counter).threshold(threshold).at(now);
@@ -48,37 +69,51 @@ extern "C" fn check_begin(
     let policy = name.as_ref().map_or(policy, |name| policy.name(name));
     let policy = if allow_retired { policy.allow_retired() } else { policy };
     let policy = if max_age == u64::MAX { policy } else { policy.max_age(max_age) };
-    let check = host::or_throw(keys.check(&signatures, policy))?;
+    let check = facts::or_refuse(keys, signed.check(keys, &own_name, policy))?;
+    let hasher = check.hasher();
     host::give_number(check.longest_signed_length());
-    Some(Box::new(check))
+    if let Some(algorithm) = hasher.sole_algorithm() {
+        host::give(algorithm.name());
+    }
+    Some(Box::new(Download { check, hasher, keys: keys.clone() }))
 }
 
 /// Takes a piece of the content.
 #[unsafe(no_mangle)]
-extern "C" fn check_update(check: &mut Check) {
-    check.update(&host::take());
+extern "C" fn check_update(download: &mut Download) {
+    download.hasher.update(&host::take());
 }
 
-/// Gives the agreed counter and each signer's fields. It frees `check`, whatever the verdict.
+/// Judges the pieces so far. It frees `download`, whatever the verdict.
 #[unsafe(no_mangle)]
-extern "C" fn check_finish(check: Box<Check>, keys: &TrustStore) {
-    let Some(accepted) = host::or_throw(check.finish()) else { return };
+extern "C" fn check_finish(download: Box<Download>) {
+    let Download { check, hasher, keys } = *download;
+    give_verdict(check, &keys, &hasher.finish());
+}
+
+/// Does the work of `check_finish` for content of this `length` that the host has hashed. It takes
+/// the digest that `check_begin` named.
+#[unsafe(no_mangle)]
+extern "C" fn check_finish_digest(download: Box<Download>, length: u64) {
+    let Download { check, hasher, keys } = *download;
+    let of_digest = |algorithm| Content::from_digest(algorithm, &host::take(), length);
+    let content = hasher.sole_algorithm().and_then(of_digest);
+    give_verdict(check, &keys, &content.expect("the host hashes as it was told"));
+}
+
+/// Gives the agreed counter, the content's paths in a manifest, and each signer.
+fn give_verdict(check: Check, keys: &TrustStore, content: &Content) {
+    let paths = check.listed_paths(content).into_iter();
+    let paths: Vec<_> = paths.map(|path| escaped(path).to_string()).collect();
+    let Some(accepted) = facts::or_refuse(keys, check.finish_with(content)) else { return };
     let verified = accepted.verified();
     host::give_number(verified.agreed_counter());
-    for signed in verified.statements() {
-        host::give(keys.listed(signed.signer()).map_or("", |listed| listed.owner()));
-        host::give(signed.scheme_name());
-        host::give(signed.signer().to_string());
-        host::give(escaped(signed.name()).to_string());
-        host::give(signed.purpose());
-        host::give(escaped(signed.comment().as_bytes()).to_string());
-        host::give_number(signed.counter());
-        host::give_number(signed.time());
-    }
+    host::give(paths.join("\t"));
+    verified.statements().for_each(|signed| facts::give_signer(keys, &signed));
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn check_free(_: Box<Check>) {}
+extern "C" fn check_free(_: Box<Download>) {}
 
 /// Takes a trust file and `count` updates, and gives the text of the newest version that passed. If
 /// an update is at fault, that text follows the error.

@@ -5,7 +5,7 @@ pub use petrel_core::{FileKind, Rule, Subject};
 #[cfg(feature = "alloc")]
 pub use crate::{
     error::Cause,
-    formats::{MAX_FILE_BYTES, Malformed, armour, text},
+    formats::{MAX_FILE_BYTES, Malformed, announced_kind, armour, text},
     keys::FlashKey,
     manifest::list::Manifest,
     trust::{ListedKey, SignatureOrManifest, TrustError},

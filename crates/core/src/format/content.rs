@@ -139,10 +139,21 @@ impl Hasher {
         }
     }
 
+    /// The algorithm of this hasher, if it has exactly one.
+    #[doc(hidden)]
+    pub fn sole_algorithm(&self) -> Option<Digest> {
+        match (&self.blake3, &self.sha512, &self.sha256) {
+            (Some(_), None, None) => Some(Digest::Blake3),
+            (None, Some(_), None) => Some(Digest::Sha512),
+            (None, None, Some(_)) => Some(Digest::Sha256),
+            _ => None,
+        }
+    }
+
     /// Whether this hasher has had no input yet, and computes only BLAKE3.
     #[doc(hidden)]
     pub fn is_fresh_blake3(&self) -> bool {
-        self.length == 0 && self.blake3.is_some() && self.sha512.is_none() && self.sha256.is_none()
+        self.length == 0 && self.sole_algorithm() == Some(Digest::Blake3)
     }
 
     /// A stand-in for a file that is not read because its `length` already rules out a match. Only

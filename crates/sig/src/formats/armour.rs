@@ -129,6 +129,14 @@ pub(crate) fn kind_of(file: &[u8]) -> Result<FileKind, Malformed> {
     Ok(FileKind::of(&decode(file)?)?)
 }
 
+/// The kind that the header or the BEGIN line at the very `start` of a file gives.
+pub(super) fn opening_kind(start: &[u8]) -> Option<FileKind> {
+    let text = compact(start.to_vec().into());
+    let begins = |kind: &FileKind| text.starts_with(&marker("BEGINPETREL", &label(*kind)));
+    let binary = container::read_header(start).ok().map(|(kind, _)| kind);
+    binary.or_else(|| FileKind::ALL.into_iter().find(begins))
+}
+
 /// Whether a file that [`decode`] takes has no text around its armour.
 pub(crate) fn stands_alone(file: &[u8]) -> bool {
     let text = compact(file.to_vec().into());

@@ -3,7 +3,7 @@
 use petrel_core::device::KeyHeader;
 use zeroize::Zeroizing;
 
-use super::text;
+use super::{armour, text};
 
 pub(crate) const MANIFEST_HEADING: &str = "petrel-manifest ";
 pub(crate) const TRUST_HEADING: &str = "petrel-trust ";
@@ -36,5 +36,16 @@ impl Heading {
         } else {
             file.starts_with(&KeyHeader::MAGIC).then_some(Self::FlashKey)
         }
+    }
+}
+
+/// The name of the kind of file that has this `start`, of 512 bytes or all that it has. A file
+/// that only quotes a key, as an installer may, has none. Nothing is checked.
+pub fn announced_kind(start: &[u8]) -> Option<&'static str> {
+    match Heading::of(start) {
+        Some(Heading::Manifest) => Some("manifest"),
+        Some(Heading::TrustFile) => Some("trust file"),
+        Some(Heading::FlashKey) => Some("flash key"),
+        None => armour::opening_kind(start).map(|kind| kind.name()),
     }
 }

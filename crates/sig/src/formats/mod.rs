@@ -12,6 +12,7 @@ use alloc::vec::Vec;
 
 use petrel_core::{FileKind, container};
 
+pub use heading::announced_kind;
 pub(crate) use heading::{Heading, MANIFEST_HEADING, TRUST_HEADING};
 pub use malformed::Malformed;
 

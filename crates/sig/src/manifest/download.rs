@@ -94,11 +94,11 @@ impl ListedFile {
         Ok(Self { list: index.list.clone(), lines })
     }
 
-    /// The length and the digest, in hexadecimal, of each file.
-    fn contents(&self) -> impl Iterator<Item = (u64, &[u8])> {
+    /// The line, the length and the digest, in hexadecimal, of each file.
+    fn contents(&self) -> impl Iterator<Item = (&[u8], u64, &[u8])> {
         lines(&self.list.text[self.lines.clone()]).filter_map(|line| {
             match Entry::of_valid(line, self.list.algorithm).node {
-                Node::File { length, digest, .. } => Some((length, digest)),
+                Node::File { length, digest, .. } => Some((line, length, digest)),
                 _ => None,
             }
         })
@@ -109,14 +109,20 @@ impl ListedFile {
     }
 
     pub(crate) fn longest_length(&self) -> u64 {
-        self.contents().map(|(length, _)| length).max().unwrap_or(0)
+        self.contents().map(|(_, length, _)| length).max().unwrap_or(0)
+    }
+
+    /// The path of each of these files that has this `content`.
+    pub(crate) fn paths_of(&self, content: &Content) -> impl Iterator<Item = &[u8]> {
+        self.contents().filter_map(|(line, length, digest)| {
+            let mut digits = [0; 128];
+            let actual = Node::of_content(content, self.list.algorithm, false, &mut digits);
+            let is_it = Node::File { length, digest, is_executable: false } == actual;
+            Entry::path_of_file(line, self.list.algorithm).filter(|_| is_it)
+        })
     }
 
     pub(crate) fn compare(&self, content: &Content) -> Result<(), Cause> {
-        let mut digits = [0; 128];
-        let actual = Node::of_content(content, self.list.algorithm, false, &mut digits);
-        let is_it =
-            |(length, digest)| Node::File { length, digest, is_executable: false } == actual;
-        if self.contents().any(is_it) { Ok(()) } else { Err(Cause::NotAsListed) }
+        self.paths_of(content).next().map(drop).ok_or(Cause::NotAsListed)
     }
 }

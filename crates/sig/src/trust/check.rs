@@ -107,12 +107,24 @@ impl Check {
     }
 
     /// A copy of this check's hasher, for content that is hashed elsewhere.
-    pub(crate) fn hasher(&self) -> Hasher {
+    #[doc(hidden)]
+    pub fn hasher(&self) -> Hasher {
         self.hasher.clone()
     }
 
+    /// The paths, in the manifest's own spelling, under which `content` would pass. A signature
+    /// file gives none.
+    #[doc(hidden)]
+    pub fn listed_paths(&self, content: &Content) -> Vec<&[u8]> {
+        match &self.expected {
+            Expected::Statements { .. } => Vec::new(),
+            Expected::Listed(file, _) => file.paths_of(content).collect(),
+        }
+    }
+
     /// Does the work of [`finish`](Self::finish) on `content` from a copy of the hasher.
-    pub(crate) fn finish_with(self, content: &Content) -> Result<Accepted, Error> {
+    #[doc(hidden)]
+    pub fn finish_with(self, content: &Content) -> Result<Accepted, Error> {
         let (signatures, keys, mut tally) = match self.expected {
             Expected::Statements { signatures, keys, tally } => (signatures, keys, tally),
             Expected::Listed(file, manifest) => {

@@ -104,6 +104,12 @@ impl TrustStore {
         self.pinned.as_ref().map(|pinned| &pinned.file)
     }
 
+    /// The keys that have been prepared, unless they come from a trust file.
+    #[doc(hidden)]
+    pub fn plain_keys(&self) -> &[VerifyingKey] {
+        &self.keys
+    }
+
     /// What the trust file says of the key with this fingerprint, which may be revoked.
     #[doc(hidden)]
     pub fn listed(&self, key: Fingerprint) -> Option<&ListedKey> {

@@ -1,3 +1,0 @@
-export async function loadWasm(): Promise<BufferSource> {
-  return (await fetch(new URL("petrel.wasm", import.meta.url))).arrayBuffer();
-}
