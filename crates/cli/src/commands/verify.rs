@@ -154,7 +154,8 @@ struct Passed {
 
 impl Passed {
     fn emit(self, file: &Input) -> Outcome<Approval> {
-        if let Some(mut copy) = self.copy {
+        if let Some(copy) = self.copy {
+            let mut copy = io::BufReader::with_capacity(128 << 10, copy);
             let mut stdout = io::stdout().lock();
             let copied = io::copy(&mut copy, &mut stdout).and_then(|_| stdout.flush());
             copied.map_err(|error| cannot_pass_on(file, &error))?;
@@ -216,6 +217,13 @@ impl Verifier<'_> {
                     "{file}: {signature} is not a valid signature of it under a trusted key"
                 );
                 Failure { cause, ..Failure::of(&error) }
+            }
+            Cause::Read(cause)
+                if cause.kind() == io::ErrorKind::NotFound
+                    && self.arguments.signature.is_none()
+                    && error.path() == Some(signature.path()) =>
+            {
+                Failure::of(&error).with_next_step("check the path; -s names a signature that lies elsewhere, or the release's manifest")
             }
             Cause::Write(error) => cannot_pass_on(file, error),
             Cause::Rejected(_, signed) if signed.file().statements().all(is_about_a_list) => {
