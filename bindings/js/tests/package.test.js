@@ -163,7 +163,7 @@ test("a manifest gives a File by its name, and other data by its path", async ()
   await refused(verify(manifest, "notes", { keys }), "WrongName");
   await refused(verify(manifest, "notes", { keys, name: "app.tar" }), "ContentChanged");
   await refused(verify(read("half.manifest"), "notes", { keys, anyName: true }), "TooFewSigners");
-  petrel("trust new -o other.trust --name other -p alice.pub");
+  petrel("trust new -o other.trust --name other --threshold 1 -p alice.pub");
   await refused(verify(manifest, "notes", { keys: read("other.trust"), anyName: true }), "WrongProject");
 });
 

@@ -169,7 +169,7 @@ test("each verdict gives the command's facts", async () => {
   petrel("trust edit trust -o revoked --revoke bob");
   petrel("trust edit trust -o withdrawn --min-counter 8");
   petrel("trust edit trust -o elder --max-age 1d --expires 2200-01-01T00:00:00Z");
-  petrel("trust new -o other --name other -p alice.pub");
+  petrel("trust new -o other --name other --threshold 1 -p alice.pub");
   write("page.pqsig", "<!doctype html><title>Not found</title>");
   write("cut.pub", read("alice.pub").subarray(0, 200));
   for (const [files, state, finding] of [
