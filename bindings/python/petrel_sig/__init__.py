@@ -32,6 +32,7 @@ from ._exceptions import (
     Unsupported,
     WrongName,
     WrongPassphrase,
+    WrongProject,
     WrongPurpose,
 )
 from ._native import (
@@ -39,6 +40,7 @@ from ._native import (
     PublicKey,
     SigningKey,
     TrustFile,
+    Updater,
     VerifyingKey,
     merge_files,
     merge_signatures,
@@ -47,7 +49,7 @@ from ._native import (
     verify_file,
     verify_statement,
 )
-from ._records import Scheme, Statement, Verdicts, Verified
+from ._records import Quorum, Release, Scheme, Statement, Verdicts, Verified
 
 __version__: str = _native.VERSION
 
@@ -68,6 +70,8 @@ __all__ = [
     "PetrelWarning",
     "PrecomputedKey",
     "PublicKey",
+    "Quorum",
+    "Release",
     "Scheme",
     "SignerFailed",
     "SigningKey",
@@ -79,11 +83,13 @@ __all__ = [
     "UnknownScheme",
     "UnknownSigner",
     "Unsupported",
+    "Updater",
     "Verdicts",
     "Verified",
     "VerifyingKey",
     "WrongName",
     "WrongPassphrase",
+    "WrongProject",
     "WrongPurpose",
     "merge_files",
     "merge_signatures",
