@@ -100,8 +100,9 @@ fn requests_and_copies_need_no_files_either() {
     sandbox
         .run("manifest sign . -k ci.key -p app.trust --counter 2 -o other --exclude *.key")
         .exits(0);
-    ["dist", "file"]
-        .map(|it| fs::rename(sandbox.path(it), sandbox.path(&format!("{it}.away"))).unwrap());
+    for name in ["dist", "file"] {
+        fs::rename(sandbox.path(name), sandbox.path(&format!("{name}.away"))).unwrap();
+    }
     sandbox.write("copy", sandbox.read("app.manifest"));
     sandbox.run(&format!("{COSIGN} copy")).exits(0);
 

@@ -122,7 +122,9 @@ fn a_project_from_its_build_to_its_users() {
             build.run(&format!("trust sign {next} -k {owner}.key --yes")).exits(0);
         }
         user.write(next, build.read(next));
-        [&build, &user].map(|it| it.run(&format!("trust update app.trust {next}")).exits(0));
+        for sandbox in [&build, &user] {
+            sandbox.run(&format!("trust update app.trust {next}")).exits(0);
+        }
     };
     follow(2, "--min-counter 12");
     verify("11.manifest", "app.tar").exits(1).says("withdrawn").says("minimum 12");
@@ -164,14 +166,18 @@ fn resign_at(sandbox: &Sandbox, manifest: &str, time: u64) {
 fn an_older_trust_file_keeps_its_meaning_until_it_requires_the_project() {
     let sandbox = project("");
     as_in_0_1_0(&sandbox, "app.trust");
+    let each_maintainer = |line: &str| {
+        for owner in ["alice", "bob"] {
+            sandbox.run(&format!("{line} -k {owner}.key")).exits(0);
+        }
+    };
     let sign = |file: &str, flags: &str| {
         sandbox.write(file, "bytes");
-        ["alice", "bob"]
-            .map(|it| sandbox.run(&format!("sign -k {it}.key {file} {flags}")).exits(0));
+        each_maintainer(&format!("sign {file} {flags}"));
     };
     let follow = |next: &str, changes: &str| {
         let edited = sandbox.run(&format!("trust edit app.trust -o {next} {changes}")).exits(0);
-        ["alice", "bob"].map(|it| sandbox.run(&format!("trust sign {next} -k {it}.key --yes")));
+        each_maintainer(&format!("trust sign {next} --yes"));
         sandbox.run(&format!("trust update app.trust {next}")).exits(0);
         edited
     };
@@ -187,9 +193,7 @@ fn an_older_trust_file_keeps_its_meaning_until_it_requires_the_project() {
 
     // The changelog's steps bind a release, and keep the statements that older verifiers read.
     sign("left", "--counter 5");
-    ["alice", "bob"].map(|it| {
-        sandbox.run(&format!("cosign plain.pqsig -k {it}.key -p app.trust --yes")).exits(0)
-    });
+    each_maintainer("cosign plain.pqsig -p app.trust --yes");
     let statements = sandbox.run("inspect plain.pqsig --json").json()["statements"].clone();
     assert_eq!(statements.as_array().unwrap().len(), 4);
     follow("v3", "--require-project").says("0.2.0");
@@ -199,7 +203,7 @@ fn an_older_trust_file_keeps_its_meaning_until_it_requires_the_project() {
     sandbox.run("trust edit app.trust -o v4").exits(0);
     let lifted = sandbox.text("v4").replacen("require-project\n", "", 1);
     sandbox.write("v4", lifted.replacen("-----BEGIN", "was require-project\n-----BEGIN", 1));
-    ["alice", "bob"].map(|it| sandbox.run(&format!("trust sign v4 -k {it}.key --yes")).exits(0));
+    each_maintainer("trust sign v4 --yes");
     sandbox.run("trust update app.trust v4").exits(1).says("no longer requires");
 }
 
