@@ -1,8 +1,8 @@
-// Measures petrel_device_check, from a key in its flash form and a binary signature to the verdict.
+// Measures petrel_device_check_one, from a key in its flash form and a binary signature to the verdict.
 //
-// VERIFIER names the key's scheme, and CLASSICAL is &petrel_ed25519 or NULL. The signature slot holds
-// the SHA-256 of a 32-byte image, the signature's length as a word, and the signature. The slots and
-// the meter are those of ../device.
+// VERIFIER names the key's scheme, CLASSICAL is &petrel_ed25519 or NULL, and SHA is 256 or 512. The
+// signature slot holds that digest of a 32-byte image, the signature's length as a word, and the
+// signature. The slots and the meter are those of ../device.
 
 #define PETREL_VERIFY_ONLY
 #include <petrel.h>
@@ -11,6 +11,7 @@
 #define KEY_BODY_LEN (*(const uint32_t *)(KEY_SLOT + 12))
 #define TRIAL ((const struct trial *)0x73000)
 #define IMAGE_LEN 32
+#define DIGEST (SHA == 512 ? PETREL_DIGEST_SHA512 : PETREL_DIGEST_SHA256)
 
 #define CPACR (*(volatile uint32_t *)0xE000ED88)
 #define FPU_ACCESS (0xFu << 20)
@@ -23,7 +24,7 @@ enum { SYS_OPEN = 1, SYS_WRITE = 5, SYS_EXIT = 0x18, FOR_WRITING = 4 };
 enum { APPLICATION_EXIT = 0x20026, RUN_TIME_ERROR = 0x20023 };
 
 struct trial {
-  uint8_t sha256[32];
+  uint8_t digest[SHA / 8];
   uint32_t signature_len;
   uint8_t signature[];
 };
@@ -35,7 +36,7 @@ struct systick {
 extern uint32_t stack_bottom[], stack_top[];
 
 static petrel_status give_digest(void *context, uint64_t length, uint8_t *digest) {
-  __builtin_memcpy(digest, context, 32);
+  __builtin_memcpy(digest, context, SHA / 8);
   return length == IMAGE_LEN ? PETREL_OK : PETREL_CONTENT_CHANGED;
 }
 
@@ -43,11 +44,11 @@ __attribute__((noinline)) static petrel_status check(void) {
   const petrel_device_key key = {.verifier = &VERIFIER,
                                  .bytes = KEY_SLOT,
                                  .bytes_len = PETREL_KEY_HEADER_BYTES + KEY_BODY_LEN};
-  const petrel_loader loader = {sizeof loader, &key, 1, CLASSICAL, PETREL_DIGEST_SHA256, give_digest};
+  const petrel_loader loader = {sizeof loader, &key, 1, CLASSICAL, DIGEST, give_digest};
   static const petrel_policy policy = {.purpose = "firmware", .min_counter = 1};
   uint64_t counter;
-  return petrel_device_check(&loader, &policy, TRIAL->signature, TRIAL->signature_len,
-                             (void *)TRIAL->sha256, &counter);
+  return petrel_device_check_one(&loader, &policy, TRIAL->signature, TRIAL->signature_len,
+                             (void *)TRIAL->digest, &counter);
 }
 
 static uintptr_t semihost(uintptr_t operation, uintptr_t argument) {

@@ -867,6 +867,15 @@ petrel_status petrel_device_check(const struct petrel_loader *loader,
                                   void *context,
                                   uint64_t *agreed_counter);
 
+// As `petrel_device_check`, for a loader that needs one signer. It links no code to count several,
+// so a threshold above 1 is `PETREL_TOO_FEW_SIGNERS`.
+petrel_status petrel_device_check_one(const struct petrel_loader *loader,
+                                      const struct petrel_policy *policy,
+                                      const uint8_t *slot,
+                                      size_t slot_len,
+                                      void *context,
+                                      uint64_t *agreed_counter);
+
 // What `status` means. The text is static, and never null.
 const char *petrel_status_message(petrel_status status);
 

@@ -137,6 +137,7 @@ pub unsafe extern "C" fn petrel_device_verify_raw(
     })
 }
 
+#[inline(always)]
 pub(crate) fn run(call: impl FnOnce() -> Outcome<()>) -> petrel_status {
     #[cfg(feature = "std")]
     return crate::host::boundary::guard(|| call().map_err(crate::host::boundary::Error::bare));
@@ -158,6 +159,7 @@ unsafe fn with_key<T>(
 
 /// Gives what `work` makes of a key, and whether its `read_body` failed meanwhile. The pointers in
 /// `given` must be null or valid.
+#[inline(always)]
 pub(crate) unsafe fn open_key<T>(
     given: &petrel_device_key,
     classical: Option<&petrel_classical>,

@@ -63,7 +63,44 @@ pub unsafe extern "C" fn petrel_device_check(
     context: *mut c_void,
     agreed_counter: *mut u64,
 ) -> petrel_status {
-    run(|| {
+    // SAFETY: the caller makes the promises that `check_with` asks for.
+    unsafe {
+        check_with(loader, policy, (slot, slot_len), context, agreed_counter, Signers::Several)
+    }
+}
+
+/// As `petrel_device_check`, for a loader that needs one signer. It links no code to count several,
+/// so a threshold above 1 is `PETREL_TOO_FEW_SIGNERS`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_device_check_one(
+    loader: *const petrel_loader,
+    policy: *const petrel_policy,
+    slot: *const u8,
+    slot_len: usize,
+    context: *mut c_void,
+    agreed_counter: *mut u64,
+) -> petrel_status {
+    // SAFETY: the caller makes the promises that `check_with` asks for.
+    unsafe { check_with(loader, policy, (slot, slot_len), context, agreed_counter, Signers::One) }
+}
+
+enum Signers {
+    One,
+    Several,
+}
+
+/// Each pointer must be null or valid, as must those in `loader` and `policy`.
+// Inlined, so that each caller links only its own way of counting.
+#[inline(always)]
+unsafe fn check_with(
+    loader: *const petrel_loader,
+    policy: *const petrel_policy,
+    (slot, slot_len): (*const u8, usize),
+    context: *mut c_void,
+    agreed_counter: *mut u64,
+    signers: Signers,
+) -> petrel_status {
+    run(#[inline(always)] || {
         // SAFETY: the caller promises that `loader` is readable for the size that it starts with,
         // `policy` is readable with its strings, and `slot` has `slot_len` readable bytes. Any may
         // be null instead. The rest of `loader` is read only once that size has matched.
@@ -88,15 +125,19 @@ pub unsafe extern "C" fn petrel_device_check(
         let Ok(file) = SignatureFile::parse_prefix(slot) else { return Err(PETREL_MALFORMED) };
         let keys = Keys { keys, classical, unusable: Cell::new(None), has_failed: false.into() };
         let mut hashed = PETREL_OK;
-        let verdict = device::check(&keys, &policy, file, |length| {
+        let hash = |length| {
             let mut digest = Aligned([0; 64]);
             // SAFETY: the caller promises that `hash_image` takes `context` and writes one digest,
             // for which `digest` has room.
             hashed = unsafe { hash_image(context, length, digest.0.as_mut_ptr()) };
             let content = Content::from_digest(algorithm, &digest.0[..digest_len], length);
             content.filter(|_| hashed == PETREL_OK).ok_or(ImageRefusal::Unreadable)
-        });
-        let verified = verdict.map_err(|refusal| match refusal {
+        };
+        let verdict = match signers {
+            Signers::One => device::check_one(&keys, &policy, file, hash),
+            Signers::Several => device::check(&keys, &policy, file, hash).map(|it| it.counter()),
+        };
+        let counter = verdict.map_err(|refusal| match refusal {
             ImageRefusal::Unreadable => hashed,
             ImageRefusal::Policy(rejection) => match rejection.rule() {
                 Rule::DigestUnavailable => PETREL_UNSUPPORTED,
@@ -108,7 +149,7 @@ pub unsafe extern "C" fn petrel_device_check(
             other => of_kind(other.kind()),
         })?;
         // SAFETY: the caller promises that `agreed_counter` is null or writable.
-        unsafe { policy::report(verified.agreed_counter(), agreed_counter) };
+        unsafe { policy::report(counter, agreed_counter) };
         Ok(())
     })
 }

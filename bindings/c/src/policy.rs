@@ -24,6 +24,7 @@ pub struct petrel_policy {
 }
 
 /// `rules` and its strings must be null, or valid for `'a`.
+#[inline(always)]
 pub(crate) unsafe fn read<'a>(rules: *const petrel_policy) -> Result<Policy<'a>, BadArgument> {
     // SAFETY: the caller promises that `rules` is null, or readable for `'a`.
     let Some(rules) = (unsafe { rules.as_ref() }) else { return Ok(Policy::new()) };
@@ -38,6 +39,8 @@ pub(crate) unsafe fn read<'a>(rules: *const petrel_policy) -> Result<Policy<'a>,
 
 /// Reads `rules` as [`read`] does, and refuses a purpose that no statement can have. A trust store
 /// does that itself, but a device's check does not.
+// Inlined, so that a loader links none of the rules that C cannot set.
+#[inline(always)]
 pub(crate) unsafe fn read_for_device<'a>(
     rules: *const petrel_policy,
 ) -> Result<Policy<'a>, BadArgument> {

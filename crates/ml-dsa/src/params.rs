@@ -2,7 +2,9 @@
 
 use core::fmt::Debug;
 
+#[cfg(feature = "alloc")]
 use crate::ring::NttPoly;
+use crate::ring::Product;
 use crate::rounding::Rounding;
 
 /// The number of coefficients in a polynomial.
@@ -86,11 +88,18 @@ pub trait Sealed {
     type Signature: Bytes;
     /// Room for ℓ + 1 polynomials.
     #[doc(hidden)]
+    #[cfg(feature = "alloc")]
     type Vector: AsMut<[NttPoly]>;
+    /// Room for k polynomials.
+    #[doc(hidden)]
+    type Sums: AsMut<[Product]>;
     #[doc(hidden)]
     const PARAMS: &'static Params;
     #[doc(hidden)]
+    #[cfg(feature = "alloc")]
     fn zero_vector() -> Self::Vector;
+    #[doc(hidden)]
+    fn zero_sums() -> Self::Sums;
     #[doc(hidden)]
     #[cfg(feature = "std")]
     type Libcrux: crate::libcrux::Set<Self::PublicKey, Self::Signature>;
@@ -110,12 +119,20 @@ macro_rules! parameter_set {
         impl Sealed for $set {
             type PublicKey = [u8; $public];
             type Signature = [u8; $signature];
+            #[cfg(feature = "alloc")]
             type Vector = [NttPoly; Self::PARAMS.columns + 1];
+            type Sums = [Product; Self::PARAMS.rows];
             const PARAMS: &'static Params = &$params;
 
+            #[cfg(feature = "alloc")]
             #[inline(always)]
             fn zero_vector() -> Self::Vector {
                 [NttPoly::ZERO; _]
+            }
+
+            #[inline(always)]
+            fn zero_sums() -> Self::Sums {
+                [Product::ZERO; _]
             }
 
             #[cfg(feature = "std")]

@@ -5,13 +5,14 @@ use alloc::vec::Vec;
 
 use petrel_base::cpu::Backend;
 use petrel_base::shake_lanes::{LANES, Shake128Lanes, Shake256Lanes, SideHash};
+use petrel_base::stream::Update;
 
 use crate::codec::{EncodedKey, EncodedSignature};
 use crate::context::Context;
-use crate::equation::{Equation, Matrix, representative};
-use crate::params::{HASH_BYTES, MAX_COMMITMENT_BYTES, Params};
+use crate::equation::{commitment_matches, commitment_row, representative};
+use crate::params::{HASH_BYTES, MAX_COMMITMENT_BYTES, N, Params};
 use crate::ring::{NttPoly, Product};
-use crate::sample::{UniformSampler, entry_suffix};
+use crate::sample::{self, UniformSampler, entry_suffix};
 
 /// All that Algorithm 8 computes from the key alone. It is the same on every back end.
 #[derive(Clone)]
@@ -19,7 +20,7 @@ pub(crate) struct PreparedKey {
     params: &'static Params,
     /// The hash tr of the encoded key.
     key_hash: [u8; HASH_BYTES],
-    /// The entries of the [`Matrix`], row after row.
+    /// The transform of the matrix (A | −t1·2^d), in k rows of ℓ + 1 entries.
     entries: Vec<NttPoly>,
 }
 
@@ -61,10 +62,12 @@ impl PreparedKey {
         signature: &[u8],
         vector: &mut [NttPoly],
     ) -> bool {
-        EncodedSignature::parse(self.params, signature).is_some_and(|signature| {
-            self.equation(vector)
-                .holds(&representative(&self.key_hash, context, message), &signature)
-        })
+        let Some(signature) = EncodedSignature::parse(self.params, signature) else { return false };
+        let (backend, mu) = (Backend::detect(), representative(&self.key_hash, context, message));
+        self.load(backend, &signature, &[], vector)
+            && commitment_matches(&signature, &mu, |shake| {
+                self.commitment(backend, &signature, vector, |row| shake.update(row));
+            })
     }
 
     /// Gives `accept` the index of each valid (message, signature), all in one `context`.
@@ -103,8 +106,7 @@ impl PreparedKey {
         context: Context<'_>,
         vector: &mut [NttPoly],
     ) -> [bool; LANES] {
-        let mut equation = self.equation(vector);
-        let (backend, count) = (equation.backend, parsed.len());
+        let (backend, count) = (Backend::detect(), parsed.len());
         let header = context.header();
         let mus = hash_in_lanes(backend, count, |lane| {
             [&self.key_hash, &header, context.as_bytes(), parsed[lane].message]
@@ -115,10 +117,10 @@ impl PreparedKey {
         let mut verdicts = [false; LANES];
         let mut commitments = [[0; MAX_COMMITMENT_BYTES]; LANES];
         for (lane, BatchItem { signature, .. }) in parsed.iter().enumerate() {
-            verdicts[lane] = equation.load(signature, &challenge_streams[lane]);
+            verdicts[lane] = self.load(backend, signature, &challenge_streams[lane], vector);
             if verdicts[lane] {
                 let mut rows = commitments[lane].chunks_exact_mut(self.params.w1_bytes());
-                equation.commitment(signature, |row| {
+                self.commitment(backend, signature, vector, |row| {
                     rows.next().expect("there is room for every row").copy_from_slice(row);
                 });
             }
@@ -134,21 +136,39 @@ impl PreparedKey {
         verdicts
     }
 
-    fn equation<'a>(&'a self, vector: &'a mut [NttPoly]) -> Equation<'a, Self> {
-        Equation { backend: Backend::detect(), params: self.params, matrix: self, vector }
-    }
-}
-
-impl Matrix for PreparedKey {
-    fn multiply_row(
+    /// Sets `vector` to the transform of the signature's (z, c), and tells whether z is within its
+    /// bound. `challenge_stream` is any start of SHAKE256(c̃) which the caller has computed already.
+    #[must_use]
+    fn load(
         &self,
         backend: Backend,
-        row: usize,
+        signature: &EncodedSignature<'_>,
+        challenge_stream: &[u8],
+        vector: &mut [NttPoly],
+    ) -> bool {
+        let (z, c) = vector.split_at_mut(self.params.columns);
+        c[0].set_to_transform(backend, |c| {
+            sample::challenge(self.params, signature.commitment_hash, challenge_stream, c);
+        });
+        z.iter_mut().enumerate().all(|(column, z)| {
+            z.set_to_transform(backend, |z| signature.unpack_z(backend, self.params, column, z))
+        })
+    }
+
+    /// Gives `emit` the encoded commitment of the signature that is loaded in `vector`, a row at a
+    /// time.
+    fn commitment(
+        &self,
+        backend: Backend,
+        signature: &EncodedSignature<'_>,
         vector: &[NttPoly],
-        product: &mut Product,
+        mut emit: impl FnMut(&[u8]),
     ) {
-        let row = &self.entries[row * vector.len()..][..vector.len()];
-        product.set_to_inner_product(backend, row, vector);
+        let (mut product, mut w1) = (Product::ZERO, [0; N]);
+        for (row, hints) in self.entries.chunks(vector.len()).zip(signature.hints()) {
+            product.set_to_inner_product(backend, row, vector);
+            emit(commitment_row(backend, self.params, &mut product, hints, &mut w1));
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use core::fmt;
 
 use crate::ErrorKind;
-use crate::format::{Content, FormatError, Hasher, SignatureFile, Statement};
-use crate::policy::{KeyList, Policy, Rejection, Tally, TrustedKey, Verified};
+use crate::format::{Content, Field, FormatError, Hasher, SignatureFile, Statement};
+use crate::policy::{KeyList, Policy, Rejection, Tally, TrustedKey, Verdicts, Verified};
 
 /// Why an image must not run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub enum ImageRefusal {
 ///
 /// # Errors
 /// If the image must not run.
-#[inline]
+#[inline(always)]
 pub fn check<'f>(
     keys: &impl KeyList,
     policy: &Policy<'_>,
@@ -53,6 +53,39 @@ fn check_content<'f>(
 ) -> Result<Verified<'f>, ImageRefusal> {
     let content = hash(tally.longest_signed_length(file))?;
     tally.finish(file, keys, &content).map_err(ImageRefusal::Policy)
+}
+
+/// As [`check`], for a loader that needs one signer. It links no code to count several, so nothing
+/// passes a threshold above 1. It returns the highest counter among the statements that pass.
+///
+/// # Errors
+/// If the image must not run.
+#[inline(always)]
+pub fn check_one(
+    keys: &impl KeyList,
+    policy: &Policy<'_>,
+    file: SignatureFile<'_>,
+    hash: impl FnOnce(u64) -> Result<Content, ImageRefusal>,
+) -> Result<u64, ImageRefusal> {
+    if policy.threshold.get() > 1 {
+        return Err(ImageRefusal::Policy(Rejection::beyond_counting(policy.threshold)));
+    }
+    let mut verdicts = Verdicts::judge(policy, file, keys);
+    if let Some(length) = verdicts.greatest(file, Field::Length) {
+        compare_content(&mut verdicts, file, || hash(length))?;
+    }
+    let counter = verdicts.greatest(file, Field::Counter);
+    counter.ok_or_else(|| ImageRefusal::Policy(verdicts.refusal(file)))
+}
+
+// Not inlined, for the same reason as `check_content`.
+#[inline(never)]
+fn compare_content(
+    verdicts: &mut Verdicts,
+    file: SignatureFile<'_>,
+    hash: impl FnOnce() -> Result<Content, ImageRefusal>,
+) -> Result<(), ImageRefusal> {
+    hash().map(|content| verdicts.compare(file, &content))
 }
 
 /// As [`check`], for the binary signature file at the start of `slot`. It hashes with whichever

@@ -6,6 +6,8 @@ use crate::format::{Fingerprint, FormatError, Identity};
 
 const VERSION: u8 = 1;
 const LAYOUT_OFFSET: usize = KeyHeader::MAGIC.len() + 1;
+/// The name follows the layout and the body's length.
+const NAME_OFFSET: usize = LAYOUT_OFFSET + 8;
 const NAME_BYTES: usize = 48;
 
 /// How the body of a key in its flash form holds the post-quantum key.
@@ -93,15 +95,16 @@ impl KeyHeader {
     ///
     /// # Errors
     /// If there is no such header, or it is that of another scheme or layout.
-    #[inline(never)]
+    #[inline]
     pub fn parse(
         region: &[u8],
         scheme: &'static str,
         is_hybrid: bool,
         layout: BodyLayout,
     ) -> Result<Self, FormatError> {
-        let fields = region.strip_prefix(&Self::MAGIC);
-        let mut fields = Reader::new(fields.ok_or(FormatError::NotFlashKey)?);
+        let fields = region.strip_prefix(&Self::MAGIC).ok_or(FormatError::NotFlashKey)?;
+        let fields: &[u8; Self::BYTES - Self::MAGIC.len()] = Reader::new(fields).array()?;
+        let mut fields = Reader::new(fields);
         let [version] = *fields.array()?;
         if version != VERSION {
             return Err(FormatError::UnknownVersion(version));
@@ -114,18 +117,17 @@ impl KeyHeader {
         if stored_layout != layout as u32 {
             return Err(FormatError::OtherLayout);
         }
-        let (body_digest, key_sha256) = (*fields.array()?, *fields.array()?);
-        let ed25519 = *fields.array()?;
+        let [body_digest, key_sha256, ed25519] =
+            [fields.array()?, fields.array()?, fields.array()?];
         if (layout == BodyLayout::Raw && body_digest != key_sha256)
-            || (!is_hybrid && !is_zero(&ed25519))
+            || (!is_hybrid && !is_zero(ed25519))
         {
             return Err(FormatError::FieldsDisagree);
         }
-        let pin = if layout.is_tree() { KeyPin::of_tree } else { KeyPin::new };
         Ok(Self {
-            identity: Identity::new(scheme, is_hybrid.then_some(ed25519), key_sha256),
+            identity: Identity::new(scheme, is_hybrid.then_some(*ed25519), *key_sha256),
             layout,
-            body: pin(length as usize, body_digest),
+            body: KeyPin { length: length as usize, digest: *body_digest, is_tree: layout.is_tree() },
         })
     }
 
@@ -157,9 +159,14 @@ impl KeyHeader {
     /// If `region` is too short.
     pub fn scheme_name(region: &[u8]) -> Result<&[u8], FormatError> {
         let mut fields = Reader::new(region);
-        // Skips the magic, the version, the layout and the body's length.
-        fields.array::<{ LAYOUT_OFFSET + 8 }>()?;
+        fields.array::<NAME_OFFSET>()?;
         Ok(fields.array::<NAME_BYTES>()?.split(|&byte| byte == 0).next().unwrap_or_default())
+    }
+
+    /// Whether the name in the header at the start of `region` is longer than `scheme`, as that of
+    /// its hybrid is.
+    pub(super) fn name_goes_on(region: &[u8], scheme: &str) -> bool {
+        region.get(NAME_OFFSET + scheme.len()).is_some_and(|&byte| byte != 0)
     }
 
     /// Appends the stored form.

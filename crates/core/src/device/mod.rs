@@ -16,7 +16,7 @@ mod table;
 pub mod tree;
 
 pub use crate::policy::KeyList;
-pub use boot::{ImageRefusal, check, check_image};
+pub use boot::{ImageRefusal, check, check_image, check_one};
 pub use counter::{Counter, CounterFault, CounterFlash};
 pub use digests::{blake3, sha256, sha512};
 #[doc(hidden)]

@@ -9,7 +9,7 @@ use petrel_base::sha::{Digest, Sha256, sha256};
 /// The length and digest that a stored key must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KeyPin {
-    length: usize,
+    pub(super) length: usize,
     pub(crate) digest: [u8; 32],
     /// Whether the digest is BLAKE3, and the key is stored with the nodes of its tree.
     pub(crate) is_tree: bool,

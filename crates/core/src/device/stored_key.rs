@@ -23,14 +23,12 @@ impl<'a> StoredKey<'a> {
     ///
     /// # Errors
     /// If `region` does not start with the header of a key of `set`.
-    #[inline(never)]
+    #[inline]
     pub fn new(set: &'a Set, region: &'a [u8]) -> Result<Self, FormatError> {
-        let [alone, hybrid] = set.names;
+        let is_hybrid = set.ed25519.is_some()
+            && (set.is_composite() || KeyHeader::name_goes_on(region, set.names[0]));
         let layout = if set.reads_from_source() { set.layout.or_tree(region) } else { set.layout };
-        let header = match KeyHeader::parse(region, alone, set.is_composite(), layout) {
-            Err(_) if set.ed25519.is_some() => KeyHeader::parse(region, hybrid, true, layout),
-            parsed => parsed,
-        }?;
+        let header = KeyHeader::parse(region, set.names[usize::from(is_hybrid)], is_hybrid, layout)?;
         let body = region.get(KeyHeader::BYTES..).unwrap_or_default();
         Ok(Self { set, header, body, source: None })
     }

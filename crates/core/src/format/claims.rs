@@ -130,14 +130,13 @@ impl<'a> Claims<'a> {
     ///
     /// # Errors
     /// The rule that is broken.
-    #[inline(never)]
+    #[inline]
     pub fn check(&self) -> Result<(), FormatError> {
-        let visible = self.purpose.bytes().all(|byte| byte.is_ascii_graphic());
-        Err(if self.name.len() > MAX_TEXT_BYTES {
-            FormatError::LongName
-        } else if !visible || !(1..=MAX_PURPOSE_BYTES).contains(&self.purpose.len()) {
-            FormatError::Purpose
-        } else if self.comment.len() > MAX_TEXT_BYTES {
+        if self.name.len() > MAX_TEXT_BYTES {
+            return Err(FormatError::LongName);
+        }
+        check_purpose(self.purpose)?;
+        Err(if self.comment.len() > MAX_TEXT_BYTES {
             FormatError::LongComment
         } else if self.comment.contains(char::is_control) {
             FormatError::ControlInComment
@@ -147,4 +146,10 @@ impl<'a> Claims<'a> {
             return Ok(());
         })
     }
+}
+
+pub(crate) fn check_purpose(purpose: &str) -> Result<(), FormatError> {
+    let is_visible = purpose.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_allowed = is_visible && (1..=MAX_PURPOSE_BYTES).contains(&purpose.len());
+    is_allowed.then_some(()).ok_or(FormatError::Purpose)
 }

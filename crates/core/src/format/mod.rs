@@ -11,7 +11,7 @@ mod statement;
 
 use core::fmt;
 
-pub(crate) use claims::DEFAULT_PURPOSE;
+pub(crate) use claims::{DEFAULT_PURPOSE, check_purpose};
 pub use claims::{Claims, Subject};
 pub use content::{Content, Digest, Hasher};
 pub use error::FormatError;

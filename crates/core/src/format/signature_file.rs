@@ -52,13 +52,7 @@ impl<'a> SignatureFile<'a> {
     /// The statements, in their order. Those of a kind or version that this release does not know
     /// are left out, so that a newer co-signer does not spoil the file for an older verifier.
     pub fn statements(&self) -> impl Iterator<Item = Statement<'a>> + use<'a> {
-        self.select(u64::MAX).map(|(_, statement)| statement)
-    }
-
-    /// The [`statements`](Self::statements) whose bits are set in `positions`, each with its
-    /// position.
-    pub(crate) fn select(&self, positions: u64) -> Selection<'a> {
-        Selection { rest: self.body, positions, next_position: 0 }
+        Statements { rest: self.body }
     }
 
     /// How many statements this release cannot read, and leaves out.
@@ -80,32 +74,18 @@ impl<'a> SignatureFile<'a> {
     }
 }
 
-/// An iterator over some of a file's statements. Every loop over statements uses this one type, so
-/// that a device links the code once.
-pub(crate) struct Selection<'a> {
+/// The known statements of a file. Every loop over statements uses this one type, so that a device
+/// links the code once.
+struct Statements<'a> {
     rest: Reader<'a>,
-    /// The statements still to select. The lowest bit is for the next one.
-    positions: u64,
-    next_position: usize,
 }
 
-impl<'a> Iterator for Selection<'a> {
-    type Item = (usize, Statement<'a>);
+impl<'a> Iterator for Statements<'a> {
+    type Item = Statement<'a>;
 
     #[inline(never)]
     fn next(&mut self) -> Option<Self::Item> {
-        while self.positions != 0 {
-            let statement = next_entry(&mut self.rest).ok()?;
-            if !statement.is_known() {
-                continue;
-            }
-            let (position, is_selected) = (self.next_position, self.positions & 1 == 1);
-            (self.next_position, self.positions) = (position + 1, self.positions >> 1);
-            if is_selected {
-                return Some((position, statement));
-            }
-        }
-        None
+        core::iter::from_fn(|| next_entry(&mut self.rest).ok()).find(Statement::is_known)
     }
 }
 

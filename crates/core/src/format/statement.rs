@@ -154,7 +154,7 @@ impl<'a> Statement<'a> {
     }
 
     #[inline(never)]
-    fn number(&self, field: Field) -> u64 {
+    pub(crate) fn number(&self, field: Field) -> u64 {
         self.field(field).iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
     }
 

@@ -54,10 +54,11 @@ impl<'a> KeyLimits<'a> {
         self.purposes.is_empty() || listed.any(|listed| listed == purpose.as_ref())
     }
 
-    /// Checks a statement of this key against its allowed purposes and, if it is retired, its last
-    /// counter.
+    /// Checks a statement, if it is this key's, against the allowed purposes and a retired key's
+    /// last counter.
     pub(super) fn judge(&self, signed: &Statement<'_>, allows_retired: bool) -> Result<(), Rule> {
         match self.status {
+            _ if !signed.is_by(&self.key) => Ok(()),
             _ if !self.allows(signed.field(Field::Purpose)) => Err(Rule::PurposeNotAllowed),
             KeyStatus::Retired(last) if !allows_retired || signed.counter() > last => {
                 Err(Rule::KeyRetired)

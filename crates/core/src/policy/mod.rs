@@ -8,19 +8,19 @@ mod rejection;
 mod signers;
 mod tally;
 mod trusted_key;
+mod verdicts;
 
 use core::num::NonZeroUsize;
 use core::time::Duration;
-
-use petrel_base::Error as SchemeError;
 
 pub use self::limits::{KeyLimits, KeyStatus};
 pub use self::rejection::{Rejection, Rule};
 pub use self::signers::Positions;
 pub use self::tally::{Tally, Verified};
 pub use self::trusted_key::{KeyList, Sealed, TrustedKey};
+pub(crate) use self::verdicts::Verdicts;
 use crate::format::{
-    Claims, Content, DEFAULT_PURPOSE, Field, FormatError, Hasher, SignatureFile, Statement, Subject,
+    Content, DEFAULT_PURPOSE, Field, FormatError, Hasher, SignatureFile, Statement, Subject, check_purpose,
 };
 
 /// A signer's clock may be this far ahead of the verifier's, in seconds.
@@ -199,10 +199,10 @@ impl<'a> Policy<'a> {
     /// Checks that a statement could meet these rules at all.
     ///
     /// # Errors
-    /// If the purpose is one that no statement can have: see [the limits](field@Claims::purpose).
+    /// If the purpose is one that no statement can have: see [the limits](field@crate::Claims::purpose).
     #[inline]
     pub fn validate(&self) -> Result<(), FormatError> {
-        Claims::new().purpose(self.purpose).check()
+        check_purpose(self.purpose)
     }
 
     /// Checks the signatures and every rule. The content is checked afterwards, by
@@ -220,19 +220,14 @@ impl<'a> Policy<'a> {
     }
 
     /// Whether the key that `signed` names is revoked.
+    #[inline(always)]
     fn revokes(&self, signed: &Statement<'_>) -> bool {
-        self.limits_on(signed).any(|limits| limits.status == KeyStatus::Revoked)
+        self.limits.iter().any(|it| it.status == KeyStatus::Revoked && signed.is_by(&it.key))
     }
 
-    /// Checks one statement: first its signature, so that every later fault is about signed fields.
-    fn judge(&self, key: &dyn TrustedKey, signed: &Statement<'_>) -> Result<(), Rule> {
-        key.verify_message(signed.message, signed.signature).map_err(|error| match error {
-            SchemeError::KeySource => Rule::KeyUnreadable,
-            SchemeError::InvalidPublicKey(_) | SchemeError::InvalidSecretKey(_) => {
-                Rule::KeyMalformed
-            }
-            _ => Rule::InvalidSignature,
-        })?;
+    /// Checks the claims of a statement whose signature is valid.
+    #[inline(always)]
+    fn judge(&self, signed: &Statement<'_>) -> Result<(), Rule> {
         let project = signed.field(Field::Project);
         if signed.subject() != self.subject {
             Err(Rule::WrongSubject)
@@ -247,16 +242,14 @@ impl<'a> Policy<'a> {
         } else if signed.counter() < self.min_counter {
             Err(Rule::CounterTooLow)
         } else {
-            self.limits_on(signed)
-                .try_for_each(|limits| limits.judge(signed, self.allows_retired))?;
+            for limits in self.limits {
+                limits.judge(signed, self.allows_retired)?;
+            }
             self.judge_age(signed.time())
         }
     }
 
-    fn limits_on(&self, signed: &Statement<'_>) -> impl Iterator<Item = &KeyLimits<'a>> {
-        self.limits.iter().filter(|limits| signed.is_by(&limits.key))
-    }
-
+    #[inline(always)]
     fn judge_age(&self, time: u64) -> Result<(), Rule> {
         match (self.max_age, self.now) {
             (None, _) => Ok(()),

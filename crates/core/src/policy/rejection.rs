@@ -8,10 +8,10 @@ use crate::ErrorKind;
 /// Why a policy refuses a file: the rule that is broken, and the statement that breaks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rejection {
-    pub(super) rule: Rule,
-    pub(super) statement: Option<u8>,
-    pub(super) signers: u8,
-    pub(super) threshold: NonZeroUsize,
+    rule: Rule,
+    statement: Option<u8>,
+    signers: u8,
+    threshold: NonZeroUsize,
 }
 
 /// A rule of a policy that is broken. Those about one statement are in the order of the checks, so
@@ -60,6 +60,21 @@ pub enum Rule {
 }
 
 impl Rejection {
+    /// Too few `signers` have passed, because a statement is `blamed` or because none is there.
+    pub(super) fn new(blamed: Option<(Rule, u8)>, signers: u8, threshold: NonZeroUsize) -> Self {
+        let (rule, statement) = match blamed {
+            Some((rule, position)) => (rule, Some(position)),
+            None if signers == 0 => (Rule::UnknownSigner, None),
+            None => (Rule::TooFewSigners, None),
+        };
+        Self { rule, statement, signers, threshold }
+    }
+
+    /// The check cannot count to `threshold`.
+    pub(crate) fn beyond_counting(threshold: NonZeroUsize) -> Self {
+        Self { rule: Rule::TooFewSigners, statement: None, signers: 0, threshold }
+    }
+
     /// The kind of this error, which tells a program what it can do about it.
     pub const fn kind(&self) -> ErrorKind {
         match self.rule {

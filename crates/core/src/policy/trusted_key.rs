@@ -2,7 +2,7 @@
 
 use petrel_base::Error as SchemeError;
 
-use super::Positions;
+use super::{Positions, Rule};
 use crate::format::{Field, Identity, Statement};
 
 /// A key that a [`Policy`](crate::Policy) can trust: a `VerifyingKey`, a
@@ -56,13 +56,32 @@ impl<K: TrustedKey, const N: usize> KeyList for [K; N] {
     }
 }
 
+/// Checks the signature of `signed` under the key that it names, if that is among `keys`.
+pub(super) fn check_signature(
+    keys: &(impl KeyList + ?Sized),
+    signed: &Statement<'_>,
+) -> Option<Result<(), Rule>> {
+    let mut verdict = None;
+    with_key_of(keys, signed, |key| {
+        verdict = Some(key.verify_message(signed.message, signed.signature).map_err(rule_of));
+    });
+    verdict
+}
+
+fn rule_of(error: SchemeError) -> Rule {
+    match error {
+        SchemeError::KeySource => Rule::KeyUnreadable,
+        SchemeError::InvalidPublicKey(_) | SchemeError::InvalidSecretKey(_) => Rule::KeyMalformed,
+        _ => Rule::InvalidSignature,
+    }
+}
+
 /// Calls `work` on the first key that has the fingerprint and the scheme of `statement`, if there
 /// is one.
-#[inline(never)]
 pub(super) fn with_key_of(
     keys: &(impl KeyList + ?Sized),
     statement: &Statement<'_>,
-    work: &mut dyn FnMut(&dyn TrustedKey),
+    mut work: impl FnMut(&dyn TrustedKey),
 ) {
     keys.visit_until(&mut |key| {
         let Identity { fingerprint, scheme, .. } = key.identity();

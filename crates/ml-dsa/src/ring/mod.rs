@@ -26,7 +26,8 @@ pub struct NttPoly(Poly);
 
 /// A sum of products of transformed polynomials. Montgomery reduction has divided it by 2^32, which
 /// the inverse transform makes good.
-pub(crate) struct Product(Poly);
+#[allow(unreachable_pub, missing_debug_implementations, reason = "a sealed trait names it")]
+pub struct Product(Poly);
 
 impl NttPoly {
     pub(crate) const ZERO: Self = Self(Poly([0; N]));
