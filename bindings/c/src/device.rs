@@ -168,13 +168,14 @@ pub(crate) unsafe fn open_key<T>(
     // SAFETY: the caller promises that `verifier` is one of this crate's statics and `bytes` has
     // `bytes_len` readable bytes. Either may be null instead.
     let (set, bytes) =
-        unsafe { (*required(given.verifier)?.0, array(given.bytes, given.bytes_len)?) };
+        unsafe { (required(given.verifier)?.0, array(given.bytes, given.bytes_len)?) };
     if given.read_body.is_some() && !set.reads_from_source() {
         return Err(PETREL_UNSUPPORTED);
     }
-    let set = classical.map_or(set, |classical| classical.0(set));
     let mut body = ExternalBody { given, has_failed: false };
-    let mut key = StoredKey::new(&set, bytes).map_err(|_| PETREL_MALFORMED)?;
+    let Ok(mut key) = StoredKey::with_classical(set, classical.map(|it| it.0), bytes) else {
+        return Err(PETREL_MALFORMED);
+    };
     if given.read_body.is_some() {
         key = key.with_source(&mut body);
     }

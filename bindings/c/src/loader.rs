@@ -4,7 +4,7 @@ use core::cell::Cell;
 use core::ffi::c_void;
 
 use petrel_core::device::{self, ImageRefusal, KeyList};
-use petrel_core::{Content, Digest, Rule, SignatureFile, TrustedKey};
+use petrel_core::{Content, Digest, Rejection, Rule, SignatureFile, TrustedKey};
 
 use crate::device::{open_key, petrel_device_key, run};
 use crate::pointers::{array, required};
@@ -115,12 +115,8 @@ unsafe fn check_with(
         let (keys, classical) =
             unsafe { (array(loader.keys, loader.keys_len)?, loader.ed25519.as_ref()) };
         let hash_image = loader.hash_image.ok_or(PETREL_BAD_ARGUMENT)?;
-        let (algorithm, digest_len) = match loader.digest {
-            PETREL_DIGEST_BLAKE3 => (Digest::Blake3, 32),
-            PETREL_DIGEST_SHA512 => (Digest::Sha512, 64),
-            PETREL_DIGEST_SHA256 => (Digest::Sha256, 32),
-            _ => return Err(PETREL_BAD_ARGUMENT),
-        };
+        let algorithm = u8::try_from(loader.digest).ok().and_then(Digest::from_byte);
+        let algorithm = algorithm.ok_or(PETREL_BAD_ARGUMENT)?;
 
         let Ok(file) = SignatureFile::parse_prefix(slot) else { return Err(PETREL_MALFORMED) };
         let keys = Keys { keys, classical, unusable: Cell::new(None), has_failed: false.into() };
@@ -130,24 +126,19 @@ unsafe fn check_with(
             // SAFETY: the caller promises that `hash_image` takes `context` and writes one digest,
             // for which `digest` has room.
             hashed = unsafe { hash_image(context, length, digest.0.as_mut_ptr()) };
-            let content = Content::from_digest(algorithm, &digest.0[..digest_len], length);
+            let content = Content::from_digest(algorithm, &digest.0[..algorithm.output_bytes()], length);
             content.filter(|_| hashed == PETREL_OK).ok_or(ImageRefusal::Unreadable)
         };
         let verdict = match signers {
             Signers::One => device::check_one(&keys, &policy, file, hash),
             Signers::Several => device::check(&keys, &policy, file, hash).map(|it| it.counter()),
         };
-        let counter = verdict.map_err(|refusal| match refusal {
-            ImageRefusal::Unreadable => hashed,
-            ImageRefusal::Policy(rejection) => match rejection.rule() {
-                Rule::DigestUnavailable => PETREL_UNSUPPORTED,
-                Rule::KeyUnreadable if keys.has_failed.get() => PETREL_IO,
-                // The signer may be the key that could not be used.
-                Rule::UnknownSigner => keys.unusable.get().unwrap_or(PETREL_UNKNOWN_SIGNER),
-                _ => of_kind(rejection.kind()),
-            },
-            other => of_kind(other.kind()),
-        })?;
+        let counter = match verdict {
+            Ok(counter) => counter,
+            Err(ImageRefusal::Policy(rejection)) => return Err(keys.status_of(rejection)),
+            // Only `hash` gives another refusal.
+            Err(_) => return Err(if hashed == PETREL_OK { PETREL_INTERNAL } else { hashed }),
+        };
         // SAFETY: the caller promises that `agreed_counter` is null or writable.
         unsafe { policy::report(counter, agreed_counter) };
         Ok(())
@@ -166,6 +157,18 @@ struct Keys<'a> {
     unusable: Cell<Option<petrel_status>>,
     /// Whether a `read_body` has failed.
     has_failed: Cell<bool>,
+}
+
+impl Keys<'_> {
+    fn status_of(&self, rejection: Rejection) -> petrel_status {
+        match rejection.rule() {
+            Rule::DigestUnavailable => PETREL_UNSUPPORTED,
+            Rule::KeyUnreadable if self.has_failed.get() => PETREL_IO,
+            // The signer may be the key that could not be used.
+            Rule::UnknownSigner => self.unusable.get().unwrap_or(PETREL_UNKNOWN_SIGNER),
+            _ => of_kind(rejection.kind()),
+        }
+    }
 }
 
 impl KeyList for Keys<'_> {

@@ -1,6 +1,7 @@
 //! Error codes. Their numbers are for good.
 
 use core::ffi::c_char;
+use core::num::NonZeroU8;
 
 use petrel_core::ErrorKind;
 
@@ -107,9 +108,10 @@ pub extern "C" fn petrel_status_message(status: petrel_status) -> *const c_char 
     message.as_ptr()
 }
 
-/// The status of each kind that this binding knows.
-fn known(kind: ErrorKind) -> Option<petrel_status> {
-    Some(match kind {
+/// The status of each kind that this binding knows, in one byte, which keeps a loader's table small.
+#[inline(never)]
+fn known(kind: ErrorKind) -> Option<NonZeroU8> {
+    let status = match kind {
         ErrorKind::InvalidSignature => PETREL_INVALID_SIGNATURE,
         ErrorKind::UnknownSigner | ErrorKind::NotASigner => PETREL_UNKNOWN_SIGNER,
         ErrorKind::WrongProject => PETREL_WRONG_PROJECT,
@@ -137,12 +139,13 @@ fn known(kind: ErrorKind) -> Option<petrel_status> {
         ErrorKind::BadState => PETREL_BAD_STATE,
         ErrorKind::SignerFailed => PETREL_SIGNER_FAILED,
         ErrorKind::System => PETREL_INTERNAL,
-        _ => return None,
-    })
+        _ => PETREL_OK,
+    };
+    NonZeroU8::new(status as u8)
 }
 
 pub(crate) fn of_kind(kind: ErrorKind) -> petrel_status {
-    known(kind).unwrap_or(PETREL_INTERNAL)
+    known(kind).map_or(PETREL_INTERNAL, |status| status.get().into())
 }
 
 #[cfg(test)]

@@ -11,11 +11,11 @@ use petrel_core::device::*;
 pub struct petrel_verifier(pub(crate) &'static Set);
 
 /// The verifier of a hybrid's classical half.
-pub struct petrel_classical(pub(crate) fn(Set) -> Set);
+pub struct petrel_classical(pub(crate) Classical);
 
 /// For `petrel_loader`. Firmware that does not name it links no Ed25519.
 #[unsafe(no_mangle)]
-pub static petrel_ed25519: petrel_classical = petrel_classical(Set::or_hybrid);
+pub static petrel_ed25519: petrel_classical = petrel_classical(Classical::ED25519);
 
 // Written out, because cbindgen expands no macros.
 #[unsafe(no_mangle)]

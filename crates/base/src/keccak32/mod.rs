@@ -56,11 +56,14 @@ impl Sponge {
         }
     }
 
-    /// Adds the suffix and pad10*1 (FIPS 202, algorithm 9). The next squeeze permutes first.
+    /// Adds the suffix and pad10*1 (FIPS 202, algorithm 9).
     fn pad(&mut self, rate: usize, suffix: u8) {
-        self.state.xor_lane(self.position / 8, u64::from(suffix) << (self.position % 8 * 8));
         self.state.xor_lane(rate / 8 - 1, 1 << 63);
-        self.position = rate;
+        self.absorb(rate, &[suffix]);
+        // Unless the suffix filled the block, the permutation is left to the first squeeze.
+        if self.position != 0 {
+            self.position = rate;
+        }
     }
 
     #[inline(never)]

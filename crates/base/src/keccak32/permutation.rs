@@ -196,13 +196,13 @@ fn swap_bits(word: u32, mask: u32, distance: u32) -> u32 {
 }
 
 /// Moves the even bits to the low 16, and the odd bits to the high 16.
-#[inline(always)]
+#[inline(never)]
 fn unzip(word: u32) -> u32 {
     let word = swap_bits(swap_bits(word, 0x2222_2222, 1), 0x0c0c_0c0c, 2);
     swap_bits(swap_bits(word, 0x00f0_00f0, 4), 0x0000_ff00, 8)
 }
 
-#[inline(always)]
+#[inline(never)]
 fn zip(word: u32) -> u32 {
     let word = swap_bits(swap_bits(word, 0x0000_ff00, 8), 0x00f0_00f0, 4);
     swap_bits(swap_bits(word, 0x0c0c_0c0c, 2), 0x2222_2222, 1)

@@ -65,7 +65,9 @@ macro_rules! hash {
         impl Default for $name {
             #[inline]
             fn default() -> Self {
-                Self { state: *const { &$initial }, block: [0; _], length: 0 }
+                // A constant would share its section with others, which a loader would then link.
+                static STATE: [$word; 8] = $initial;
+                Self { state: STATE, block: [0; _], length: 0 }
             }
         }
 

@@ -71,21 +71,22 @@ pub fn check_one(
         return Err(ImageRefusal::Policy(Rejection::beyond_counting(policy.threshold)));
     }
     let mut verdicts = Verdicts::judge(policy, file, keys);
-    if let Some(length) = verdicts.greatest(file, Field::Length) {
-        compare_content(&mut verdicts, file, || hash(length))?;
-    }
-    let counter = verdicts.greatest(file, Field::Counter);
+    let counter = match verdicts.greatest(file, Field::Length) {
+        Some(length) => counter_of_content(&mut verdicts, file, || hash(length))?,
+        None => None,
+    };
     counter.ok_or_else(|| ImageRefusal::Policy(verdicts.refusal(file)))
 }
 
 // Not inlined, for the same reason as `check_content`.
 #[inline(never)]
-fn compare_content(
+fn counter_of_content(
     verdicts: &mut Verdicts,
     file: SignatureFile<'_>,
     hash: impl FnOnce() -> Result<Content, ImageRefusal>,
-) -> Result<(), ImageRefusal> {
-    hash().map(|content| verdicts.compare(file, &content))
+) -> Result<Option<u64>, ImageRefusal> {
+    verdicts.compare(file, &hash()?);
+    Ok(verdicts.greatest(file, Field::Counter))
 }
 
 /// As [`check`], for the binary signature file at the start of `slot`. It hashes with whichever

@@ -95,7 +95,7 @@ impl KeyHeader {
     ///
     /// # Errors
     /// If there is no such header, or it is that of another scheme or layout.
-    #[inline]
+    #[inline(always)]
     pub fn parse(
         region: &[u8],
         scheme: &'static str,

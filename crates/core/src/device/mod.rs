@@ -22,6 +22,8 @@ pub use digests::{blake3, sha256, sha512};
 #[doc(hidden)]
 pub use header::{BodyLayout, KeyHeader};
 pub use pin::KeyPin;
+#[doc(hidden)]
+pub use set::Classical;
 pub use set::Set;
 pub use stored_key::StoredKey;
 pub use table::*;

@@ -33,6 +33,18 @@ impl Check {
 /// and the signature.
 type HybridCheck = fn(&Identity, &dyn Fn(&[u8], &[u8]) -> Verdict, &[u8], &[u8]) -> Verdict;
 
+/// The code that makes a hybrid's verifier of a set's. It is called through a pointer, so that a
+/// program without hybrid keys links no Ed25519 or SHA-512.
+#[derive(Clone, Copy, Debug)]
+pub struct Classical(pub(super) HybridCheck);
+
+impl Classical {
+    /// For the `+ed25519` hybrids.
+    pub const ED25519: Self = Self(|key, post_quantum, message, signature| {
+        verify_hybrid(Construction::Petrel, key, post_quantum, message, signature)
+    });
+}
+
 #[inline(always)]
 pub(super) fn verify_hybrid(
     construction: Construction,
@@ -55,8 +67,7 @@ pub struct Set {
     #[doc(hidden)]
     pub layout: BodyLayout,
     pub(super) check: Check,
-    /// Called through a pointer, so that a program without hybrid keys links no Ed25519 or SHA-512.
-    pub(super) ed25519: Option<HybridCheck>,
+    pub(super) ed25519: Option<Classical>,
 }
 
 impl Set {
@@ -64,10 +75,10 @@ impl Set {
     /// A composite is a hybrid already, and stays as it is.
     #[must_use]
     pub const fn or_hybrid(self) -> Self {
-        let check: HybridCheck = |key, post_quantum, message, signature| {
-            verify_hybrid(Construction::Petrel, key, post_quantum, message, signature)
-        };
-        Self { ed25519: if self.ed25519.is_some() { self.ed25519 } else { Some(check) }, ..self }
+        match self.ed25519 {
+            Some(_) => self,
+            None => Self { ed25519: Some(Classical::ED25519), ..self },
+        }
     }
 
     /// Whether every key of this set is a hybrid. It is told from the names, since a field for it

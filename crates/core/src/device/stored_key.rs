@@ -5,7 +5,7 @@ use core::fmt;
 
 use petrel_base::{Error as SchemeError, KeySource};
 
-use super::{KeyHeader, KeyPin, Set, Verdict};
+use super::{Classical, KeyHeader, KeyPin, Set, Verdict};
 use crate::format::{FormatError, Identity, RESERVED_PREFIX};
 use crate::policy::Sealed;
 
@@ -13,6 +13,8 @@ use crate::policy::Sealed;
 /// Each verification checks the key's body against the digest in its header.
 pub struct StoredKey<'a> {
     set: &'a Set,
+    /// It is there exactly if the key is a hybrid.
+    classical: Option<Classical>,
     header: KeyHeader,
     body: &'a [u8],
     source: Option<RefCell<&'a mut dyn KeySource>>,
@@ -23,14 +25,26 @@ impl<'a> StoredKey<'a> {
     ///
     /// # Errors
     /// If `region` does not start with the header of a key of `set`.
-    #[inline]
     pub fn new(set: &'a Set, region: &'a [u8]) -> Result<Self, FormatError> {
-        let is_hybrid = set.ed25519.is_some()
-            && (set.is_composite() || KeyHeader::name_goes_on(region, set.names[0]));
+        Self::with_classical(set, None, region)
+    }
+
+    /// As [`new`](Self::new). A `classical` does what [`Set::or_hybrid`] does, without a copy of
+    /// the set.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn with_classical(
+        set: &'a Set,
+        classical: Option<Classical>,
+        region: &'a [u8],
+    ) -> Result<Self, FormatError> {
+        let is_hybrid = set.is_composite() || KeyHeader::name_goes_on(region, set.names[0]);
+        let classical = if is_hybrid { set.ed25519.or(classical) } else { None };
+        let name = set.names[usize::from(classical.is_some())];
         let layout = if set.reads_from_source() { set.layout.or_tree(region) } else { set.layout };
-        let header = KeyHeader::parse(region, set.names[usize::from(is_hybrid)], is_hybrid, layout)?;
+        let header = KeyHeader::parse(region, name, classical.is_some(), layout)?;
         let body = region.get(KeyHeader::BYTES..).unwrap_or_default();
-        Ok(Self { set, header, body, source: None })
+        Ok(Self { set, classical, header, body, source: None })
     }
 
     /// This key with its body in `source`, which need not be trusted. Each verification reads it
@@ -94,11 +108,10 @@ impl Sealed for StoredKey<'_> {
 
     fn verify_message(&self, message: &[u8], signature: &[u8]) -> Verdict {
         let post_quantum = |m: &[u8], s: &[u8]| self.verify_post_quantum(m, s);
-        if self.identity().ed25519.is_none() {
-            return post_quantum(message, signature);
+        match self.classical {
+            Some(Classical(hybrid)) => hybrid(self.identity(), &post_quantum, message, signature),
+            None => post_quantum(message, signature),
         }
-        let verify_hybrid = self.set.ed25519.ok_or(SchemeError::InvalidSignature)?;
-        verify_hybrid(self.identity(), &post_quantum, message, signature)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The one table from a parameter set to the layout of its keys and its heap-free verifier.
 #![allow(unused_imports, reason = "which are used depends on the features")]
 
-use super::set::{Check, verify_hybrid};
+use super::set::{Check, Classical, verify_hybrid};
 use super::{BodyLayout, KeyPin, Set};
 use crate::hybrid::{Composite, Construction};
 
@@ -71,9 +71,9 @@ macro_rules! composites {
                     let (key, label) = (key.checked_body()?, CONSTRUCTION.post_quantum_context());
                     petrel_ml_dsa::verify_in_place_with_context::<$set>(key, bound, label, half)
                 }),
-                ed25519: Some(|key, ml_dsa, message, signature| {
+                ed25519: Some(Classical(|key, ml_dsa, message, signature| {
                     verify_hybrid(CONSTRUCTION, key, ml_dsa, message, signature)
-                }),
+                })),
             }
         };
     )*};

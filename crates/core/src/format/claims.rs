@@ -130,7 +130,7 @@ impl<'a> Claims<'a> {
     ///
     /// # Errors
     /// The rule that is broken.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self) -> Result<(), FormatError> {
         if self.name.len() > MAX_TEXT_BYTES {
             return Err(FormatError::LongName);
@@ -148,6 +148,7 @@ impl<'a> Claims<'a> {
     }
 }
 
+#[inline(never)]
 pub(crate) fn check_purpose(purpose: &str) -> Result<(), FormatError> {
     let is_visible = purpose.bytes().all(|byte| byte.is_ascii_graphic());
     let is_allowed = is_visible && (1..=MAX_PURPOSE_BYTES).contains(&purpose.len());

@@ -18,13 +18,14 @@ pub const CHECKSUM_BYTES: usize = 8;
 /// forgery.
 pub fn checksum(framed: &[u8]) -> [u8; CHECKSUM_BYTES] {
     let digest = sha256(&[framed]);
-    core::array::from_fn(|i| digest[i])
+    *digest.first_chunk().expect("a digest is longer")
 }
 
 /// The kind and the whole length of the file that starts with `bytes`.
 ///
 /// # Errors
 /// If they are no header of a known version and kind.
+#[inline(always)]
 pub fn read_header(bytes: &[u8]) -> Result<(FileKind, usize), FormatError> {
     let after_magic = bytes.strip_prefix(&MAGIC).ok_or(FormatError::NotBinary)?;
     let mut header = Reader::new(after_magic);
@@ -42,15 +43,19 @@ pub fn read_header(bytes: &[u8]) -> Result<(FileKind, usize), FormatError> {
 /// # Errors
 /// Unless `bytes` are exactly one undamaged file.
 pub fn open_any(bytes: &[u8]) -> Result<(FileKind, Reader<'_>), FormatError> {
-    let (kind, length) = read_header(bytes)?;
-    if bytes.len() < length {
-        return Err(FormatError::ShorterThanHeader);
-    }
-    if bytes.len() > length {
+    if bytes.len() > read_header(bytes)?.1 {
         return Err(FormatError::LongerThanHeader);
     }
-    let (framed, stored) = bytes.split_at(length - CHECKSUM_BYTES);
-    if checksum(framed) != stored {
+    open_prefix(bytes)
+}
+
+/// As [`open_any`], for the file at the start of `region`.
+#[inline(always)]
+pub(super) fn open_prefix(region: &[u8]) -> Result<(FileKind, Reader<'_>), FormatError> {
+    let (kind, length) = read_header(region)?;
+    let file = region.get(..length).and_then(<[u8]>::split_last_chunk);
+    let (framed, stored) = file.ok_or(FormatError::ShorterThanHeader)?;
+    if checksum(framed) != *stored {
         return Err(FormatError::Checksum);
     }
     Ok((kind, Reader::new(&framed[HEADER_BYTES..])))
@@ -61,7 +66,11 @@ pub fn open_any(bytes: &[u8]) -> Result<(FileKind, Reader<'_>), FormatError> {
 /// # Errors
 /// Unless `bytes` are exactly one undamaged file of that kind.
 pub fn open(bytes: &[u8], expected: FileKind) -> Result<Reader<'_>, FormatError> {
-    match open_any(bytes)? {
+    of_kind(open_any(bytes)?, expected)
+}
+
+pub(super) fn of_kind<T>(opened: (FileKind, T), expected: FileKind) -> Result<T, FormatError> {
+    match opened {
         (found, body) if found == expected => Ok(body),
         (found, _) => Err(FormatError::WrongKind { expected, found }),
     }

@@ -1,6 +1,7 @@
 //! The length and the digests of a file, which are all that a statement says of its bytes.
 
 use core::fmt;
+use core::ops::Range;
 
 use petrel_base::sha::{Digest as _, Sha256, Sha512};
 
@@ -34,6 +35,16 @@ impl Digest {
         if matches!(self, Self::Sha512) { 64 } else { 32 }
     }
 
+    /// Where a [`Content`] keeps this digest.
+    const fn place(self) -> Range<usize> {
+        let start = match self {
+            Self::Blake3 => 0,
+            Self::Sha256 => 32,
+            Self::Sha512 => 64,
+        };
+        start..start + self.output_bytes()
+    }
+
     /// The algorithm's number in a statement.
     #[doc(hidden)]
     pub const fn byte(self) -> u8 {
@@ -57,37 +68,56 @@ impl fmt::Display for Digest {
 }
 
 /// A file's length, and its digest under each algorithm asked for.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Content {
     length: u64,
-    blake3: Option<[u8; 32]>,
-    sha512: Option<[u8; 64]>,
-    sha256: Option<[u8; 32]>,
+    /// Whether each algorithm was asked for.
+    has: [bool; Digest::ALL.len()],
+    /// The digests, each in its [place](Digest::place), or zeros.
+    digests: [u8; 128],
+}
+
+impl Default for Content {
+    fn default() -> Self {
+        Self::unhashed(0)
+    }
 }
 
 impl Content {
     /// Hashes `bytes`. A [`Hasher`] takes them in pieces.
     pub fn of(bytes: &[u8], algorithms: &[Digest]) -> Self {
         // Setting up a `Hasher`, which is over 2 kB, would cost as much as hashing a small file.
-        let wanted = |algorithm| algorithms.contains(&algorithm);
-        Self {
-            length: bytes.len() as u64,
-            blake3: wanted(Digest::Blake3).then(|| blake3::hash(bytes).into()),
-            sha512: wanted(Digest::Sha512).then(|| Sha512::digest(bytes).into()),
-            sha256: wanted(Digest::Sha256).then(|| Sha256::digest(bytes).into()),
+        let mut content = Self::unhashed(bytes.len() as u64);
+        for &algorithm in algorithms {
+            match algorithm {
+                Digest::Blake3 => content.set(algorithm, blake3::hash(bytes).as_bytes()),
+                Digest::Sha512 => content.set(algorithm, &Sha512::digest(bytes)),
+                Digest::Sha256 => content.set(algorithm, &Sha256::digest(bytes)),
+            }
         }
+        content
+    }
+
+    const fn unhashed(length: u64) -> Self {
+        Self { length, has: [false; _], digests: [0; _] }
+    }
+
+    /// `digest` must have the algorithm's size.
+    #[inline]
+    fn set(&mut self, algorithm: Digest, digest: &[u8]) {
+        self.has[algorithm as usize] = true;
+        self.digests[algorithm.place()].copy_from_slice(digest);
     }
 
     /// Wraps a digest that was computed elsewhere, such as in a device's hash engine, of a file of
     /// `length` bytes. Returns `None` if the digest does not have the algorithm's size.
+    #[inline]
     pub fn from_digest(algorithm: Digest, digest: &[u8], length: u64) -> Option<Self> {
-        let mut content = Self { length, ..Self::default() };
-        match algorithm {
-            Digest::Blake3 => content.blake3 = Some(digest.try_into().ok()?),
-            Digest::Sha512 => content.sha512 = Some(digest.try_into().ok()?),
-            Digest::Sha256 => content.sha256 = Some(digest.try_into().ok()?),
-        }
-        Some(content)
+        (digest.len() == algorithm.output_bytes()).then(|| {
+            let mut content = Self::unhashed(length);
+            content.set(algorithm, digest);
+            content
+        })
     }
 
     /// This content with only its digest under `algorithm`, so that a key which signs it uses that
@@ -97,7 +127,7 @@ impl Content {
         let alone = self
             .digest(algorithm)
             .and_then(|digest| Self::from_digest(algorithm, digest, self.length));
-        alone.unwrap_or(Self { length: self.length, ..Self::default() })
+        alone.unwrap_or(Self::unhashed(self.length))
     }
 
     /// The length in bytes.
@@ -107,11 +137,7 @@ impl Content {
 
     /// The digest under `algorithm`, if it was asked for.
     pub fn digest(&self, algorithm: Digest) -> Option<&[u8]> {
-        Some(match algorithm {
-            Digest::Blake3 => self.blake3.as_ref()?,
-            Digest::Sha512 => self.sha512.as_ref()?,
-            Digest::Sha256 => self.sha256.as_ref()?,
-        })
+        self.digests.get(algorithm.place()).filter(|_| self.has[algorithm as usize])
     }
 }
 
@@ -179,11 +205,16 @@ impl Hasher {
 
     /// Ends the file.
     pub fn finish(self) -> Content {
-        Content {
-            length: self.length,
-            blake3: self.blake3.as_ref().map(|hasher| hasher.finalize().into()),
-            sha512: self.sha512.map(|hasher| hasher.finalize().into()),
-            sha256: self.sha256.map(|hasher| hasher.finalize().into()),
+        let mut content = Content::unhashed(self.length);
+        if let Some(hasher) = &self.blake3 {
+            content.set(Digest::Blake3, hasher.finalize().as_bytes());
         }
+        if let Some(hasher) = self.sha512 {
+            content.set(Digest::Sha512, &hasher.finalize());
+        }
+        if let Some(hasher) = self.sha256 {
+            content.set(Digest::Sha256, &hasher.finalize());
+        }
+        content
     }
 }

@@ -18,9 +18,12 @@ impl<'a> SignatureFile<'a> {
     ///
     /// # Errors
     /// Unless `bytes` are exactly one undamaged signature file.
-    #[inline(never)]
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
-        let body = container::open(bytes, FileKind::Signature)?;
+        Self::of_body(container::open(bytes, FileKind::Signature)?)
+    }
+
+    #[inline(always)]
+    fn of_body(body: Reader<'a>) -> Result<Self, FormatError> {
         let mut rest = body;
         for _ in 0..Self::MAX_STATEMENTS {
             next_entry(&mut rest)?.parse()?;
@@ -35,11 +38,11 @@ impl<'a> SignatureFile<'a> {
     ///
     /// # Errors
     /// Unless `region` starts with an undamaged signature file.
-    #[inline]
+    // Inlined with all that it calls once, so that a loader which only asks whether there is an
+    // error links no code to tell the errors apart.
+    #[inline(always)]
     pub fn parse_prefix(region: &'a [u8]) -> Result<Self, FormatError> {
-        // If the header is bad, `parse` gets the whole region and reports the same error.
-        let length = container::read_header(region).map_or(region.len(), |(_, length)| length);
-        Self::parse(region.get(..length).unwrap_or(region))
+        Self::of_body(container::of_kind(container::open_prefix(region)?, FileKind::Signature)?)
     }
 
     /// A view of bytes that [`parse`](Self::parse) has accepted before.

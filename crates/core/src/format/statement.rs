@@ -109,6 +109,7 @@ impl<'a> Statement<'a> {
 
     /// Checks that the message is well formed, without verifying it. Of a kind or a version that
     /// this release does not know, it reads no more than that.
+    #[inline(always)]
     pub(super) fn parse(&self) -> Result<(), FormatError> {
         if self.up_to(Field::Prefix)?.0 != RESERVED_PREFIX {
             return Err(FormatError::NotStatement);

@@ -228,12 +228,15 @@ impl<'a> Policy<'a> {
     /// Checks the claims of a statement whose signature is valid.
     #[inline(always)]
     fn judge(&self, signed: &Statement<'_>) -> Result<(), Rule> {
-        let project = signed.field(Field::Project);
+        let project = || signed.field(Field::Project);
         if signed.subject() != self.subject {
             Err(Rule::WrongSubject)
-        } else if self.project.is_some_and(|own| !project.is_empty() && project != own.as_bytes()) {
+        } else if let Some(own) = self.project
+            && !project().is_empty()
+            && project() != own.as_bytes()
+        {
             Err(Rule::WrongProject)
-        } else if self.requires_project && project.is_empty() {
+        } else if self.requires_project && project().is_empty() {
             Err(Rule::NoProject)
         } else if signed.field(Field::Purpose) != self.purpose.as_bytes() {
             Err(Rule::WrongPurpose)
@@ -245,18 +248,18 @@ impl<'a> Policy<'a> {
             for limits in self.limits {
                 limits.judge(signed, self.allows_retired)?;
             }
-            self.judge_age(signed.time())
+            self.judge_age(signed)
         }
     }
 
     #[inline(always)]
-    fn judge_age(&self, time: u64) -> Result<(), Rule> {
-        match (self.max_age, self.now) {
-            (None, _) => Ok(()),
-            (_, Some(now)) if time.saturating_sub(now) > MAX_CLOCK_LEAD => Err(Rule::PostDated),
-            (Some(max_age), Some(now)) if now.saturating_sub(time) <= max_age => Ok(()),
-            _ => Err(Rule::Stale),
+    fn judge_age(&self, signed: &Statement<'_>) -> Result<(), Rule> {
+        let Some(max_age) = self.max_age else { return Ok(()) };
+        let (now, time) = (self.now.ok_or(Rule::Stale)?, signed.time());
+        if time.saturating_sub(now) > MAX_CLOCK_LEAD {
+            return Err(Rule::PostDated);
         }
+        (now.saturating_sub(time) <= max_age).then_some(()).ok_or(Rule::Stale)
     }
 }
 

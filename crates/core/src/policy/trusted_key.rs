@@ -57,6 +57,7 @@ impl<K: TrustedKey, const N: usize> KeyList for [K; N] {
 }
 
 /// Checks the signature of `signed` under the key that it names, if that is among `keys`.
+#[inline(never)]
 pub(super) fn check_signature(
     keys: &(impl KeyList + ?Sized),
     signed: &Statement<'_>,

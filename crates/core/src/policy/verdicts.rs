@@ -24,23 +24,24 @@ impl Verdicts {
         file: SignatureFile<'_>,
         keys: &(impl KeyList + ?Sized),
     ) -> Self {
-        let mut verdicts = [None; _];
-        for (verdict, signed) in verdicts.iter_mut().zip(file.statements()) {
-            *verdict = match policy.revokes(&signed) {
+        let mut verdicts = Self([None; _]);
+        for (position, signed) in file.statements().enumerate() {
+            let signature = match policy.revokes(&signed) {
                 true => Some(Err(Rule::KeyRevoked)),
                 false => check_signature(keys, &signed),
             };
-            if *verdict == Some(Ok(())) {
-                *verdict = Some(policy.judge(&signed));
-            }
+            verdicts.0[position] = match signature {
+                Some(Ok(())) => Some(policy.judge(&signed)),
+                other => other,
+            };
         }
-        Self(verdicts)
+        verdicts
     }
 
     /// Compares each statement that has passed with `content`: the end of step 3.
     pub(crate) fn compare(&mut self, file: SignatureFile<'_>, content: &Content) {
-        for (verdict, signed) in self.0.iter_mut().zip(file.statements()) {
-            let Some(verdict @ Ok(())) = verdict else { continue };
+        for (position, signed) in file.statements().enumerate() {
+            let Some(verdict @ Ok(())) = &mut self.0[position] else { continue };
             *verdict = match signed.digest_algorithm().and_then(|it| content.digest(it)) {
                 None => Err(Rule::DigestUnavailable),
                 Some(digest) if digest != signed.digest() => Err(Rule::ContentChanged),
@@ -57,14 +58,18 @@ impl Verdicts {
 
     /// The statements that have passed.
     pub(super) fn passed<'f>(&self, file: SignatureFile<'f>) -> impl Iterator<Item = Statement<'f>> {
-        let judged = self.0.iter().zip(file.statements());
-        judged.filter(|(verdict, _)| **verdict == Some(Ok(()))).map(|(_, signed)| signed)
+        let statements = file.statements().enumerate();
+        statements.filter(|&(position, _)| self.0[position] == Some(Ok(()))).map(|(_, it)| it)
     }
 
     /// The greatest number in this `field` of the statements that have passed, if any has.
     #[inline(never)]
     pub(crate) fn greatest(&self, file: SignatureFile<'_>, field: Field) -> Option<u64> {
-        self.passed(file).fold(None, |greatest, signed| greatest.max(Some(signed.number(field))))
+        let mut greatest = None;
+        for signed in self.passed(file) {
+            greatest = Some(signed.number(field).max(greatest.unwrap_or(0)));
+        }
+        greatest
     }
 
     /// The rejection to report when one signer is needed, and no statement has passed.
@@ -86,10 +91,9 @@ impl Verdicts {
         has_passed: impl Fn(&[u8]) -> bool,
     ) -> Option<(Rule, u8)> {
         let (mut blamed, mut blamed_signer) = (None, &[][..]);
-        for (position, (verdict, signed)) in self.0.iter().zip(file.statements()).enumerate() {
-            let (&Some(Err(rule)), signer) = (verdict, signed.field(Field::Signer)) else {
-                continue;
-            };
+        for (position, signed) in file.statements().enumerate() {
+            let Some(Err(rule)) = self.0[position] else { continue };
+            let signer = signed.field(Field::Signer);
             let is_worse = blamed.is_none_or(|(furthest, _)| {
                 rule > furthest && (signer == blamed_signer || furthest == Rule::KeyRevoked)
             });
