@@ -35,6 +35,7 @@ pub(crate) unsafe fn string<'a>(start: *const c_char) -> Option<&'a [u8]> {
     (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_bytes())
 }
 
+#[inline(always)]
 pub(crate) unsafe fn text<'a>(start: *const c_char) -> Result<Option<&'a str>, BadArgument> {
     // SAFETY: the caller promises that `start` is null, or a terminated string for `'a`.
     let bytes = unsafe { string(start) };

@@ -2,8 +2,9 @@
 //! on the stack.
 
 use super::curve::{AffinePoint, Point};
+use super::field::FieldElement;
 use super::projective_addend::ProjectiveAddend;
-use super::{Arithmetic, Equation, checked_sub_order, integer_of};
+use super::{Arithmetic, Equation, ORDER_BYTES, is_reduced};
 
 /// The width w of the non-adjacent form (wNAF). Each digit is zero, or odd and below 2^(w − 1) in
 /// magnitude.
@@ -23,19 +24,22 @@ impl Arithmetic for Compact {
         AffinePoint::decode_negative(encoding).map(Self)
     }
 
-    /// Reduces modulo ℓ by binary long division.
+    /// Reduces modulo ℓ by long division, a byte at a time.
     fn reduce(integer: &[u8; 64]) -> [u8; 32] {
-        // The top 31 bytes are below 2^248 < ℓ, so they are the first remainder.
-        let mut bytes = [0; 32];
-        bytes[..31].copy_from_slice(&integer[33..]);
-        let (mut high, mut low) = integer_of(&bytes);
-        for position in (0..33 * 8).rev() {
-            let doubled = (high << 1 | low >> 127, low << 1 | u128::from(bit(integer, position)));
-            (high, low) = checked_sub_order(doubled).unwrap_or(doubled);
+        let mut rest = [0; 65];
+        rest[..64].copy_from_slice(integer);
+        for start in (0..=32).rev() {
+            // These 33 bytes are below 2^261. With q as their bits from 252 up, subtracting q − 1
+            // times ℓ = 2^252 + δ leaves their low 252 bits, plus 2^252 − (q − 1)·δ. That is
+            // positive and below 2^253, since δ < 2^125. If q is 0, they are small enough already.
+            let window = &mut rest[start..][..33];
+            let quotient = u16::from_le_bytes([window[31], window[32]]) >> 4;
+            subtract_orders(window, quotient.saturating_sub(1));
         }
-        bytes[..16].copy_from_slice(&low.to_le_bytes());
-        bytes[16..].copy_from_slice(&high.to_le_bytes());
-        bytes
+        let mut remainder = *rest.first_chunk().expect("it is longer");
+        let is_too_large = !is_reduced(&remainder);
+        subtract_orders(&mut remainder, is_too_large.into());
+        remainder
     }
 
     fn holds(&self, _key: &[u8; 32], equation: &Equation<'_>) -> bool {
@@ -46,9 +50,22 @@ impl Arithmetic for Compact {
 impl Compact {
     /// `s`·B − `k`·A, for scalars below ℓ.
     pub(super) fn evaluate(&self, s: &[u8; 32], k: &[u8; 32]) -> AffinePoint {
-        let mut sum = Point::IDENTITY;
+        let zero = FieldElement::ZERO;
+        // The identity, built here since its constant would take 128 bytes of flash.
+        let mut sum = Point { x: zero, y: FieldElement::ONE, z: FieldElement::ONE, t: zero };
         add_products(&mut sum, [(s, &AffinePoint::BASE), (k, &self.0)]);
         sum.to_affine_compactly()
+    }
+}
+
+/// Subtracts `count` · ℓ from an integer that is no smaller.
+#[inline(never)]
+fn subtract_orders(little_endian: &mut [u8], count: u16) {
+    let mut carry = 0;
+    for (index, byte) in little_endian.iter_mut().enumerate() {
+        let order = ORDER_BYTES.as_flattened().get(index).copied().unwrap_or(0);
+        carry += i32::from(*byte) - i32::from(count) * i32::from(order);
+        (*byte, carry) = (carry as u8, carry >> 8);
     }
 }
 

@@ -122,6 +122,7 @@ pub(super) struct Point {
 }
 
 impl Point {
+    #[cfg(feature = "alloc")]
     pub(super) const IDENTITY: Self = Self {
         x: FieldElement::ZERO,
         y: FieldElement::ONE,

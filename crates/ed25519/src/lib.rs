@@ -80,6 +80,7 @@ type Integer = (u128, u128);
 /// The order of the base point B: ℓ = 2^252 + 27742317777372353535851937790883648493, which RFC
 /// 8032, section 5.1, calls L.
 const ORDER: Integer = (1 << 124, 0x14def9de_a2f79cd6_5812631a_5cf5d3ed);
+const ORDER_BYTES: [[u8; 16]; 2] = [ORDER.1.to_le_bytes(), ORDER.0.to_le_bytes()];
 
 /// The curve and scalar arithmetic of one build, with what it keeps of a public key A.
 trait Arithmetic: Sized {
@@ -178,7 +179,7 @@ fn admitted_halves(
 ) -> Result<(&[u8; 32], &[u8; 32]), SchemeError> {
     let halves = signature.as_chunks().0;
     let (r, s) = (&halves[0], &halves[1]);
-    verdict(integer_of(s) < ORDER && is_admissible(r)).map(|()| (r, s))
+    verdict(is_reduced(s) && is_admissible(r)).map(|()| (r, s))
 }
 
 /// Parses `key`, and verifies under it.
@@ -209,10 +210,11 @@ fn integer_of(little_endian: &[u8; 32]) -> Integer {
     (u128::from_le_bytes(halves[1]), u128::from_le_bytes(halves[0]))
 }
 
-/// The integer minus ℓ, or `None` if that would be negative.
-fn checked_sub_order((high, low): Integer) -> Option<Integer> {
-    let (low, borrow) = low.overflowing_sub(ORDER.1);
-    Some((high.checked_sub(ORDER.0 + u128::from(borrow))?, low))
+/// Whether an integer is below ℓ.
+fn is_reduced(little_endian: &[u8; 32]) -> bool {
+    let order = ORDER_BYTES.as_flattened();
+    let highest_difference = little_endian.iter().zip(order).rfind(|(ours, its)| ours != its);
+    highest_difference.is_some_and(|(ours, its)| ours < its)
 }
 
 /// Whether an encoding is canonical and its point is not of small order. It does not check that the
@@ -220,6 +222,7 @@ fn checked_sub_order((high, low): Integer) -> Option<Integer> {
 ///
 /// The y-coordinate decides both. Apart from y ≥ p, the only non-canonical encodings set the sign
 /// bit with x = 0, and those two points have small order.
+#[cfg_attr(not(feature = "alloc"), inline(never))]
 fn is_admissible(encoding: &[u8; 32]) -> bool {
     const P: Integer = (u128::MAX >> 1, u128::MAX - 18);
     /// The y-coordinates of the eight points of small order: 1 (order 1), −1 (order 2), 0 (order

@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use super::{Integer, ORDER, checked_sub_order};
+use super::{Integer, ORDER};
 
 /// ⌊2^512 / ℓ⌋.
 const RECIPROCAL: [u64; 5] = [
@@ -42,6 +42,12 @@ fn residue(integer: &[u64; 8]) -> Integer {
         remainder = less;
     }
     remainder
+}
+
+/// The integer minus ℓ, or `None` if that would be negative.
+fn checked_sub_order((high, low): Integer) -> Option<Integer> {
+    let (low, borrow) = low.overflowing_sub(ORDER.1);
+    Some((high.checked_sub(ORDER.0 + u128::from(borrow))?, low))
 }
 
 /// `N` must be the sum of the factors' lengths.

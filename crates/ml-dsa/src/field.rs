@@ -26,6 +26,13 @@ impl Factor {
         Self { value: value as i32, ratio: 2 * half_ratio as i32 }
     }
 
+    /// The factor with this ratio: ratio · q / 2^32 rounded, for q = 2^23 − 2^13 + 1. The ratio and
+    /// the two inner shifts are each off by less than 1 in 2^9, which the rounding removes.
+    #[inline(always)]
+    pub(crate) const fn from_ratio(ratio: i32) -> Self {
+        Self { value: (ratio - (ratio >> 10) + (ratio >> 23) + 256) >> 9, ratio }
+    }
+
     /// The product with `x`, strictly between −εq and (1 + ε)q for ε = |x| / 2^32, unless x = 0.
     ///
     /// The ratio is off by less than 1, so the quotient is off by less than ε before it is rounded

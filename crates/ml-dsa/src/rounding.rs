@@ -21,9 +21,9 @@ impl Rounding {
         Self { gamma2: width / 2, levels, reciprocal: (1u64 << 33).div_ceil(width as u64) as u16 }
     }
 
-    /// The bits that one value of the high bits takes in Algorithm 28, w1Encode: 6 or 4.
+    /// The bits that one value of the high bits takes in Algorithm 28, w1Encode, for 44 or 16 levels.
     pub(crate) const fn bits(self) -> usize {
-        self.levels.next_power_of_two().ilog2() as usize
+        if self.levels > 16 { 6 } else { 4 }
     }
 
     /// Algorithm 37, HighBits, of `r` in [0, q).

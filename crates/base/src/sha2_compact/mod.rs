@@ -65,9 +65,10 @@ macro_rules! hash {
         impl Default for $name {
             #[inline]
             fn default() -> Self {
-                // A constant would share its section with others, which a loader would then link.
+                // Without `black_box` this shares a section with all other constants of its size,
+                // which a loader would then link.
                 static STATE: [$word; 8] = $initial;
-                Self { state: STATE, block: [0; _], length: 0 }
+                Self { state: *core::hint::black_box(&STATE), block: [0; _], length: 0 }
             }
         }
 

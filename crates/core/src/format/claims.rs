@@ -41,9 +41,12 @@ impl Subject {
 
     /// The subject with this [number](Self::byte).
     pub fn from_byte(byte: u8) -> Option<Self> {
-        [Self::File, Self::Directory, Self::Trust]
-            .into_iter()
-            .find(|subject| subject.byte() == byte)
+        match byte {
+            _ if byte == Self::File.byte() => Some(Self::File),
+            _ if byte == Self::Directory.byte() => Some(Self::Directory),
+            _ if byte == Self::Trust.byte() => Some(Self::Trust),
+            _ => None,
+        }
     }
 }
 
@@ -138,7 +141,7 @@ impl<'a> Claims<'a> {
         check_purpose(self.purpose)?;
         Err(if self.comment.len() > MAX_TEXT_BYTES {
             FormatError::LongComment
-        } else if self.comment.contains(char::is_control) {
+        } else if has_control(self.comment) {
             FormatError::ControlInComment
         } else if self.project.len() > MAX_PROJECT_BYTES {
             FormatError::Project
@@ -148,9 +151,30 @@ impl<'a> Claims<'a> {
     }
 }
 
+/// Whether any character is a control. In UTF-8 those beyond ASCII are c2 80 to c2 9f, and looking
+/// for them spares a loader the decoder.
+fn has_control(text: &str) -> bool {
+    let mut previous = 0;
+    text.bytes().any(|byte| {
+        let lead = core::mem::replace(&mut previous, byte);
+        byte.is_ascii_control() || (lead == 0xc2 && byte < 0xa0)
+    })
+}
+
 #[inline(never)]
 pub(crate) fn check_purpose(purpose: &str) -> Result<(), FormatError> {
     let is_visible = purpose.bytes().all(|byte| byte.is_ascii_graphic());
     let is_allowed = is_visible && (1..=MAX_PURPOSE_BYTES).contains(&purpose.len());
     is_allowed.then_some(()).ok_or(FormatError::Purpose)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn controls_are_those_of_unicode() {
+        for character in char::MIN..=char::MAX {
+            let found = super::has_control(character.encode_utf8(&mut [0; 4]));
+            assert_eq!(found, character.is_control(), "{character:?}");
+        }
+    }
 }

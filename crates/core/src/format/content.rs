@@ -1,7 +1,6 @@
 //! The length and the digests of a file, which are all that a statement says of its bytes.
 
 use core::fmt;
-use core::ops::Range;
 
 use petrel_base::sha::{Digest as _, Sha256, Sha512};
 
@@ -35,29 +34,15 @@ impl Digest {
         if matches!(self, Self::Sha512) { 64 } else { 32 }
     }
 
-    /// Where a [`Content`] keeps this digest.
-    const fn place(self) -> Range<usize> {
-        let start = match self {
-            Self::Blake3 => 0,
-            Self::Sha256 => 32,
-            Self::Sha512 => 64,
-        };
-        start..start + self.output_bytes()
-    }
-
-    /// The algorithm's number in a statement.
+    /// The algorithm's number in a statement, which is its place in [`ALL`](Self::ALL), from 1.
     #[doc(hidden)]
     pub const fn byte(self) -> u8 {
-        match self {
-            Self::Blake3 => 1,
-            Self::Sha512 => 2,
-            Self::Sha256 => 3,
-        }
+        self as u8 + 1
     }
 
     #[doc(hidden)]
     pub fn from_byte(byte: u8) -> Option<Self> {
-        Self::ALL.iter().copied().find(|algorithm| algorithm.byte() == byte)
+        Self::ALL.get(usize::from(byte).wrapping_sub(1)).copied()
     }
 }
 
@@ -73,8 +58,8 @@ pub struct Content {
     length: u64,
     /// Whether each algorithm was asked for.
     has: [bool; Digest::ALL.len()],
-    /// The digests, each in its [place](Digest::place), or zeros.
-    digests: [u8; 128],
+    /// The digest under each algorithm, and then zeros.
+    digests: [[u8; 64]; Digest::ALL.len()],
 }
 
 impl Default for Content {
@@ -99,14 +84,14 @@ impl Content {
     }
 
     const fn unhashed(length: u64) -> Self {
-        Self { length, has: [false; _], digests: [0; _] }
+        Self { length, has: [false; _], digests: [[0; _]; _] }
     }
 
     /// `digest` must have the algorithm's size.
     #[inline]
     fn set(&mut self, algorithm: Digest, digest: &[u8]) {
         self.has[algorithm as usize] = true;
-        self.digests[algorithm.place()].copy_from_slice(digest);
+        self.digests[algorithm as usize][..digest.len()].copy_from_slice(digest);
     }
 
     /// Wraps a digest that was computed elsewhere, such as in a device's hash engine, of a file of
@@ -137,7 +122,8 @@ impl Content {
 
     /// The digest under `algorithm`, if it was asked for.
     pub fn digest(&self, algorithm: Digest) -> Option<&[u8]> {
-        self.digests.get(algorithm.place()).filter(|_| self.has[algorithm as usize])
+        let digest = &self.digests[algorithm as usize][..algorithm.output_bytes()];
+        self.has[algorithm as usize].then_some(digest)
     }
 }
 

@@ -58,18 +58,14 @@ impl Verdicts {
 
     /// The statements that have passed.
     pub(super) fn passed<'f>(&self, file: SignatureFile<'f>) -> impl Iterator<Item = Statement<'f>> {
-        let statements = file.statements().enumerate();
-        statements.filter(|&(position, _)| self.0[position] == Some(Ok(()))).map(|(_, it)| it)
+        let judged = self.0.iter().zip(file.statements());
+        judged.filter(|(verdict, _)| **verdict == Some(Ok(()))).map(|(_, signed)| signed)
     }
 
     /// The greatest number in this `field` of the statements that have passed, if any has.
     #[inline(never)]
     pub(crate) fn greatest(&self, file: SignatureFile<'_>, field: Field) -> Option<u64> {
-        let mut greatest = None;
-        for signed in self.passed(file) {
-            greatest = Some(signed.number(field).max(greatest.unwrap_or(0)));
-        }
-        greatest
+        self.passed(file).fold(None, |greatest, signed| greatest.max(Some(signed.number(field))))
     }
 
     /// The rejection to report when one signer is needed, and no statement has passed.

@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use super::zetas::{SCALE, SCALED_LAST_ZETA, ZETAS};
+use super::zetas::{SCALE, SCALED_LAST_ZETA, zeta};
 use super::{CANDIDATE_MASK, CANDIDATES, SHAKE128_RATE};
 use crate::field::{Factor, normalise};
 use crate::params::N;
@@ -23,7 +23,7 @@ pub(super) fn ntt(poly: &mut [i32; N]) {
 fn two_layers<const QUARTER: usize>(poly: &mut [i32; N]) {
     let blocks = poly.as_chunks_mut::<QUARTER>().0.as_chunks_mut().0;
     for (m, [a, b, c, d]) in (blocks.len()..).zip(blocks) {
-        let (outer, left, right) = (ZETAS[m], ZETAS[2 * m], ZETAS[2 * m + 1]);
+        let (outer, left, right) = (zeta(m), zeta(2 * m), zeta(2 * m + 1));
         for j in 0..QUARTER {
             let ((w, y), (x, z)) = (butterfly(a[j], c[j], outer), butterfly(b[j], d[j], outer));
             (a[j], b[j]) = butterfly(w, x, left);
@@ -55,7 +55,7 @@ fn two_inverse_layers<const QUARTER: usize>(
 ) {
     let blocks = poly.as_chunks_mut::<QUARTER>().0.as_chunks_mut().0;
     for (m, [a, b, c, d]) in (0..2 * blocks.len()).rev().zip(blocks) {
-        let (outer, left, right) = (ZETAS[m], ZETAS[2 * m + 1], ZETAS[2 * m]);
+        let (outer, left, right) = (zeta(m), zeta(2 * m + 1), zeta(2 * m));
         for j in 0..QUARTER {
             let (w, x) = inverse_butterfly(a[j], b[j], left);
             let (y, z) = inverse_butterfly(c[j], d[j], right);

@@ -20,6 +20,26 @@ pub(super) static ZETAS: [Factor; N] = {
     zetas
 };
 
+/// Entry `m` of [`ZETAS`]. A small processor stores only the ratios, which halves the table.
+#[inline(always)]
+pub(super) fn zeta(m: usize) -> Factor {
+    petrel_base::by_word_size! {
+        narrow { Factor::from_ratio(RATIOS[m]) }
+        wide { ZETAS[m] }
+    }
+}
+
+#[allow(dead_code, reason = "only a small processor reads it")]
+static RATIOS: [i32; N] = {
+    let (mut ratios, mut m) = ([0; N], 0);
+    while m < N {
+        ratios[m] = ZETAS[m].ratio;
+        assert!(Factor::from_ratio(ratios[m]).value == ZETAS[m].value);
+        m += 1;
+    }
+    ratios
+};
+
 /// The last factor of the inverse transform: the standard's 1/256, times the 2^32 that Montgomery
 /// reduction took from the product.
 pub(super) const SCALE: Factor = Factor::new((1 << 32) / N as i64);
