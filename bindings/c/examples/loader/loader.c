@@ -1,4 +1,5 @@
-// A boot loader with the default scheme, SHA-256 in software, a rollback counter and two keys.
+// A boot loader with SHA-256 in software, a rollback counter and one or two keys. It links only the
+// schemes that the keys' headers name.
 //
 // The current key signs the releases below NEXT_KEY_FROM, while the next one waits offline. To
 // rotate, sign that release with the next key. Once it has run well the counter passes the mark, and
@@ -6,7 +7,9 @@
 
 #include "board.h"
 #include "current.h"
+#if __has_include("next.h")
 #include "next.h"
+#endif
 
 #define NEXT_KEY_FROM 1000000
 
@@ -14,18 +17,16 @@
 // and could never be told from an older one.
 #define FIRST_RELEASE 1
 
-// The current key may be of another scheme, as in -DCURRENT_VERIFIER=petrel_ml_dsa_44.
-#ifndef CURRENT_VERIFIER
-#define CURRENT_VERIFIER petrel_solmae_512
-#endif
-
 // An image must at least hold a Cortex-M's stack pointer and entry point.
 #define SHORTEST_IMAGE 8
 
 static const petrel_device_key keys[] = {
-    {.verifier = &petrel_solmae_512, .bytes = next_key, .bytes_len = sizeof next_key},
-    {.verifier = &CURRENT_VERIFIER, .bytes = current_key, .bytes_len = sizeof current_key},
+#ifdef NEXT_KEY_VERIFIER
+    {.verifier = &NEXT_KEY_VERIFIER, .bytes = next_key, .bytes_len = sizeof next_key},
+#endif
+    {.verifier = &CURRENT_KEY_VERIFIER, .bytes = current_key, .bytes_len = sizeof current_key},
 };
+enum { ALL_KEYS = sizeof keys / sizeof keys[0] };
 
 // The image is mapped, so it is one piece.
 static bool next_piece(void *context, const uint8_t **piece, size_t *piece_len) {
@@ -49,21 +50,23 @@ static petrel_status check_under(size_t keys_len, const petrel_policy *policy, u
   const petrel_loader loader = {.size = sizeof loader,
                                 .keys = keys,
                                 .keys_len = keys_len,
+#if CURRENT_KEY_HYBRID || NEXT_KEY_HYBRID
                                 .ed25519 = &petrel_ed25519,
+#endif
                                 .digest = PETREL_DIGEST_SHA256,
                                 .hash_image = hash_image};
-  return petrel_device_check(&loader, policy, update.signature, sizeof update.signature, NULL,
-                             agreed);
+  return petrel_device_check_one(&loader, policy, update.signature, sizeof update.signature, NULL,
+                                 agreed);
 }
 
 static petrel_status check(void) {
-  petrel_policy policy = {.purpose = "firmware", .min_counter = FIRST_RELEASE, .threshold = 1};
+  petrel_policy policy = {.purpose = "firmware", .min_counter = FIRST_RELEASE};
   uint64_t stored, agreed;
   petrel_status status = petrel_counter_read(&board_counter, &stored);
   if (status != PETREL_OK) return status;
   if (stored > policy.min_counter) policy.min_counter = stored;
 
-  size_t keys_len = policy.min_counter < NEXT_KEY_FROM ? 2 : 1;
+  size_t keys_len = policy.min_counter < NEXT_KEY_FROM ? ALL_KEYS : 1;
   status = check_under(keys_len, &policy, &agreed);
   // Only the next key may take the counter past the mark. An image of the current key's that did
   // would be refused from its second boot on.
@@ -80,8 +83,10 @@ void petrel_panic(void) { board_exit(false); }
 int main(void) {
   petrel_status status = check();
   if (status == PETREL_OK) board_start_image();
+#ifndef NDEBUG
   board_print("refuse: ");
   board_print(petrel_status_message(status));
   board_print("\n");
+#endif
   return 1;
 }

@@ -51,8 +51,8 @@ enum Slot {
     Unreadable,
     /// Bytes that are no record, as a power cut leaves them.
     Torn,
-    Unmarked(u64),
-    Marked(u64),
+    Unmarked,
+    Marked,
 }
 
 /// What a page holds.
@@ -75,6 +75,20 @@ struct Page {
     /// The first slot after all those in use, not counting the last.
     free: usize,
     is_last_erased: bool,
+}
+
+impl Page {
+    /// Of two pages, the one with the lower rank may be erased first.
+    #[inline(never)]
+    fn rank(&self) -> [Option<u64>; 4] {
+        let value = if self.anchor.is_some() { self.greatest } else { self.inherited };
+        [self.anchor, value, Some(self.has_mark.into()), self.settled]
+    }
+
+    #[inline(never)]
+    fn is_settled_on(&self, value: u64) -> bool {
+        self.settled == Some(value)
+    }
 }
 
 #[repr(align(8))]
@@ -112,18 +126,19 @@ impl<F: CounterFlash> Counter<F> {
     pub fn raise(&mut self, value: u64) -> Result<(), CounterFault> {
         let pages = self.scan_pages();
         let new = value_of(&pages)?.max(value);
-        let [spare, keeper] = &pages;
-        if spare.settled != Some(new) {
+        let is_second_spare = usize::from(pages[1].rank() <= pages[0].rank());
+        let (spare, keeper) = (&pages[is_second_spare], &pages[1 - is_second_spare]);
+        if !spare.is_settled_on(new) {
             let is_anchored = self.append(keeper, new) || keeper.anchor.is_some();
             // Without an anchor, the other page may be the only one whose loss would show.
             if !is_anchored && spare.may_hide_a_record {
                 return Err(CounterFault);
             }
             self.rewrite(spare, new)?;
-        } else if keeper.settled != Some(new) {
+        } else if !keeper.is_settled_on(new) {
             self.append(spare, new);
         }
-        if keeper.settled == Some(new) { Ok(()) } else { self.rewrite(keeper, new) }
+        if keeper.is_settled_on(new) { Ok(()) } else { self.rewrite(keeper, new) }
     }
 
     /// Adds a record to the page that will hold the counter alone, if there is room, since what it
@@ -149,14 +164,8 @@ impl<F: CounterFlash> Counter<F> {
         self.store(page.start, value)
     }
 
-    /// Reads both pages, and returns them in the order in which they may be erased.
     fn scan_pages(&mut self) -> [Page; 2] {
-        let (first, second) = (self.scan_page(0), self.scan_page(self.page_bytes));
-        let rank = |page: &Page| {
-            let value = if page.anchor.is_some() { page.greatest } else { page.inherited };
-            (page.anchor, value, page.has_mark, page.settled)
-        };
-        if rank(&second) <= rank(&first) { [second, first] } else { [first, second] }
+        [self.scan_page(0), self.scan_page(self.page_bytes)]
     }
 
     fn scan_page(&mut self, start: usize) -> Page {
@@ -174,39 +183,49 @@ impl<F: CounterFlash> Counter<F> {
         let buffer = &mut Buffer([0; MAX_RECORD_BYTES]).0[..self.record_bytes];
         let last = start + self.page_bytes - self.record_bytes;
         let mut latest = Slot::Erased;
-        for offset in (start..=last).step_by(self.record_bytes) {
-            let slot =
-                self.flash.read(offset, buffer).map_or(Slot::Unreadable, |()| decode(buffer));
+        let mut offset = start;
+        while offset <= last {
+            let (slot, value) = self.read_slot(offset, buffer);
             let is_last_of_several = offset == last && offset != start;
             let previous = core::mem::replace(&mut latest, slot);
             match slot {
-                Slot::Erased => {
-                    page.is_last_erased = offset == last;
-                    continue;
-                }
+                Slot::Erased => page.is_last_erased = offset == last,
                 Slot::Unreadable => {
                     page.may_hide_a_record |= !is_last_of_several || previous != Slot::Erased;
                 }
                 Slot::Torn => {}
-                Slot::Unmarked(value) => {
-                    page.greatest = page.greatest.max(Some(value));
+                Slot::Unmarked => {
+                    keep_greater(&mut page.greatest, value);
                     let may_follow_a_gap = matches!(previous, Slot::Erased | Slot::Unreadable);
                     if !is_last_of_several || !may_follow_a_gap {
-                        page.inherited = page.inherited.max(Some(value));
+                        keep_greater(&mut page.inherited, value);
                     }
                 }
-                Slot::Marked(value) => {
-                    (page.greatest, page.has_mark) = (page.greatest.max(Some(value)), true);
-                    page.anchor = page.anchor.max((!is_last_of_several).then_some(value));
+                Slot::Marked => {
+                    page.has_mark = true;
+                    keep_greater(&mut page.greatest, value);
+                    if !is_last_of_several {
+                        keep_greater(&mut page.anchor, value);
+                    }
                 }
             }
-            let settled = if offset == start { page.anchor } else { page.settled };
-            page.settled = settled.filter(|&value| slot == Slot::Marked(value));
-            if offset != last {
-                page.free = offset + self.record_bytes;
+            if slot != Slot::Erased {
+                let is_settled =
+                    slot == Slot::Marked && (offset == start || page.is_settled_on(value));
+                page.settled = is_settled.then_some(value);
+                if offset != last {
+                    page.free = offset + self.record_bytes;
+                }
             }
+            offset += self.record_bytes;
         }
         page
+    }
+
+    /// What the slot at `offset` holds, and its value if that is a record.
+    #[inline(never)]
+    fn read_slot(&mut self, offset: usize, buffer: &mut [u8]) -> (Slot, u64) {
+        self.flash.read(offset, buffer).map_or((Slot::Unreadable, 0), |()| decode(buffer))
     }
 
     /// Writes a record, and reads it back.
@@ -216,8 +235,7 @@ impl<F: CounterFlash> Counter<F> {
         record[..24].copy_from_slice(fields.as_flattened());
         self.flash.write(offset, record)?;
         record.fill(0);
-        self.flash.read(offset, record)?;
-        if decode(record) == Slot::Marked(value) { Ok(()) } else { Err(CounterFault) }
+        (self.read_slot(offset, record) == (Slot::Marked, value)).then_some(()).ok_or(CounterFault)
     }
 }
 
@@ -231,17 +249,24 @@ fn value_of(pages: &[Page; 2]) -> Result<u64, CounterFault> {
     Ok(counted.fold(0, |value, page| value.max(page.greatest.unwrap_or(0))))
 }
 
+#[inline(never)]
+fn keep_greater(greatest: &mut Option<u64>, value: u64) {
+    *greatest = Some(value.max(greatest.unwrap_or(0)));
+}
+
 /// A slot counts as erased if its value and complement are. If the rest spoils a write, reading it
 /// back shows that.
-fn decode(record: &[u8]) -> Slot {
-    let [value, complement, mark, ..] = record.as_chunks().0 else { return Slot::Torn };
-    match (u64::from_le_bytes(*value), u64::from_le_bytes(*complement)) {
-        (0, 0) | (u64::MAX, u64::MAX) => Slot::Erased,
-        (value, complement) if value != !complement && *mark == MARK => Slot::Unreadable,
-        (value, complement) if value != !complement => Slot::Torn,
-        (value, _) if *mark == MARK => Slot::Marked(value),
-        (value, _) => Slot::Unmarked(value),
-    }
+fn decode(record: &[u8]) -> (Slot, u64) {
+    let [value, complement, mark, ..] = record.as_chunks().0 else { return (Slot::Torn, 0) };
+    let (value, complement) = (u64::from_le_bytes(*value), u64::from_le_bytes(*complement));
+    let slot = match (value == !complement, *mark == MARK) {
+        _ if matches!((value, complement), (0, 0) | (u64::MAX, u64::MAX)) => Slot::Erased,
+        (false, true) => Slot::Unreadable,
+        (false, false) => Slot::Torn,
+        (true, true) => Slot::Marked,
+        (true, false) => Slot::Unmarked,
+    };
+    (slot, value)
 }
 
 impl fmt::Display for CounterFault {

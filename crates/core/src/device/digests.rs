@@ -9,9 +9,7 @@ macro_rules! digests {
         ///
         /// # Errors
         /// The error of `read`.
-        // Not inlined, so that the hash's state is not on the stack while the signatures are
-        // verified.
-        #[inline(never)]
+        #[inline]
         pub fn $function<E>(
             read: impl FnOnce(&mut dyn FnMut(&[u8])) -> Result<(), E>,
         ) -> Result<Content, E> {
