@@ -75,9 +75,10 @@ def test_the_cortex_m4_boots_only_a_good_image(
     scheme, precomputed, flash_kb, stack_kb, monkeypatch
 ):
     example = C / "examples/loader/run", "cortex-m4"
-    monkeypatch.setenv("VERIFIER", export("c", scheme, precomputed))
+    export("c", scheme, precomputed)
     monkeypatch.setenv("CONFIRMED", "1")
-    Path("current.h").write_text(Path("exported").read_text().replace("petrel_key", "current_key"))
+    header = Path("exported").read_text().replace("petrel_key", "current_key")
+    Path("current.h").write_text(header.replace("PETREL_KEY", "CURRENT_KEY"))
     keygen("solmae-512", "next")
     petrel("key", "export", "--format", "c", "--name", "next_key", "next.pub", "-o", "next.h")
     keygen("solmae-512", "stranger")

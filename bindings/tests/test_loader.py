@@ -83,7 +83,7 @@ def test_the_image_is_hashed_last_to_its_signed_length_under_the_loaders_digest(
     assert check("a", slot=flipped("file.pqsig", -1)) == ("MALFORMED",)
 
 
-def test_the_example_fits_32_kb_falls_back_and_rotates_its_key(monkeypatch):
+def test_the_example_fits_27_kb_falls_back_and_rotates_its_key(monkeypatch):
     example = C / "examples/loader/run", "cortex-m4"
     for name in "current", "next":
         keygen(HYBRID, name)
@@ -96,7 +96,7 @@ def test_the_example_fits_32_kb_falls_back_and_rotates_its_key(monkeypatch):
         monkeypatch.setenv("CONFIRMED", str(int(confirmed)))
         result = attempt(*example, "boot", "image")
         sizes = dict(re.findall(r"(flash|stack): (\d+)\n", result.stdout))
-        assert int(sizes["flash"]) <= 32_000 and int(sizes["stack"]) <= 5120
+        assert int(sizes["flash"]) <= 27_000 and int(sizes["stack"]) <= 5120
         said = re.sub(r"(flash|stack): \d+\n", "", result.stdout).strip()
         assert (result.returncode == 0) == (said == "the application runs")
         return said
@@ -113,3 +113,17 @@ def test_the_example_fits_32_kb_falls_back_and_rotates_its_key(monkeypatch):
     assert boot("next", 1_000_000, confirmed=True) == runs
     assert boot("current", 2_000_000) == "refuse: no trusted key signed it"
     assert boot("next", 1_000_001) == runs
+
+
+def test_the_example_with_one_ml_dsa_44_key_is_smaller_than_wolfboot(monkeypatch):
+    example = C / "examples/loader/run", "cortex-m4"
+    keygen("ml-dsa-44", "a")
+    petrel("key", "export", "--format", "c", "--name", "current_key", "a.pub", "-o", "current.h")
+    run(*example, "image", "image")
+    monkeypatch.setenv("NDEBUG", "1")
+    monkeypatch.setenv("CONFIRMED", "1")
+    for counter, runs in (5, True), (4, False):
+        sign("a", counter, "--replace", "--purpose", "firmware", file="image")
+        result = attempt(*example, "boot", "image")
+        assert ("the application runs" in result.stdout) == runs
+        assert int(re.search(r"flash: (\d+)", result.stdout)[1]) < 19_578

@@ -100,49 +100,56 @@ unsafe fn check_with(
     agreed_counter: *mut u64,
     signers: Signers,
 ) -> petrel_status {
-    run(#[inline(always)] || {
-        // SAFETY: the caller promises that `loader` is readable for the size that it starts with,
-        // `policy` is readable with its strings, and `slot` has `slot_len` readable bytes. Any may
-        // be null instead. The rest of `loader` is read only once that size has matched.
-        let (loader, policy, slot) = unsafe {
-            if *required(loader.cast::<usize>())? != size_of::<petrel_loader>() {
-                return Err(PETREL_BAD_ARGUMENT);
-            }
-            (required(loader)?, policy::read_for_device(policy)?, array(slot, slot_len)?)
-        };
-        // SAFETY: the caller promises that the loader's `keys` holds `keys_len` keys and its
-        // `ed25519` is `&petrel_ed25519`. Either may be null instead.
-        let (keys, classical) =
-            unsafe { (array(loader.keys, loader.keys_len)?, loader.ed25519.as_ref()) };
-        let hash_image = loader.hash_image.ok_or(PETREL_BAD_ARGUMENT)?;
-        let algorithm = u8::try_from(loader.digest).ok().and_then(Digest::from_byte);
-        let algorithm = algorithm.ok_or(PETREL_BAD_ARGUMENT)?;
+    run(
+        #[inline(always)]
+        || {
+            // SAFETY: the caller promises that `loader` is readable for the size that it starts with,
+            // `policy` is readable with its strings, and `slot` has `slot_len` readable bytes. Any may
+            // be null instead. The rest of `loader` is read only once that size has matched.
+            let (loader, policy, slot) = unsafe {
+                if *required(loader.cast::<usize>())? != size_of::<petrel_loader>() {
+                    return Err(PETREL_BAD_ARGUMENT);
+                }
+                (required(loader)?, policy::read_for_device(policy)?, array(slot, slot_len)?)
+            };
+            // SAFETY: the caller promises that the loader's `keys` holds `keys_len` keys and its
+            // `ed25519` is `&petrel_ed25519`. Either may be null instead.
+            let (keys, classical) =
+                unsafe { (array(loader.keys, loader.keys_len)?, loader.ed25519.as_ref()) };
+            let hash_image = loader.hash_image.ok_or(PETREL_BAD_ARGUMENT)?;
+            let algorithm = u8::try_from(loader.digest).ok().and_then(Digest::from_byte);
+            let algorithm = algorithm.ok_or(PETREL_BAD_ARGUMENT)?;
 
-        let Ok(file) = SignatureFile::parse_prefix(slot) else { return Err(PETREL_MALFORMED) };
-        let keys = Keys { keys, classical, unusable: Cell::new(None), has_failed: false.into() };
-        let mut hashed = PETREL_OK;
-        let hash = |length| {
-            let mut digest = Aligned([0; 64]);
-            // SAFETY: the caller promises that `hash_image` takes `context` and writes one digest,
-            // for which `digest` has room.
-            hashed = unsafe { hash_image(context, length, digest.0.as_mut_ptr()) };
-            let content = Content::from_digest(algorithm, &digest.0[..algorithm.output_bytes()], length);
-            content.filter(|_| hashed == PETREL_OK).ok_or(ImageRefusal::Unreadable)
-        };
-        let verdict = match signers {
-            Signers::One => device::check_one(&keys, &policy, file, hash),
-            Signers::Several => device::check(&keys, &policy, file, hash).map(|it| it.counter()),
-        };
-        let counter = match verdict {
-            Ok(counter) => counter,
-            Err(ImageRefusal::Policy(rejection)) => return Err(keys.status_of(rejection)),
-            // Only `hash` gives another refusal.
-            Err(_) => return Err(if hashed == PETREL_OK { PETREL_INTERNAL } else { hashed }),
-        };
-        // SAFETY: the caller promises that `agreed_counter` is null or writable.
-        unsafe { policy::report(counter, agreed_counter) };
-        Ok(())
-    })
+            let Ok(file) = SignatureFile::parse_prefix(slot) else { return Err(PETREL_MALFORMED) };
+            let keys =
+                Keys { keys, classical, unusable: Cell::new(None), has_failed: false.into() };
+            let mut hashed = PETREL_OK;
+            let hash = |length| {
+                let mut digest = Aligned([0; 64]);
+                // SAFETY: the caller promises that `hash_image` takes `context` and writes one digest,
+                // for which `digest` has room.
+                hashed = unsafe { hash_image(context, length, digest.0.as_mut_ptr()) };
+                let content =
+                    Content::from_digest(algorithm, &digest.0[..algorithm.output_bytes()], length);
+                content.filter(|_| hashed == PETREL_OK).ok_or(ImageRefusal::Unreadable)
+            };
+            let verdict = match signers {
+                Signers::One => device::check_one(&keys, &policy, file, hash),
+                Signers::Several => {
+                    device::check(&keys, &policy, file, hash).map(|it| it.counter())
+                }
+            };
+            let counter = match verdict {
+                Ok(counter) => counter,
+                Err(ImageRefusal::Policy(rejection)) => return Err(keys.status_of(rejection)),
+                // Only `hash` gives another refusal.
+                Err(_) => return Err(if hashed == PETREL_OK { PETREL_INTERNAL } else { hashed }),
+            };
+            // SAFETY: the caller promises that `agreed_counter` is null or writable.
+            unsafe { policy::report(counter, agreed_counter) };
+            Ok(())
+        },
+    )
 }
 
 /// A hash engine may write whole words.
@@ -160,6 +167,7 @@ struct Keys<'a> {
 }
 
 impl Keys<'_> {
+    #[inline(always)]
     fn status_of(&self, rejection: Rejection) -> petrel_status {
         match rejection.rule() {
             Rule::DigestUnavailable => PETREL_UNSUPPORTED,

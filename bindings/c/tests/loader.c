@@ -1,4 +1,4 @@
-// petrel_device_check, on the host. Its exit status is a petrel_status.
+// petrel_device_check and petrel_device_check_one, on the host. Its exit status is a petrel_status.
 //
 //   loader DIGEST THRESHOLD CLASSICAL FILE SIGNATURE KEY.flash...
 //
@@ -21,6 +21,7 @@ struct bytes {
 struct image {
   struct bytes rest;
   petrel_digest digest;
+  bool is_quiet;
 };
 
 static struct bytes read_file(const char *path) {
@@ -44,7 +45,7 @@ static bool next_piece(void *context, const uint8_t **piece, size_t *piece_len) 
 
 static petrel_status hash_image(void *context, uint64_t length, uint8_t *digest) {
   struct image *image = context;
-  printf("length %" PRIu64 "\n", length);
+  if (!image->is_quiet) printf("length %" PRIu64 "\n", length);
   if (length > image->rest.length) return PETREL_SHORT_BUFFER;
   image->rest.length = length;
   if (image->digest == PETREL_DIGEST_BLAKE3)
@@ -78,7 +79,7 @@ int main(int argc, char **argv) {
     struct bytes key = read_file(argv[i]);
     keys[i - FIRST_KEY] = (petrel_device_key){&petrel_solmae_512, key.start, key.length, NULL, NULL};
   }
-  struct image image = {read_file(argv[4]), PETREL_DIGEST_SHA256};
+  struct image image = {read_file(argv[4]), PETREL_DIGEST_SHA256, false};
   if (!strcmp(argv[1], "blake3")) image.digest = PETREL_DIGEST_BLAKE3;
   if (!strcmp(argv[1], "sha512")) image.digest = PETREL_DIGEST_SHA512;
   const petrel_policy policy = {.threshold = (size_t)atoi(argv[2])};
@@ -92,7 +93,18 @@ int main(int argc, char **argv) {
   refuse_bad_arguments(loader, slot);
 
   uint64_t agreed = UINT64_MAX;
+  const struct image again = {image.rest, image.digest, true};
   petrel_status status = petrel_device_check(&loader, &policy, slot.start, slot.length, &image, &agreed);
+
+  // Under a threshold of 1 the two checks must agree, and above it this one must refuse.
+  uint64_t agreed_by_one = UINT64_MAX;
+  image = again;
+  petrel_status by_one =
+      petrel_device_check_one(&loader, &policy, slot.start, slot.length, &image, &agreed_by_one);
+  if (policy.threshold > 1 ? by_one != PETREL_TOO_FEW_SIGNERS || agreed_by_one != UINT64_MAX
+                           : by_one != status || agreed_by_one != agreed)
+    return BROKEN;
+
   if (agreed != UINT64_MAX) printf("counter %" PRIu64 "\n", agreed);
   return status;
 }

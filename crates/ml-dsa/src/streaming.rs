@@ -58,7 +58,9 @@ fn multiply(
     sums: &mut [Product],
 ) -> bool {
     let mut entry = NttPoly::ZERO;
-    entry.set_to_transform(backend, |c| sample::challenge(params, signature.commitment_hash, &[], c));
+    entry.set_to_transform(backend, |c| {
+        sample::challenge(params, signature.commitment_hash, &[], c)
+    });
     for (row, sum) in sums.iter_mut().enumerate() {
         sum.start_sum(backend, |t1| key.scaled_t1(row, t1), &entry);
     }

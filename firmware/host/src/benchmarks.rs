@@ -5,7 +5,7 @@ use fn_dsa::{
     SigningKey512, sign_key_size, signature_size, vrfy_key_size,
 };
 use rand_core::OsRng;
-use sha2::{Digest, Sha256};
+use sha2::{Digest, Sha256, Sha512};
 
 use crate::{Chip, Cost, Outcome, Place, Run, Signer, TARGETS, Target, application, layout};
 
@@ -14,8 +14,13 @@ const PEER: [(&str, &str); 2] = [
     ("peer/fn-dsa-512/verify", "verify-falcon"),
     ("peer/fn-dsa-512/parse-verify", "verify-falcon-encoded"),
 ];
-/// The targets that `c/build` links a C program for.
+/// The boot loaders' targets that `c/build` links a C program for.
 const IN_C: [&str; 4] = ["solmae", "hybrid", "ml-dsa", "composite"];
+/// It has only a C program, which takes the image's SHA-512.
+const ML_DSA_87: Target = Target { name: "ml-dsa-87", scheme: "ml-dsa-87", place: Place::Inside };
+/// It has only a verifier.
+const WAVELET_L1: Target =
+    Target { name: "wavelet-l1", scheme: "wavelet-l1", place: Place::Outside };
 /// Signatures for each row. Hashing a whole key is slow to emulate, and its cost hardly varies.
 const SAMPLES: u8 = 9;
 const SAMPLES_OF_WHOLE_KEY: u8 = 1;
@@ -61,7 +66,7 @@ pub fn measure_all(is_wanted: impl Fn(&str) -> bool) -> Outcome<Vec<Figures>> {
             verifiers.push(measure(name, signer.provision_for(&program)?, samples, sign)?);
         }
         if let Some(name) = check {
-            in_c.push(measure_in_c(name, target, &signer)?);
+            in_c.push(measure_in_c::<Sha256>(name, target, &signer)?);
         }
         if is_wanted(&boot) {
             if target.place == Place::Outside {
@@ -69,6 +74,15 @@ pub fn measure_all(is_wanted: impl Fn(&str) -> bool) -> Outcome<Vec<Figures>> {
             }
             loaders.push(measure_boot(boot, target, &signer)?);
         }
+    }
+    if let Some(name) = Some("c/ml-dsa-87/check").filter(|name| is_wanted(name)) {
+        in_c.push(measure_in_c::<Sha512>(name.into(), ML_DSA_87, &Signer::new(ML_DSA_87)?)?);
+    }
+    if let Some(name) = Some("wavelet-l1/verify").filter(|name| is_wanted(name)) {
+        let signer = Signer::new(WAVELET_L1)?;
+        let sign = |message: &Message| signer.sign(message, "--raw");
+        let program = signer.provision_for("verify-wavelet-l1")?;
+        verifiers.push(measure(name.into(), program, SAMPLES, sign)?);
     }
     verifiers.iter_mut().for_each(|figures| figures.code_bytes -= harness_bytes);
     Ok(in_c.into_iter().chain(verifiers).chain(loaders).collect())
@@ -100,11 +114,13 @@ fn names(Target { name, scheme, place }: Target) -> (Vec<(String, String, u8)>, 
 }
 
 /// The program gets the digest of a 32-byte image in place of a message.
-fn measure_in_c(name: String, target: Target, signer: &Signer) -> Outcome<Figures> {
+fn measure_in_c<Sha: Digest>(name: String, target: Target, signer: &Signer) -> Outcome<Figures> {
     let program = signer.provision_for(&format!("c-check-{}", target.name))?;
     measure_signed(name, program, SAMPLES, |image| {
-        let options = "--binary --purpose firmware --counter 1 --digest sha256";
-        Ok((Sha256::digest(image).into(), signer.sign(image, options)?))
+        let digest = Sha::digest(image).to_vec();
+        let bits = 8 * digest.len();
+        let options = format!("--binary --purpose firmware --counter 1 --digest sha{bits}");
+        Ok((digest, signer.sign(image, &options)?))
     })
 }
 
@@ -114,7 +130,7 @@ fn measure(
     samples: u8,
     mut sign: impl FnMut(&Message) -> Outcome<Vec<u8>>,
 ) -> Outcome<Figures> {
-    measure_signed(name, program, samples, |message| Ok((*message, sign(message)?)))
+    measure_signed(name, program, samples, |message| Ok((message.to_vec(), sign(message)?)))
 }
 
 /// `sign` gives what the program is to verify, and its signature.
@@ -122,15 +138,16 @@ fn measure_signed(
     name: String,
     (mut chip, code_bytes): (Chip, usize),
     samples: u8,
-    mut sign: impl FnMut(&Message) -> Outcome<(Message, Vec<u8>)>,
+    mut sign: impl FnMut(&Message) -> Outcome<(Vec<u8>, Vec<u8>)>,
 ) -> Outcome<Figures> {
     let mut costs = Vec::new();
     for sample in 0..samples {
         let (message, signature) = sign(&[sample; 32])?;
         let run = trial(&mut chip, &message, &signature)?;
+        let other = vec![!sample; message.len()];
         // A verifier that accepted everything would be the fastest.
         if run.lines != ["valid"]
-            || (sample == 0 && trial(&mut chip, &[!sample; 32], &signature)?.lines != ["invalid"])
+            || (sample == 0 && trial(&mut chip, &other, &signature)?.lines != ["invalid"])
         {
             return Err(format!("{name} gives a wrong verdict").into());
         }
@@ -146,7 +163,7 @@ fn measure_signed(
     Ok(Figures { name, cost, code_bytes })
 }
 
-fn trial(chip: &mut Chip, message: &Message, signature: &[u8]) -> Outcome<Run> {
+fn trial(chip: &mut Chip, message: &[u8], signature: &[u8]) -> Outcome<Run> {
     let length = u32::try_from(signature.len())?.to_le_bytes();
     chip.write(layout::SIGNATURE, &[message, &length[..], signature].concat())?;
     chip.run()

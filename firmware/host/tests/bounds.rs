@@ -5,20 +5,23 @@ use petrel_host::{Chip, calibrate, measure_all};
 const KIB: usize = 1024;
 const PEER: &str = "peer/fn-dsa-512/";
 
-/// The first nine are the project's targets. The others lie a little above what is measured, but
+/// The first eleven are the project's targets. The others lie a little above what is measured, but
 /// XMSS has more room, since its work depends on the signature.
 #[rustfmt::skip]
-const BOUNDS: [(&str, [usize; 4]); 27] = [
+const BOUNDS: [(&str, [usize; 4]); 29] = [
     // benchmark                    instructions     stack      code  key bytes
-    ("c/solmae-512/check",         [    350_000,  4 * KIB,   18_000,     1_057]),
-    ("c/solmae-512+ed25519/check", [  1_300_000,  5 * KIB,   28_000,     1_057]),
-    ("c/ml-dsa-44/check",          [  1_700_000, 10 * KIB,   24_000,     1_472]),
-    ("solmae-512/verify",          [    200_000,  4 * KIB, 18 * KIB,       897]),
-    ("solmae-512/parse-verify",    [    240_000,  4 * KIB, 18 * KIB,       897]),
-    ("wavelet-128/verify",         [  3_700_000,  8 * KIB, 48 * KIB, 2_400_000]),
-    ("wavelet-128/verify-pinned",  [ 80_000_000,  8 * KIB, 48 * KIB, 4_080_440]),
-    ("tachyon-l1/verify-pinned",   [  6_000_000,  8 * KIB, 36 * KIB,    90_000]),
+    ("c/solmae-512/check",         [    330_000,  4 * KIB,   13_500,     1_057]),
+    ("c/solmae-512+ed25519/check", [  1_250_000,  5 * KIB,   20_000,     1_057]),
+    ("c/ml-dsa-44/check",          [  1_550_000,  8 * KIB,   16_000,     1_472]),
+    ("c/ml-dsa-87/check",          [  4_400_000, 12 * KIB,   18_000,     2_752]),
+    ("c/mldsa44-ed25519-sha512/check", [2_550_000, 9 * KIB,  23_000,     1_472]),
+    ("solmae-512/verify",          [    180_000,  4 * KIB, 18 * KIB,       897]),
+    ("wavelet-128/verify",         [  3_600_000,  8 * KIB, 48 * KIB, 2_400_000]),
+    ("wavelet-128/verify-pinned",  [ 76_000_000,  8 * KIB, 48 * KIB, 4_080_440]),
+    ("wavelet-l1/verify",          [  4_200_000,  8 * KIB, 48 * KIB, 2_800_000]),
+    ("tachyon-l1/verify-pinned",   [  3_600_000,  8 * KIB, 36 * KIB,    90_000]),
     ("wave-128/bfp-verify",        [    600_000,  8 * KIB, 32 * KIB,   180_000]),
+    ("solmae-512/parse-verify",    [    240_000,  4 * KIB, 18 * KIB,       897]),
     ("solmae-512+ed25519/verify",  [  1_200_000,  4 * KIB, 24 * KIB,       929]),
     ("wavelet-128/verify-stream",  [180_000_000,  6 * KIB, 40 * KIB, 3_239_690]),
     ("tachyon-l1/verify",          [  2_300_000,  8 * KIB, 24 * KIB,    46_240]),
@@ -34,7 +37,6 @@ const BOUNDS: [(&str, [usize; 4]); 27] = [
     ("ml-dsa-44/boot",             [  3_000_000, 11 * KIB, 56 * KIB,     1_312]),
     ("xmss-sha2-10-256/boot",      [ 14_000_000,  6 * KIB, 48 * KIB,        68]),
     ("k2sn-h10/boot",              [ 27_000_000,  7 * KIB, 60 * KIB,       104]),
-    ("c/mldsa44-ed25519-sha512/check", [2_600_000, 11 * KIB,   30_000,     1_472]),
     ("mldsa44-ed25519-sha512/verify",  [2_450_000,  9 * KIB, 32 * KIB,     1_344]),
     ("mldsa44-ed25519-sha512/boot",    [3_900_000, 11 * KIB, 64 * KIB,     1_312]),
 ];

@@ -1,5 +1,5 @@
-// Start-up code, and a console and a counter's flash through semihosting. It reports how much stack
-// `main` took.
+// Start-up code, and a console and a counter's flash through semihosting. Unless NDEBUG is defined, it
+// reports how much stack `main` took.
 
 #include "board.h"
 
@@ -54,6 +54,9 @@ static bool erase_page(void *context, size_t offset) {
 const petrel_counter_flash board_counter = {
     sizeof board_counter, PAGE_BYTES, WORD_BYTES, read_words, write_words, erase_page, NULL};
 
+#ifdef NDEBUG
+static void print_stack(void) {}
+#else
 static void print_number(uint32_t number) {
   if (number >= 10) print_number(number / 10);
   board_print((char[]){(char)('0' + number % 10), 0});
@@ -66,6 +69,7 @@ static void print_stack(void) {
   print_number((uintptr_t)stack_top - (uintptr_t)word);
   board_print("\n");
 }
+#endif
 
 void board_start_image(void) {
   print_stack();

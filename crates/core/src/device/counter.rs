@@ -85,7 +85,6 @@ impl Page {
         [self.anchor, value, Some(self.has_mark.into()), self.settled]
     }
 
-    #[inline(never)]
     fn is_settled_on(&self, value: u64) -> bool {
         self.settled == Some(value)
     }
@@ -159,6 +158,7 @@ impl<F: CounterFlash> Counter<F> {
         is_stored
     }
 
+    #[inline(never)]
     fn rewrite(&mut self, page: &Page, value: u64) -> Result<(), CounterFault> {
         self.flash.erase(page.start)?;
         self.store(page.start, value)

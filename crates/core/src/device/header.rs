@@ -127,7 +127,11 @@ impl KeyHeader {
         Ok(Self {
             identity: Identity::new(scheme, is_hybrid.then_some(*ed25519), *key_sha256),
             layout,
-            body: KeyPin { length: length as usize, digest: *body_digest, is_tree: layout.is_tree() },
+            body: KeyPin {
+                length: length as usize,
+                digest: *body_digest,
+                is_tree: layout.is_tree(),
+            },
         })
     }
 

@@ -49,7 +49,6 @@ pub struct Identity {
 
 impl Identity {
     /// Computes the fingerprint as "Public key" in docs/spec/formats.md defines it.
-    #[inline(always)]
     pub fn new(scheme: &'static str, ed25519: Option<[u8; 32]>, key_sha256: [u8; 32]) -> Self {
         let classical = ed25519.as_slice().as_flattened();
         let name = scheme.as_bytes();

@@ -11,8 +11,8 @@ mod statement;
 
 use core::fmt;
 
-pub(crate) use claims::{DEFAULT_PURPOSE, check_purpose};
 pub use claims::{Claims, Subject};
+pub(crate) use claims::{DEFAULT_PURPOSE, check_purpose};
 pub use content::{Content, Digest, Hasher};
 pub use error::FormatError;
 pub use identity::{Fingerprint, Identity};

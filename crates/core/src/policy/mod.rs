@@ -20,7 +20,8 @@ pub use self::tally::{Tally, Verified};
 pub use self::trusted_key::{KeyList, Sealed, TrustedKey};
 pub(crate) use self::verdicts::Verdicts;
 use crate::format::{
-    Content, DEFAULT_PURPOSE, Field, FormatError, Hasher, SignatureFile, Statement, Subject, check_purpose,
+    Content, DEFAULT_PURPOSE, Field, FormatError, Hasher, SignatureFile, Statement, Subject,
+    check_purpose,
 };
 
 /// A signer's clock may be this far ahead of the verifier's, in seconds.

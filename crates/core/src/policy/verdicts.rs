@@ -57,7 +57,10 @@ impl Verdicts {
     }
 
     /// The statements that have passed.
-    pub(super) fn passed<'f>(&self, file: SignatureFile<'f>) -> impl Iterator<Item = Statement<'f>> {
+    pub(super) fn passed<'f>(
+        &self,
+        file: SignatureFile<'f>,
+    ) -> impl Iterator<Item = Statement<'f>> {
         let judged = self.0.iter().zip(file.statements());
         judged.filter(|(verdict, _)| **verdict == Some(Ok(()))).map(|(_, signed)| signed)
     }
@@ -69,7 +72,7 @@ impl Verdicts {
     }
 
     /// The rejection to report when one signer is needed, and no statement has passed.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn refusal(&self, file: SignatureFile<'_>) -> Rejection {
         Rejection::new(self.blame(file, |_| false), 0, NonZeroUsize::MIN)
     }

@@ -10,24 +10,41 @@ use crate::rounding::Rounding;
 #[cfg(feature = "alloc")]
 use crate::{field::montgomery_reduce, ring::NttPoly};
 
-pub(super) fn ntt(poly: &mut [i32; N]) {
-    two_layers::<64>(poly);
-    two_layers::<16>(poly);
-    two_layers::<4>(poly);
-    two_layers::<1>(poly);
+/// Runs `$body` for each of the values. A small processor gets a loop, which takes less flash, and
+/// the others get a copy for each value, which the compiler can vectorise.
+macro_rules! for_each {
+    ($name:ident in [$($value:literal),*] $body:block) => {
+        petrel_base::by_word_size! {
+            narrow { for $name in [$($value),*] $body }
+            wide { $({ let $name = $value; $body })* }
+        }
+    };
 }
 
-/// The two layers that split blocks of 4·`QUARTER` coefficients into quarters. Taking them together
-/// halves the loads and stores.
+pub(super) fn ntt(poly: &mut [i32; N]) {
+    for_each!(log_quarter in [6, 4, 2] { two_layers(poly, log_quarter) });
+    two_layers(poly, 0);
+}
+
+/// The four coefficients at each place of the quarters of `block`.
 #[inline(always)]
-fn two_layers<const QUARTER: usize>(poly: &mut [i32; N]) {
-    let blocks = poly.as_chunks_mut::<QUARTER>().0.as_chunks_mut().0;
-    for (m, [a, b, c, d]) in (blocks.len()..).zip(blocks) {
+fn across_quarters(block: &mut [i32], log_quarter: u32) -> impl Iterator<Item = [&mut i32; 4]> {
+    let (low, high) = block.split_at_mut(2 << log_quarter);
+    let ((a, b), (c, d)) =
+        (low.split_at_mut(1 << log_quarter), high.split_at_mut(1 << log_quarter));
+    a.iter_mut().zip(b).zip(c).zip(d).map(|(((a, b), c), d)| [a, b, c, d])
+}
+
+/// The two layers that split blocks of 4 · 2^`log_quarter` coefficients into quarters. Taking them
+/// together halves the loads and stores.
+#[inline(always)]
+fn two_layers(poly: &mut [i32; N], log_quarter: u32) {
+    for (m, block) in (N / 4 >> log_quarter..).zip(poly.chunks_exact_mut(4 << log_quarter)) {
         let (outer, left, right) = (zeta(m), zeta(2 * m), zeta(2 * m + 1));
-        for j in 0..QUARTER {
-            let ((w, y), (x, z)) = (butterfly(a[j], c[j], outer), butterfly(b[j], d[j], outer));
-            (a[j], b[j]) = butterfly(w, x, left);
-            (c[j], d[j]) = butterfly(y, z, right);
+        for [a, b, c, d] in across_quarters(block, log_quarter) {
+            let ((w, y), (x, z)) = (butterfly(*a, *c, outer), butterfly(*b, *d, outer));
+            (*a, *b) = butterfly(w, x, left);
+            (*c, *d) = butterfly(y, z, right);
         }
     }
 }
@@ -39,28 +56,27 @@ fn butterfly(low: i32, high: i32, zeta: Factor) -> (i32, i32) {
 }
 
 pub(super) fn inverse_ntt(poly: &mut [i32; N]) {
-    two_inverse_layers::<1>(poly, inverse_butterfly);
-    two_inverse_layers::<4>(poly, inverse_butterfly);
-    two_inverse_layers::<16>(poly, inverse_butterfly);
-    two_inverse_layers::<64>(poly, |low, high, _| {
+    two_inverse_layers(poly, 0, inverse_butterfly);
+    for_each!(log_quarter in [2, 4] { two_inverse_layers(poly, log_quarter, inverse_butterfly) });
+    two_inverse_layers(poly, 6, |low, high, _| {
         (normalise(SCALE.times(low + high)), normalise(SCALED_LAST_ZETA.times(high - low)))
     });
 }
 
 /// Undoes [`two_layers`], but for a factor of 4. `second` is the butterfly of the second layer.
 #[inline(always)]
-fn two_inverse_layers<const QUARTER: usize>(
+fn two_inverse_layers(
     poly: &mut [i32; N],
+    log_quarter: u32,
     second: impl Fn(i32, i32, Factor) -> (i32, i32),
 ) {
-    let blocks = poly.as_chunks_mut::<QUARTER>().0.as_chunks_mut().0;
-    for (m, [a, b, c, d]) in (0..2 * blocks.len()).rev().zip(blocks) {
+    for (m, block) in (0..N / 2 >> log_quarter).rev().zip(poly.chunks_exact_mut(4 << log_quarter)) {
         let (outer, left, right) = (zeta(m), zeta(2 * m + 1), zeta(2 * m));
-        for j in 0..QUARTER {
-            let (w, x) = inverse_butterfly(a[j], b[j], left);
-            let (y, z) = inverse_butterfly(c[j], d[j], right);
-            (a[j], c[j]) = second(w, y, outer);
-            (b[j], d[j]) = second(x, z, outer);
+        for [a, b, c, d] in across_quarters(block, log_quarter) {
+            let (w, x) = inverse_butterfly(*a, *b, left);
+            let (y, z) = inverse_butterfly(*c, *d, right);
+            (*a, *c) = second(w, y, outer);
+            (*b, *d) = second(x, z, outer);
         }
     }
 }
