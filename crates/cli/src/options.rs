@@ -118,7 +118,7 @@ impl ClaimOptions {
     }
 }
 
-/// The project that a signer signs for.
+// The project that a signer signs for.
 #[derive(Args)]
 #[group(id = "project")]
 pub(crate) struct ProjectOption {
