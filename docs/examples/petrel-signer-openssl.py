@@ -13,12 +13,16 @@ SPKI_HEADER_BYTES = 22
 
 
 def openssl(*arguments: str) -> bytes:
-    return subprocess.run(["openssl", *arguments], capture_output=True, check=True).stdout
+    return subprocess.run(
+        ["openssl", *arguments], capture_output=True, check=True
+    ).stdout
 
 
 def answer(locator: str, request: dict[str, str]) -> dict[str, str]:
     if request["op"] == "public":
-        key = openssl("pkey", "-in", locator, "-pubout", "-outform", "DER")[SPKI_HEADER_BYTES:]
+        key = openssl("pkey", "-in", locator, "-pubout", "-outform", "DER")[
+            SPKI_HEADER_BYTES:
+        ]
         if len(key) not in ALGORITHMS:
             return {"error": "this is no ML-DSA key"}
         return {"algorithm": ALGORITHMS[len(key)], "key": b64encode(key).decode()}
