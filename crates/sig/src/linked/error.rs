@@ -8,7 +8,7 @@ use crate::formats::text::escaped;
 /// The most characters of a signer's own text that are shown.
 const MAX_SHOWN_CHARACTERS: usize = 400;
 
-/// What the program did. Its own words have been through [`untrusted`].
+/// What the program did. Its own words have been made safe to show.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each variant's message says what it means")]
 pub enum SignerFault {
