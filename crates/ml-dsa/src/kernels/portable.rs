@@ -39,7 +39,7 @@ fn across_quarters(block: &mut [i32], log_quarter: u32) -> impl Iterator<Item = 
 /// together halves the loads and stores.
 #[inline(always)]
 fn two_layers(poly: &mut [i32; N], log_quarter: u32) {
-    for (m, block) in (N / 4 >> log_quarter..).zip(poly.chunks_exact_mut(4 << log_quarter)) {
+    for (m, block) in ((N / 4) >> log_quarter..).zip(poly.chunks_exact_mut(4 << log_quarter)) {
         let (outer, left, right) = (zeta(m), zeta(2 * m), zeta(2 * m + 1));
         for [a, b, c, d] in across_quarters(block, log_quarter) {
             let ((w, y), (x, z)) = (butterfly(*a, *c, outer), butterfly(*b, *d, outer));
@@ -70,7 +70,8 @@ fn two_inverse_layers(
     log_quarter: u32,
     second: impl Fn(i32, i32, Factor) -> (i32, i32),
 ) {
-    for (m, block) in (0..N / 2 >> log_quarter).rev().zip(poly.chunks_exact_mut(4 << log_quarter)) {
+    for (m, block) in (0..(N / 2) >> log_quarter).rev().zip(poly.chunks_exact_mut(4 << log_quarter))
+    {
         let (outer, left, right) = (zeta(m), zeta(2 * m + 1), zeta(2 * m));
         for [a, b, c, d] in across_quarters(block, log_quarter) {
             let (w, x) = inverse_butterfly(*a, *b, left);

@@ -169,9 +169,14 @@ fn each_device_set_boots_what_its_scheme_signed_and_nothing_else() {
         let keys = [StoredKey::new(set, flashed.as_bytes()).unwrap()];
         let boot_on = |content: Result<Content, ImageRefusal>| {
             let file = SignatureFile::parse_prefix(&slot).unwrap();
-            let hash = |length| content.inspect(|_| assert_eq!(length, 5));
+            let hash = |length| content.clone().inspect(|_| assert_eq!(length, 5));
             let verdict = device::check(&keys, &Policy::new(), file, hash);
-            verdict.map(|verified| verified.agreed_counter()).map_err(|refusal| refusal.kind())
+            let verdict = verdict.map(|verified| verified.agreed_counter());
+            assert_eq!(device::check_one(&keys, &Policy::new(), file, hash), verdict);
+            let two = Policy::new().threshold(2.try_into().unwrap());
+            let refusal = device::check_one(&keys, &two, file, hash).unwrap_err();
+            assert_eq!(refusal.kind(), ErrorKind::TooFewSigners);
+            verdict.map_err(|refusal| refusal.kind())
         };
         let read = |take: &mut dyn FnMut(&[u8])| {
             b"image".chunks(2).for_each(take);
