@@ -225,6 +225,14 @@ def trust_of(count: int) -> str:
 
 
 @cache
+def project_file() -> str:
+    """A small file that passes under every trust file here."""
+    shutil.copy(file_of(1000), "release")
+    petrel(f"sign -k a.key -p {trust_of(1)} --counter 1 release")()
+    return "release"
+
+
+@cache
 def image_of(size: int) -> str:
     """An MCUboot image with the security counter 1. Its signed form has `.signed` appended."""
     name, counter = f"image-{size}", struct.pack("<HHHHI", 0x6908, 12, 0x50, 4, 1)
@@ -355,7 +363,7 @@ def trust_large() -> Results:
                 digest.update(piece)
 
     label = f"{os.path.getsize('large.trust') / MB:.0f} MB of keys / its SHA-256"
-    yield beside(label, verifying(file_of(1000), "large.trust"), call(sha256), 3)
+    yield beside(label, verifying(project_file(), "large.trust"), call(sha256), 3)
 
 
 def trust_update() -> Results:
@@ -391,7 +399,8 @@ def python_buffers() -> Results:
 
 
 def python_trust() -> Results:
-    signature = SigningKey.load("a.key").sign_statement(b"data")
+    project = TrustFile.load(trust_of(1))
+    signature = SigningKey.load("a.key").sign_statement(b"data", trust=project, counter=1)
 
     def under(count: int) -> Work:
         keys = TrustFile.load(trust_of(count))
@@ -443,7 +452,7 @@ def sizes_command() -> Results:
     yield growth("manifest sign, entries", lambda n: listing(tree_of(n)), ENTRIES)
     yield growth("manifest verify, entries", lambda n: checking(tree_of(n)), ENTRIES)
     yield growth("verify, key files", under_keys, KEYS)
-    yield growth("verify, trusted keys", lambda n: verifying(file_of(1000), trust_of(n)), KEYS)
+    yield growth("verify, trusted keys", lambda n: verifying(project_file(), trust_of(n)), KEYS)
     yield growth("trust new, keys", lambda n: trust_new("new.trust", public_keys(n)), KEYS)
     yield growth("trust edit, keys", lambda n: petrel(f"trust edit {trust_of(n)} -o -"), KEYS)
     yield growth("merge, signers", lambda n: petrel("merge -o -", *cosignatures(n)), SIGNERS)
@@ -501,8 +510,8 @@ def sizes_c() -> Results:
     def sign_file(size: int) -> Work:
         return call(partial(c, "sign_file", key, file_of(size), None, None))
 
-    def check_file(size: int, keys: ctypes.c_void_p = trust) -> Work:
-        return call(partial(c, "trust_check_file", keys, file_of(size), None, None, counter))
+    def check_file(name: str, keys: ctypes.c_void_p = trust) -> Work:
+        return call(partial(c, "trust_check_file", keys, name, None, None, counter))
 
     def in_memory(size: int) -> Work:
         data = os.urandom(size)
@@ -519,10 +528,10 @@ def sizes_c() -> Results:
         return call(lambda: library.petrel_trust_free(handle("trust_load", name)))
 
     def under_keys(count: int) -> Work:
-        return check_file(1000, handle("trust_load", trust_of(count)))
+        return check_file(project_file(), handle("trust_load", trust_of(count)))
 
     yield growth("sign_file, bytes", sign_file, BYTES)
-    yield growth("trust_check_file, bytes", check_file, BYTES)
+    yield growth("trust_check_file, bytes", lambda size: check_file(file_of(size)), BYTES)
     yield growth("trust_check, bytes", in_memory, BYTES)
     yield growth("trust_check_directory, entries", directory, ENTRIES)
     yield growth("trust_check_file, keys", under_keys, KEYS)
