@@ -29,31 +29,60 @@
 #error "without MCUBOOT_HW_ROLLBACK_PROT (Zephyr: CONFIG_MCUBOOT_HW_DOWNGRADE_PREVENTION), an old signed image can boot. If that is meant, define PETREL_MCUBOOT_ALLOW_ROLLBACK=1"
 #endif
 
-// The verifier of the keys' scheme.
+// An exported key's macros give its verifier, whether it needs Ed25519 beside that, its longest
+// signature, and whether it may sign under SHA-512. One that Petrel 0.1.0 exported has none of
+// them, and is described by these two settings.
 #ifndef PETREL_MCUBOOT_VERIFIER
 #define PETREL_MCUBOOT_VERIFIER petrel_solmae_512
 #endif
-// 0 leaves Ed25519 out, if no key is a +ed25519 hybrid. A composite links it in any case.
 #ifndef PETREL_MCUBOOT_HYBRID
 #define PETREL_MCUBOOT_HYBRID 1
 #endif
+
+#ifndef PETREL_KEY_VERIFIER
+#define PETREL_KEY_VERIFIER PETREL_MCUBOOT_VERIFIER
+#define PETREL_KEY_HYBRID PETREL_MCUBOOT_HYBRID
+#define PETREL_KEY_MCUBOOT_BYTES 1024
+#define PETREL_KEY_MCUBOOT_SHA512 0
+#endif
+#ifndef SPARE_KEY_VERIFIER
+#ifdef SPARE_KEY_SCHEME
+#define SPARE_KEY_VERIFIER PETREL_MCUBOOT_VERIFIER
+#define SPARE_KEY_HYBRID PETREL_MCUBOOT_HYBRID
+#else
+#define SPARE_KEY_HYBRID 0
+#endif
+#define SPARE_KEY_MCUBOOT_BYTES 1024
+#define SPARE_KEY_MCUBOOT_SHA512 0
+#endif
+#if !defined(PETREL_KEY_MCUBOOT_BYTES) || !defined(SPARE_KEY_MCUBOOT_BYTES)
+#error "a key of Wave or Wavelet cannot sign an image"
+#endif
+
+#define SHA512_KEYS (PETREL_KEY_MCUBOOT_SHA512 + SPARE_KEY_MCUBOOT_SHA512)
+
 // The longest signature, which is copied into static RAM.
 #ifndef PETREL_MCUBOOT_SIGNATURE_BYTES
-#define PETREL_MCUBOOT_SIGNATURE_BYTES 1024
+#if PETREL_KEY_MCUBOOT_BYTES < SPARE_KEY_MCUBOOT_BYTES
+#define PETREL_MCUBOOT_SIGNATURE_BYTES SPARE_KEY_MCUBOOT_BYTES
+#else
+#define PETREL_MCUBOOT_SIGNATURE_BYTES PETREL_KEY_MCUBOOT_BYTES
+#endif
 #endif
 
 // Any one of these keys may sign.
 static const petrel_device_key keys[] = {
-    {.verifier = &PETREL_MCUBOOT_VERIFIER, .bytes = petrel_key, .bytes_len = sizeof petrel_key},
+    {.verifier = &PETREL_KEY_VERIFIER, .bytes = petrel_key, .bytes_len = sizeof petrel_key},
 #ifdef SPARE_KEY_SCHEME
-    {.verifier = &PETREL_MCUBOOT_VERIFIER, .bytes = spare_key, .bytes_len = sizeof spare_key},
+    {.verifier = &SPARE_KEY_VERIFIER, .bytes = spare_key, .bytes_len = sizeof spare_key},
 #endif
 };
 
 #define HEADER_MAGIC 0x96f3b83du
 enum {
   HEADER_BYTES = 32,
-  ENCRYPTED_OR_COMPRESSED = 0x4 | 0x8 | 0x200 | 0x400 | 0x800,
+  // Encrypted, not bootable, or compressed.
+  REFUSED_FLAGS = 0x4 | 0x8 | 0x10 | 0x200 | 0x400 | 0x800,
   // An area opens with a magic number and its whole length, and a TLV with a type and its value's.
   OPENING_BYTES = 4,
   PROTECTED_MAGIC = 0x6908,
@@ -63,6 +92,20 @@ enum {
   PIECE_BYTES = 256,
 };
 
+// The parts of a signature file that the hook reads itself. See docs/spec/formats.md.
+enum {
+  BODY_LENGTH_AT = 9,
+  BODY_AT = 13,
+  CHECKSUM_BYTES = 8,
+  // An entry is a statement after a length of 2 bytes, and a signature after one of 4.
+  STATEMENT_AT = BODY_AT + 2,
+  ENTRY_LENGTHS_BYTES = 2 + 4,
+  // In a statement, the scheme's name after its length, and then the signer, precede the digest's
+  // algorithm.
+  SCHEME_LENGTH_AT = STATEMENT_AT + 18,
+  FINGERPRINT_BYTES = 32,
+};
+
 // An image in a slot. Its offsets count from its header.
 struct slot_image {
   const struct flash_area *area;
@@ -70,6 +113,10 @@ struct slot_image {
   uint32_t start, room;
   // The signature covers all that comes before it.
   uint32_t signature_offset, signature_bytes;
+  // An image without a security counter is signed with the counter 0.
+  uint32_t counter;
+  bool has_counter, has_hash;
+  petrel_digest digest;
 };
 
 static bool read_image(const struct slot_image *image, uint32_t offset, void *buffer,
@@ -82,8 +129,38 @@ static uint32_t load16(const uint8_t *bytes) { return bytes[0] | (uint32_t)bytes
 
 static uint32_t load32(const uint8_t *bytes) { return load16(bytes) | load16(bytes + 2) << 16; }
 
-// Walks the area of TLVs at `*offset`, which they must fill exactly, and leaves `*offset` at its
-// end. It notes where the signature is, and fails on a second one.
+static bool is_hash(uint32_t type) { return 0x10 <= type && type <= 0x12; }
+
+// Notes the protected TLV whose value is at `offset`, or fails if it must not be there.
+static bool take_protected(struct slot_image *image, uint32_t type, uint32_t offset,
+                           uint32_t length) {
+  if (type == SIGNATURE_TLV) {
+    if (image->signature_offset != 0) return false;
+    image->signature_offset = offset;
+    image->signature_bytes = length;
+  } else if (type == SECURITY_COUNTER_TLV) {
+    uint8_t value[4];
+    if (image->has_counter || length != sizeof value) return false;
+    if (!read_image(image, offset, value, sizeof value)) return false;
+    image->has_counter = true;
+    image->counter = load32(value);
+  }
+  return !is_hash(type);
+}
+
+// Plain TLVs are unsigned, so they may hold only one hash, and classic keys, classic signatures and
+// encryption keys. Not every port checks that, and MCUboot would believe a counter among them.
+static bool take_plain(struct slot_image *image, uint32_t type) {
+  if (is_hash(type)) {
+    if (image->has_hash) return false;
+    image->has_hash = true;
+    return true;
+  }
+  return type == 0x01 || type == 0x02 || (0x20 <= type && type <= 0x25) ||
+         (0x30 <= type && type <= 0x34);
+}
+
+// Walks the area of TLVs at `*offset`, which they must fill exactly, and leaves `*offset` at its end.
 static bool walk_area(struct slot_image *image, uint32_t magic, uint32_t *offset) {
   uint8_t opening[OPENING_BYTES];
   if (!read_image(image, *offset, opening, sizeof opening) || load16(opening) != magic) return false;
@@ -92,34 +169,44 @@ static bool walk_area(struct slot_image *image, uint32_t magic, uint32_t *offset
   *offset += OPENING_BYTES;
   left -= OPENING_BYTES;
   while (left >= OPENING_BYTES && read_image(image, *offset, opening, sizeof opening)) {
-    uint32_t length = load16(opening + 2);
+    uint32_t type = load16(opening), length = load16(opening + 2), value = *offset + OPENING_BYTES;
     if (length > left - OPENING_BYTES) return false;
-    // MCUboot would believe this unsigned counter, of an old image that has no signed one.
-    if (magic == PLAIN_MAGIC && load16(opening) == SECURITY_COUNTER_TLV) return false;
-    if (load16(opening) == SIGNATURE_TLV) {
-      if (image->signature_offset != 0) return false;
-      image->signature_offset = *offset + OPENING_BYTES;
-      image->signature_bytes = length;
-    }
-    *offset += OPENING_BYTES + length;
+    bool is_taken = magic == PLAIN_MAGIC ? take_plain(image, type)
+                                         : take_protected(image, type, value, length);
+    if (!is_taken) return false;
+    *offset = value + length;
     left -= OPENING_BYTES + length;
   }
   return left == 0;
 }
 
-// Whether the image is plain, and has one signature, which ends its protected area.
+// Whether the image runs as it is stored, and has one signature, which ends its protected area.
 static bool find_signature(struct slot_image *image) {
   uint8_t header[HEADER_BYTES];
   if (!read_image(image, 0, header, sizeof header) || load32(header) != HEADER_MAGIC) return false;
   uint32_t header_bytes = load16(header + 8), protected_bytes = load16(header + 10);
   uint32_t body_bytes = load32(header + 12), flags = load32(header + 16);
-  if (flags & ENCRYPTED_OR_COMPRESSED) return false;
+  if (flags & REFUSED_FLAGS) return false;
   if (header_bytes < HEADER_BYTES || body_bytes > UINT32_MAX - header_bytes) return false;
 
   uint32_t body_end = header_bytes + body_bytes, offset = body_end;
   return walk_area(image, PROTECTED_MAGIC, &offset) && offset - body_end == protected_bytes &&
          image->signature_offset + image->signature_bytes == offset &&
-         walk_area(image, PLAIN_MAGIC, &offset);
+         walk_area(image, PLAIN_MAGIC, &offset) && image->has_hash;
+}
+
+// Notes the digest that the signature file names. Fails unless the file fills its TLV and has one
+// statement, since the library would pass over spare bytes and other signers.
+static bool find_digest(struct slot_image *image, const uint8_t *file) {
+  if (image->signature_bytes <= SCHEME_LENGTH_AT) return false;
+  uint32_t body_bytes = image->signature_bytes - BODY_AT - CHECKSUM_BYTES;
+  uint32_t entry_bytes = body_bytes - ENTRY_LENGTHS_BYTES, statement_bytes = load16(file + BODY_AT);
+  if (load32(file + BODY_LENGTH_AT) != body_bytes || statement_bytes > entry_bytes) return false;
+  if (load32(file + STATEMENT_AT + statement_bytes) != entry_bytes - statement_bytes) return false;
+  uint32_t algorithm_at = SCHEME_LENGTH_AT + 1 + file[SCHEME_LENGTH_AT] + FINGERPRINT_BYTES;
+  if (algorithm_at >= STATEMENT_AT + statement_bytes) return false;
+  image->digest = file[algorithm_at];
+  return true;
 }
 
 struct pieces {
@@ -142,22 +229,42 @@ static bool next_piece(void *context, const uint8_t **piece, size_t *piece_len) 
 static petrel_status hash_image(void *context, uint64_t signed_length, uint8_t *digest) {
   struct pieces pieces = {.image = context};
   if (signed_length != pieces.image->signature_offset) return PETREL_CONTENT_CHANGED;
+#if SHA512_KEYS
+  if (pieces.image->digest == PETREL_DIGEST_SHA512) {
+    return petrel_device_sha512(next_piece, &pieces, digest);
+  }
+#endif
   return petrel_device_sha256(next_piece, &pieces, digest);
 }
 
-static bool is_signed(const struct flash_area *area) {
-  static const petrel_loader loader = {
+static bool is_signed_by_a_key(struct slot_image *image, const uint8_t *signature) {
+  // MCUboot compares the image's security counter with the stored one.
+  static const petrel_policy policy = {.purpose = "firmware"};
+  petrel_loader loader = {
       .size = sizeof loader,
       .keys = keys,
       .keys_len = sizeof keys / sizeof keys[0],
-#if PETREL_MCUBOOT_HYBRID
+#if PETREL_KEY_HYBRID || SPARE_KEY_HYBRID
       .ed25519 = &petrel_ed25519,
 #endif
       .digest = PETREL_DIGEST_SHA256,
       .hash_image = hash_image,
   };
-  // MCUboot compares the image's security counter, which is among the signed bytes.
-  static const petrel_policy policy = {.purpose = "firmware"};
+#if SHA512_KEYS
+  if (image->digest == PETREL_DIGEST_SHA512) {
+    // Only the keys that may sign under it are trusted.
+    loader.keys = PETREL_KEY_MCUBOOT_SHA512 ? keys : keys + 1;
+    loader.keys_len = SHA512_KEYS;
+    loader.digest = PETREL_DIGEST_SHA512;
+  }
+#endif
+  uint64_t counter;
+  petrel_status status =
+      petrel_device_check(&loader, &policy, signature, image->signature_bytes, image, &counter);
+  return status == PETREL_OK && counter == image->counter;
+}
+
+static bool is_signed(const struct flash_area *area) {
   static uint8_t signature[PETREL_MCUBOOT_SIGNATURE_BYTES];
 
   struct slot_image image = {.area = area};
@@ -169,8 +276,7 @@ static bool is_signed(const struct flash_area *area) {
   image.room = flash_area_get_size(area) - image.start;
   return find_signature(&image) && image.signature_bytes <= sizeof signature &&
          read_image(&image, image.signature_offset, signature, image.signature_bytes) &&
-         petrel_device_check(&loader, &policy, signature, image.signature_bytes, &image, NULL) ==
-             PETREL_OK;
+         find_digest(&image, signature) && is_signed_by_a_key(&image, signature);
 }
 
 fih_ret boot_image_check_hook(int image_index, int slot) {

@@ -258,6 +258,14 @@ fn for_image(error: ImageError) -> &'static str {
         ImageError::Encrypted | ImageError::Compressed => {
             "run imgtool without --encrypt and --compression"
         }
+        ImageError::NotBootable => "run imgtool without --non-bootable",
+        ImageError::UnsignedTlv(_) => {
+            "get a fresh copy; add a TLV of your own with imgtool's --custom-tlv"
+        }
+        ImageError::Digest => "leave out --digest",
+        ImageError::LongSignature { .. } => {
+            "shorten --name and --comment; if every loader has a larger PETREL_MCUBOOT_SIGNATURE_BYTES, pass that as --signature-bytes"
+        }
         ImageError::ClassicSignature => {
             "pass --tlv-only, and then run the same imgtool line again with --custom-tlv-file 0x50a0 OUT"
         }

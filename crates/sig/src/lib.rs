@@ -101,6 +101,8 @@ mod formats;
 pub mod frontend;
 #[cfg(feature = "std")]
 mod git;
+#[cfg(feature = "alloc")]
+mod hook;
 #[cfg(feature = "std")]
 mod image;
 #[cfg(feature = "std")]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support import petrel
+from support import Hook, built, exported, petrel
 
 
 @pytest.fixture(scope="session")
@@ -12,11 +12,13 @@ def keys(tmp_path_factory: pytest.TempPathFactory) -> Path:
     keys = tmp_path_factory.mktemp("keys")
     for name in ("a", "spare", "stranger"):
         petrel(f"keygen --no-passphrase -o {keys / name}")
-    (keys / "petrel_key.h").write_text(
-        petrel(f"key export --format c {keys}/a.pub -o - -q")
-        + petrel(f"key export --format c --name spare_key {keys}/spare.pub -o - -q")
-    )
+    (keys / "petrel_key.h").write_text(exported(f"{keys}/a", f"{keys}/spare"))
     return keys
+
+
+@pytest.fixture(scope="session")
+def hook(keys: Path, tmp_path_factory: pytest.TempPathFactory) -> Hook:
+    return built(tmp_path_factory.mktemp("hook"), keys, "MCUBOOT_SWAP_USING_OFFSET")
 
 
 @pytest.fixture(autouse=True)

@@ -3,11 +3,20 @@
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
 HOOK = TESTS.parent / "petrel_hook.c"
 SLOT_BYTES = 0x4000
+ENABLED = "MCUBOOT_IMAGE_ACCESS_HOOKS"
+# Each defence that the hook requires, and the macro that waives it.
+DEFENCES = {
+    "MCUBOOT_VALIDATE_PRIMARY_SLOT": "PETREL_MCUBOOT_ALLOW_UNCHECKED_PRIMARY",
+    "MCUBOOT_HW_ROLLBACK_PROT": "PETREL_MCUBOOT_ALLOW_ROLLBACK",
+}
+
+Hook = Callable[..., str]
 
 
 def attempt(*words: str | Path) -> subprocess.CompletedProcess[str]:
@@ -42,6 +51,14 @@ def sign(image: str = "in.bin", key: str = "a", options: str = "") -> bytes:
     return Path("out.bin").read_bytes()
 
 
+def exported(key: str, spare: str = "") -> str:
+    """A petrel_key.h with this key, and with a spare one if that is named."""
+    header = petrel(f"key export --format c {key}.pub -o - -q")
+    if spare:
+        header += petrel(f"key export --format c --name spare_key {spare}.pub -o - -q")
+    return header
+
+
 def compile_program(output: Path, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
     """Builds these sources against the mock headers and the library."""
     strict = "-std=c11 -Wall -Wextra -Wpedantic -Werror -fsanitize=address,undefined"
@@ -63,3 +80,15 @@ def compile_hook(output: Path, keys: Path, *settings: str) -> subprocess.Complet
     """Builds the mock loader around the hook, with the petrel_key.h in `keys`."""
     macros = (f"-D{setting}" for setting in settings)
     return compile_program(output, *macros, f"-I{keys}", HOOK, TESTS / "mock/loader.c")
+
+
+def built(folder: Path, keys: Path, *settings: str) -> Hook:
+    """Builds a hook with every defence. Calling it leaves the image in the file `slot`."""
+    result = compile_hook(folder / "loader", keys, ENABLED, *DEFENCES, *settings)
+    assert result.returncode == 0, result.stderr
+
+    def verdicts(image: bytes, *mode: str, start: int = 0) -> str:
+        Path("slot").write_bytes(image)
+        return run(folder / "loader", "slot", str(start), *mode)
+
+    return verdicts

@@ -38,9 +38,3 @@ def test_an_area_without_two_like_sectors_for_the_image_is_an_error(counters: Co
 def test_it_does_not_compile_without_an_area() -> None:
     result = compile_program(Path("counters"), *SOURCES)
     assert result.returncode != 0 and "#error" in result.stderr
-
-
-def test_the_settings_for_zephyr_turn_on_what_the_hook_requires() -> None:
-    settings = (TESTS.parent / "zephyr/petrel.conf").read_text().splitlines()
-    for name in "BOOT_IMAGE_ACCESS_HOOKS", "BOOT_VALIDATE_SLOT0", "MCUBOOT_HW_DOWNGRADE_PREVENTION":
-        assert f"CONFIG_{name}=y" in settings

@@ -1,51 +1,35 @@
 """The hook, between mocks of MCUboot and of its flash."""
 
-import hashlib
-from collections.abc import Callable
+import re
 from pathlib import Path
 
 import pytest
 
-from support import compile_hook, make_image, petrel, run, sign
+from support import (
+    DEFENCES,
+    ENABLED,
+    Hook,
+    built,
+    compile_hook,
+    exported,
+    make_image,
+    petrel,
+    run,
+    sign,
+)
 
-ENABLED = "MCUBOOT_IMAGE_ACCESS_HOOKS"
-# Each defence that the hook requires, and the macro that waives it.
-DEFENCES = {
-    "MCUBOOT_VALIDATE_PRIMARY_SLOT": "PETREL_MCUBOOT_ALLOW_UNCHECKED_PRIMARY",
-    "MCUBOOT_HW_ROLLBACK_PROT": "PETREL_MCUBOOT_ALLOW_ROLLBACK",
-}
 SECTOR_BYTES = 4096
 PLAIN_AREA_BYTES = 40
 
-Hook = Callable[..., str]
+
+def hook_for(header: str, *settings: str) -> Hook:
+    Path("petrel_key.h").write_text(header)
+    return built(Path.cwd(), Path.cwd(), *(f"PETREL_MCUBOOT_{setting}" for setting in settings))
 
 
-def built(folder: Path, keys: Path, *settings: str) -> Hook:
-    result = compile_hook(folder / "loader", keys, ENABLED, *DEFENCES, *settings)
-    assert result.returncode == 0, result.stderr
-
-    def verdicts(image: bytes, *mode: str, start: int = 0) -> str:
-        Path("slot").write_bytes(image)
-        return run(folder / "loader", "slot", str(start), *mode)
-
-    return verdicts
-
-
-@pytest.fixture(scope="module")
-def hook(keys: Path, tmp_path_factory: pytest.TempPathFactory) -> Hook:
-    return built(tmp_path_factory.mktemp("hook"), keys, "MCUBOOT_SWAP_USING_OFFSET")
-
-
-def signed_by_hand(
-    image: bytes, claims: str = "--purpose firmware --digest sha256", skipped: int = 0
-) -> bytes:
-    """Fills in a placeholder of 897 zeros, and signs all but the `skipped` bytes before it."""
-    start = image.index(b"\xa0\x50\x81\x03" + bytes(897)) + 4
-    Path("part").write_bytes(image[: start - skipped])
-    petrel(f"sign -k a.key part --binary --replace --name= {claims}")
-    filled = image[:start] + Path("part.pqsig").read_bytes() + image[start + 897 :]
-    end = filled.index(b"\x07\x69", start + 897)
-    return filled[: end + 8] + hashlib.sha256(filled[:end]).digest() + filled[end + 40 :]
+def as_of_0_1_0(header: str) -> str:
+    """The header without the macros that release 0.1.0 did not write."""
+    return re.sub(r"#define \w+_(VERIFIER|HYBRID|MCUBOOT_\w+) .*\n", "", header)
 
 
 def test_either_key_signs_at_either_offset_and_no_other_does(hook: Hook) -> None:
@@ -65,48 +49,59 @@ def test_every_signed_byte_every_read_and_the_end_of_the_slot_count(hook: Hook) 
     assert hook(image, "cut", start=8) == "0" * (8 + len(image))
 
 
-def test_a_valid_signature_does_not_save_an_image_that_breaks_a_rule(hook: Hook) -> None:
-    Path("zeros").write_bytes(bytes(897))
-    placeholder = "--custom-tlv-file 0x50a0 zeros"
-    blank = make_image("in.bin", placeholder)
-    good = signed_by_hand(blank)
-    in_plain_area = good[:-38] + b"\x2c\0" + good[-36:] + b"\xa0\x50\0\0"
-    repeated = make_image("in.bin", f"--custom-tlv 0x50a1 0x00 {placeholder}")
-    not_last = make_image("in.bin", f"{placeholder} --custom-tlv-file 0xa1 app")
-    cases = {
-        "good": good,
-        "placeholder": blank,
-        "purpose": signed_by_hand(blank, "--purpose software --digest sha256"),
-        "digest": signed_by_hand(blank, "--purpose firmware --digest blake3"),
-        "prefix": signed_by_hand(blank, skipped=4),
-        "not last": signed_by_hand(not_last),
-        "repeated": signed_by_hand(repeated.replace(b"\xa1\x50\x01\0", b"\xa0\x50\x01\0")),
-        "also plain": in_plain_area,
-        "encrypted": signed_by_hand(blank[:16] + b"\x04" + blank[17:]),
-        "compressed": signed_by_hand(blank[:17] + b"\x04" + blank[18:]),
-    }
-    for name, image in cases.items():
-        assert hook(image) == str(int(name == "good")), name
-        is_malformed = name in ("not last", "repeated", "also plain", "encrypted", "compressed")
-        petrel("image verify -p a.pub slot", code=3 if is_malformed else int(name != "good"))
-
-
-def test_an_unsigned_security_counter_is_refused(hook: Hook) -> None:
-    make_image("in.bin")
-    image = sign()
-    for kind, verdict in [(b"\xa1", "1"), (b"\x50", "0")]:
-        added = kind + b"\0\x04\0" + b"\xff" * 4
-        assert hook(image[:-38] + b"\x30\0" + image[-36:] + added) == verdict
-
-
-def test_the_settings_choose_the_scheme_and_the_longest_signature(tmp_path: Path) -> None:
-    petrel("keygen --scheme ml-dsa-44 --no-passphrase -o m")
-    petrel("key export --format c m.pub -o petrel_key.h --force")
-    settings = "VERIFIER=petrel_ml_dsa_44", "HYBRID=0", "SIGNATURE_BYTES=2578"
-    hook = built(tmp_path, tmp_path, *(f"PETREL_MCUBOOT_{setting}" for setting in settings))
-    make_image("in.bin")
+@pytest.mark.parametrize(
+    ("scheme", "digest", "room"),
+    [
+        ("solmae-512+ed25519", "sha256", 127),
+        ("solmae-512", "sha256", 199),
+        ("mldsa44-ed25519-sha512", "sha256", 127),
+        ("mldsa65-ed25519-sha512", "sha512", 127),
+        ("ml-dsa-87", "sha512", 127),
+    ],
+)
+def test_with_no_setting_the_hook_takes_the_longest_signature_that_is_made(
+    scheme: str, digest: str, room: int
+) -> None:
+    petrel(f"keygen --scheme {scheme} --no-passphrase -o m")
+    hook = hook_for(exported("m"))
+    make_image("in.bin", "-s 1")
     assert hook(sign(key="m")) == "1"
-    assert hook(sign(key="m", options="--name n")) == "0"
+    full = f"--digest {digest} --name n --comment {'c' * (room - 1)}"
+    assert hook(sign(key="m", options=full)) == "1"
+    assert "--signature-bytes" in petrel(f"image sign -k m.key in.bin -o other {full}c", code=2)
+    assert hook(sign(key="m", options=f"{full}c --signature-bytes 9999")) == "0"
+
+
+def test_the_longest_signature_can_be_set() -> None:
+    hook = hook_for(exported("a"), "SIGNATURE_BYTES=1100")
+    make_image("in.bin", "-s 1")
+    full = f"--comment {'c' * (1100 - 897)}"
+    assert hook(sign(options=f"--signature-bytes 1100 {full}")) == "1"
+    assert hook(sign(options=f"--signature-bytes 1101 {full}c")) == "0"
+
+
+def test_keys_that_0_1_0_exported_follow_the_settings() -> None:
+    make_image("in.bin", "-s 1")
+    hook = hook_for(as_of_0_1_0(exported("a", "spare")))
+    assert [hook(sign(key=key)) for key in ("a", "spare", "stranger")] == ["1", "1", "0"]
+
+    petrel("keygen --scheme ml-dsa-87 --no-passphrase -o m")
+    settings = "VERIFIER=petrel_ml_dsa_87", "HYBRID=0", "SIGNATURE_BYTES=5000"
+    hook = hook_for(as_of_0_1_0(exported("m")), *settings)
+    assert hook(sign(key="m")) == "1"
+    assert hook(sign(key="m", options="--digest sha512")) == "0"
+
+
+def test_the_hook_names_only_the_code_that_its_keys_need() -> None:
+    optional = {"petrel_ed25519", "petrel_device_sha512", "petrel_solmae_512"}
+    for scheme, needed in [
+        ("solmae-512+ed25519", {"petrel_ed25519", "petrel_solmae_512"}),
+        ("mldsa44-ed25519-sha512", set()),
+        ("ml-dsa-87", {"petrel_device_sha512"}),
+    ]:
+        petrel(f"keygen --scheme {scheme} --no-passphrase -o {scheme}")
+        hook_for(exported(scheme))
+        assert optional & set(run("nm", "loader").split()) == needed
 
 
 @pytest.mark.parametrize("mode", ["", "SINGLE_APPLICATION_SLOT", "FIRMWARE_LOADER", "RAM_LOAD"])

@@ -48,7 +48,11 @@ fn a_refusal_comes_before_the_passphrase() {
     sandbox.write("words", "sesame");
     sandbox.run("keygen -o locked --passphrase-file words").exits(0);
     sandbox.run("image sign -k locked.key file -o out").exits(3).says("file: expected a binary");
-    sandbox.run("image sign -k locked.key in -o out").exits(4);
+    let sign = "image sign -k locked.key in -o out";
+    sandbox.run(&format!("{sign} --digest sha512")).exits(2).says("level 3 or 5");
+    sandbox.run(&format!("{sign} --name {}", "n".repeat(128))).exits(2).says("at most 1024");
+    sandbox.run(&format!("{sign} --signature-bytes 896")).exits(2).says("897 bytes");
+    sandbox.run(sign).exits(4);
 }
 
 #[test]

@@ -15,7 +15,8 @@ use super::stamp::{Stamp, regular_length};
 use super::{hash_file, read_error};
 use crate::error::{Cause, Error, at};
 use crate::formats::{Heading, MAX_FILE_BYTES, MAX_MANIFEST_BYTES};
-use crate::image::{FIRMWARE, toolchain_format};
+use crate::hook::FIRMWARE;
+use crate::image::toolchain_format;
 use crate::keys::{SECRET_START_BYTES, starts_as_secret_key};
 use crate::observer::{Notice, Observer};
 

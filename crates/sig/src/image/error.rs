@@ -12,6 +12,14 @@ pub enum ImageError {
     Malformed(&'static str),
     #[error("the image is encrypted, and MCUboot's hook sees no decrypted bytes")]
     Encrypted,
+    #[error("the image is marked as not bootable, so MCUboot would refuse it")]
+    NotBootable,
+    #[error("the image has the unsigned TLV {0:#x}, which MCUboot allows only as a protected one")]
+    UnsignedTlv(u16),
+    #[error("MCUboot's hook takes only SHA-256, and SHA-512 under a key of level 3 or 5")]
+    Digest,
+    #[error("the signature would take {length} bytes, and MCUboot's hook reads at most {most}")]
+    LongSignature { length: usize, most: usize },
     #[error("the image is compressed, and installing it would void a signature")]
     Compressed,
     #[error("the image has a classic signature, which signing would void")]
@@ -43,7 +51,11 @@ pub enum ImageError {
 impl ImageError {
     pub(crate) const fn kind(self) -> ErrorKind {
         match self {
-            Self::ClassicSignature | Self::NoCounter | Self::HexOutput => ErrorKind::Argument,
+            Self::ClassicSignature
+            | Self::NoCounter
+            | Self::HexOutput
+            | Self::Digest
+            | Self::LongSignature { .. } => ErrorKind::Argument,
             Self::OtherSigner => ErrorKind::Conflict,
             Self::BytesFollow => ErrorKind::ContentChanged,
             Self::Unsigned | Self::Inconsistent(_) => ErrorKind::InvalidSignature,

@@ -21,6 +21,7 @@ const BODY_SIZE_AT: usize = 12;
 const FLAGS_AT: usize = 16;
 /// The header's flags for AES-128 and AES-256.
 const ENCRYPTED: u32 = 0x4 | 0x8;
+const NON_BOOTABLE: u32 = 0x10;
 /// The header's flags for LZMA1, LZMA2 and the Arm Thumb filter.
 const COMPRESSED: u32 = 0x200 | 0x400 | 0x800;
 
@@ -30,11 +31,16 @@ const TLV_HEADER_BYTES: usize = 4;
 const PROTECTED_MAGIC: u16 = 0x6908;
 const PLAIN_MAGIC: u16 = 0x6907;
 
+/// The TLV types of a classic key's hash, and of the key itself.
+const CLASSIC_KEYS: Range<u16> = 0x01..0x03;
 const SHA256: u16 = 0x10;
 const SHA384: u16 = 0x11;
-const SHA512: u16 = 0x12;
+const HASHES: Range<u16> = SHA256..0x13;
 /// The TLV types of RSA, ECDSA and Ed25519 signatures.
 const CLASSIC_SIGNATURES: Range<u16> = 0x20..0x26;
+const ENCRYPTION_KEYS: Range<u16> = 0x30..0x35;
+/// The only types that MCUboot allows among the plain TLVs.
+const PLAIN_TYPES: [Range<u16>; 4] = [CLASSIC_KEYS, HASHES, CLASSIC_SIGNATURES, ENCRYPTION_KEYS];
 const SECURITY_COUNTER: u16 = 0x50;
 /// Petrel's own type, from the range that MCUboot leaves to vendors.
 const PETREL_SIGNATURE: u16 = 0x50a0;
@@ -47,7 +53,8 @@ struct Tlv {
     value: Range<usize>,
 }
 
-/// A well-formed image that is neither encrypted nor compressed. Nothing in it has been verified.
+/// A well-formed image that is bootable, and neither encrypted nor compressed. Nothing in it has
+/// been verified.
 pub(crate) struct Image<'a> {
     bytes: &'a [u8],
     /// The two TLV areas, each with its header. `protected` is empty if the image has no such area.
@@ -73,6 +80,7 @@ impl<'a> Image<'a> {
         match u32::from_le_bytes(field(bytes, FLAGS_AT)?) {
             flags if flags & ENCRYPTED != 0 => return Err(ImageError::Encrypted),
             flags if flags & COMPRESSED != 0 => return Err(ImageError::Compressed),
+            flags if flags & NON_BOOTABLE != 0 => return Err(ImageError::NotBootable),
             _ => {}
         }
         let header_bytes = size(bytes, HEADER_SIZE_AT)?;
@@ -91,12 +99,17 @@ impl<'a> Image<'a> {
         }
         let (plain, plain_tlvs) = area(bytes, protected.end, PLAIN_MAGIC)?;
 
-        let hash = find_unique(&plain_tlvs, |kind| (SHA256..=SHA512).contains(&kind))?;
-        let hash = hash.ok_or(Malformed("it has no hash"))?;
         let all = [&protected_tlvs[..], &plain_tlvs].concat();
+        let hash = find_unique(&all, |kind| HASHES.contains(&kind))?;
+        let hash = hash.filter(|tlv| tlv.value.start > plain.start);
+        let hash = hash.ok_or(Malformed("it has no hash"))?;
         let signature = find_unique(&all, |kind| kind == PETREL_SIGNATURE)?.map(|tlv| tlv.value);
         if signature.as_ref().is_some_and(|value| value.end != protected.end) {
             return Err(Malformed("the TLV 0x50a0 is not the last protected one"));
+        }
+        let is_allowed = |tlv: &&Tlv| PLAIN_TYPES.iter().any(|types| types.contains(&tlv.kind));
+        if let Some(tlv) = plain_tlvs.iter().find(|tlv| !is_allowed(tlv)) {
+            return Err(ImageError::UnsignedTlv(tlv.kind));
         }
         let counter = find_unique(&protected_tlvs, |kind| kind == SECURITY_COUNTER)?;
         let counter = counter.map(|tlv| bytes[tlv.value].try_into()).transpose();

@@ -11,7 +11,5 @@ pub(crate) use layout::{Image, MAGIC, toolchain_format};
 pub use signing::ImageToSign;
 pub use verifying::{verify_image, verify_image_bytes};
 
-/// The purpose of every image's statement.
-pub(crate) const FIRMWARE: &str = "firmware";
 /// The largest image that is read, with its padding.
 pub(crate) const MAX_IMAGE_BYTES: u64 = 256 << 20;

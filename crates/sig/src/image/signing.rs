@@ -2,30 +2,32 @@
 
 use core::ops::Range;
 use std::path::PathBuf;
-use std::vec;
 use std::vec::Vec;
 
-use petrel_core::{Claims, Content, Digest, Fingerprint, SignatureFile, Statement};
+use petrel_core::{Claims, Content, Digest, Fingerprint, SignatureFile};
 
-use super::{FIRMWARE, Image, ImageError, MAX_IMAGE_BYTES};
+use super::{Image, ImageError, MAX_IMAGE_BYTES};
 use crate::error::{Cause, Error};
 use crate::files::{Input, Joining, Output, has_extension};
+use crate::hook::{self, FIRMWARE};
 use crate::observer::{Notice, Observer, Unattended};
 use crate::schemes::Scheme;
-use crate::signatures::Signatures;
 use crate::signing::{SignOptions, Signer};
 use crate::trust::{Quorum, TrustStore};
 
 const NOT_ONE_IMAGE: &str = "bytes that are neither padding nor a trailer follow it, such as a second image; sign each image before they are joined";
 
 /// An MCUboot image that has been checked and laid out for a key of one scheme, so that any refusal
-/// comes before the key is unlocked. Its statement will have the purpose `firmware`, a SHA-256
-/// digest, and the image's security counter.
+/// comes before the key is unlocked. Its statement will have the purpose `firmware` and the
+/// image's security counter.
 pub struct ImageToSign<'a> {
     path: PathBuf,
     scheme: Scheme,
     options: SignOptions<'a>,
     claims: Claims<'a>,
+    digest: Digest,
+    /// The longest signature that the loader reads.
+    buffer_bytes: usize,
     /// The new image, with zeros for its signature and its old hash.
     bytes: Vec<u8>,
     signature: Range<usize>,
@@ -36,13 +38,14 @@ pub struct ImageToSign<'a> {
 }
 
 impl<'a> ImageToSign<'a> {
-    /// Reads a binary image from imgtool. Only the name, the comment and the trust file of
-    /// `options` are used, and the name is empty by default. With `is_tlv_only`, signing gives just the value of the TLV
-    /// 0x50a0, for a second run of imgtool.
+    /// Reads a binary image from imgtool. Only the name, the comment, the digest and the trust file
+    /// of `options` are used. By default the name is empty and the digest is SHA-256, which every
+    /// loader takes. With `is_tlv_only`, signing gives just the value of the TLV 0x50a0, for a
+    /// second run of imgtool.
     ///
     /// # Errors
     /// If the file cannot be read or is no image that can be signed, the scheme's signatures vary
-    /// in length, or a claim is outside its limits.
+    /// in length, its loader lacks the digest, or a claim is outside its limits.
     pub fn open(
         image: impl Into<Input>,
         scheme: Scheme,
@@ -68,9 +71,10 @@ impl<'a> ImageToSign<'a> {
         options: &SignOptions<'a>,
         is_tlv_only: bool,
     ) -> Result<Self, Error> {
-        if scheme.operations().has_varying_length {
-            let why = "has signatures of varying length, as only Wave and Wavelet do, and an image must state it in advance";
-            return Err(Cause::Unsupported(scheme, why).into());
+        let buffer_bytes = hook::buffer_bytes(scheme)?;
+        let digest = options.digest.unwrap_or(Digest::Sha256);
+        if !hook::takes_digest(scheme, digest) {
+            return Err(ImageError::Digest.into());
         }
         let mut bytes = bytes.into();
         let image = Image::parse(&bytes)?;
@@ -90,7 +94,7 @@ impl<'a> ImageToSign<'a> {
         let earlier = image.signature().and_then(|(_, file)| SignatureFile::parse(file).ok());
         let earlier_signer =
             earlier.and_then(|file| file.statements().next()).map(|it| it.signer());
-        let length = signature_file_bytes(scheme, &claims)?;
+        let length = hook::signature_file_bytes(scheme, digest, &claims)?;
         let signature = image.plan_signature(length, !is_tlv_only)?.apply(&mut bytes, length);
         let signature = signature.map_err(|error| Cause::Read(error.into()))?;
         let (path, has_counter) = (PathBuf::new(), counter.is_some());
@@ -99,12 +103,20 @@ impl<'a> ImageToSign<'a> {
             scheme,
             options,
             claims,
+            digest,
+            buffer_bytes,
             bytes,
             signature,
             is_tlv_only,
             has_counter,
             earlier_signer,
         })
+    }
+
+    /// This image, for a hook that was built with `PETREL_MCUBOOT_SIGNATURE_BYTES` set to `bytes`.
+    #[must_use]
+    pub fn for_buffer_of(self, bytes: usize) -> Self {
+        Self { buffer_bytes: bytes, ..self }
     }
 
     /// Checks that what signing gives may be written to `output`.
@@ -118,18 +130,24 @@ impl<'a> ImageToSign<'a> {
         output.check_binary()
     }
 
-    /// Checks that the signature of the key with this fingerprint would count under the trust file.
+    /// Checks that the signature of the key with this fingerprint would fit the loader's buffer,
+    /// and count under the trust file.
     ///
     /// # Errors
     /// If it would not.
     pub fn check_signer(&self, key: Fingerprint) -> Result<(), Error> {
+        let (length, most) = (self.signature.len(), self.buffer_bytes);
+        if length > most {
+            return Err(ImageError::LongSignature { length, most }.into());
+        }
         self.options.first_claims(Some(key)).map(drop)
     }
 
     /// The signed image, or only its signature if that was asked for.
     ///
     /// # Errors
-    /// If the image was read for another scheme, or the key cannot sign.
+    /// If the image was read for another scheme, the signature would not fit the loader's buffer,
+    /// or the key cannot sign.
     pub fn into_signed_bytes(self, signer: &Signer) -> Result<Vec<u8>, Error> {
         self.signed_asking(signer, &Unattended(None))
     }
@@ -140,9 +158,9 @@ impl<'a> ImageToSign<'a> {
             return Err(Cause::Unsupported(signer.scheme(), why).into());
         }
         self.check_signer(signer.fingerprint())?;
-        let Self { mut bytes, signature: place, claims, is_tlv_only, .. } = self;
+        let Self { mut bytes, signature: place, claims, digest, is_tlv_only, .. } = self;
         let signed = signer.sign_asking(
-            &Content::of(&bytes[..place.start], &[Digest::Sha256]),
+            &Content::of(&bytes[..place.start], &[digest]),
             &claims,
             observer,
         )?;
@@ -182,16 +200,6 @@ impl<'a> ImageToSign<'a> {
         }
         Ok(())
     }
-}
-
-/// The length that the signature file will have. It is needed before signing, because the signed
-/// bytes include the TLV's length.
-fn signature_file_bytes(scheme: Scheme, claims: &Claims<'_>) -> Result<usize, Error> {
-    let (content, mut message) = (Content::of(b"", &[Digest::Sha256]), Vec::new());
-    let signer = (scheme.name(), Fingerprint::from_bytes([0; 32]));
-    Statement::write(&mut message, signer, (Digest::Sha256, &content), claims)?;
-    let blank = vec![0; scheme.signature_bytes()];
-    Ok(Signatures::of_entries([(&message[..], &blank[..])])?.as_binary().len())
 }
 
 impl core::fmt::Debug for ImageToSign<'_> {

@@ -1,11 +1,12 @@
 //! Checks MCUboot images against the trusted keys.
 
-use petrel_core::{Digest, Policy};
+use petrel_core::{Policy, Statement};
 
 use super::ImageError::{Inconsistent, Malformed, Unsigned};
-use super::{FIRMWARE, Image, MAX_IMAGE_BYTES};
+use super::{Image, MAX_IMAGE_BYTES};
 use crate::error::{Error, at};
 use crate::files::Input;
+use crate::hook::{self, FIRMWARE};
 use crate::observer::Observer;
 use crate::signatures::Signatures;
 use crate::trust::{Accepted, TrustStore, for_input};
@@ -48,9 +49,8 @@ pub fn verify_image_bytes(
     let policy = policy.naming_on_request().purpose(FIRMWARE);
     let accepted = trust.verify_bytes(signed, signatures.clone(), policy)?;
     let counter = image.security_counter.unwrap_or(0);
-    let rule = if file.statements().any(|signed| signed.digest_algorithm() != Some(Digest::Sha256))
-    {
-        "it was signed under another digest than SHA-256, which MCUboot's hook would refuse"
+    let rule = if !file.statements().all(has_digest_of_hook) {
+        "it was signed under a digest that MCUboot's hook does not take from this key"
     } else if accepted.verified().agreed_counter() != u64::from(counter) {
         "the signed counter is not the image's security counter"
     } else if !image.is_intact() {
@@ -60,4 +60,9 @@ pub fn verify_image_bytes(
         return Ok(accepted);
     };
     Err(Inconsistent(rule).into())
+}
+
+fn has_digest_of_hook(signed: Statement<'_>) -> bool {
+    let (scheme, digest) = (signed.scheme_name().parse().ok(), signed.digest_algorithm());
+    scheme.zip(digest).is_some_and(|(scheme, digest)| hook::takes_digest(scheme, digest))
 }

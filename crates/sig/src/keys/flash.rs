@@ -5,14 +5,15 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use petrel_core::Identity;
 use petrel_core::device::{BodyLayout, KeyHeader, tree};
+use petrel_core::{Digest, Identity};
 use petrel_ed25519 as ed25519;
 use zeroize::Zeroizing;
 
 use super::{PublicKeyFile, VerifyingKey};
 use crate::error::{Cause, Error};
 use crate::formats::Malformed;
+use crate::hook;
 use crate::schemes::{Insecure, Scheme};
 
 const BYTES_PER_LINE: usize = 16;
@@ -128,7 +129,8 @@ impl FlashKey {
         &self.bytes
     }
 
-    /// C source that defines those bytes as `name`. Its macros start with `name` in upper case.
+    /// C source that defines those bytes as `name`. Its macros start with `name` in upper case, and
+    /// tell a loader what the key needs.
     ///
     /// # Errors
     /// If `name` is not an identifier.
@@ -140,6 +142,14 @@ impl FlashKey {
         let mut head = format!("\n#define {upper}_SCHEME \"{}\"\n", self.scheme);
         if let Some(offset) = self.raw_offset() {
             head += &format!("#define {upper}_RAW_OFFSET {offset}\n");
+        }
+        let needs_ed25519 = u8::from(self.scheme.is_hybrid() && !self.scheme.is_composite());
+        head += &format!("#define {upper}_VERIFIER {}\n", self.c_verifier());
+        head += &format!("#define {upper}_HYBRID {needs_ed25519}\n");
+        if let Ok(bytes) = hook::buffer_bytes(self.scheme) {
+            let takes_sha512 = u8::from(hook::takes_digest(self.scheme, Digest::Sha512));
+            head += &format!("#define {upper}_MCUBOOT_BYTES {bytes}\n");
+            head += &format!("#define {upper}_MCUBOOT_SHA512 {takes_sha512}\n");
         }
         head += &format!("\nstatic const unsigned char {name}[{}] = {{\n", self.bytes.len());
         Ok(self.source(&head, "};\n"))
@@ -157,6 +167,14 @@ impl FlashKey {
              \npub static {upper}: [u8; {length}] = [\n"
         );
         Ok(self.source(&head, "];\n"))
+    }
+
+    /// The name in `petrel.h` of this key's verifier.
+    fn c_verifier(&self) -> String {
+        let set = self.scheme.name().trim_end_matches("+ed25519").replace('-', "_");
+        let gate = if self.scheme.level().is_none() { "insecure_" } else { "" };
+        let form = if self.header.layout() == BodyLayout::Bfp { "_precomputed" } else { "" };
+        format!("petrel_{gate}{set}{form}")
     }
 
     /// Where the raw public key starts, if these bytes end with it.

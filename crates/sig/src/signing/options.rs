@@ -21,7 +21,7 @@ pub struct SignOptions<'a> {
     purpose: Option<&'a str>,
     counter: Option<u64>,
     comment: &'a str,
-    pub(super) digest: Option<Digest>,
+    pub(crate) digest: Option<Digest>,
     pub(super) is_binary: bool,
     selection: Option<&'a Selection>,
     pub(crate) trust: Option<&'a TrustStore>,

@@ -170,6 +170,24 @@ fn a_bfp_body_verifies_in_place_and_its_source_says_that_it_is_secret() {
             && flash.to_rust("petrel_key").unwrap().contains("SECRET")
     );
     assert!(!flash.to_c("petrel_key").unwrap().contains("RAW_OFFSET"));
+    let verifier = "#define KEY_VERIFIER petrel_insecure_wave_64_precomputed\n";
+    assert!(flash.to_c("key").unwrap().contains(verifier));
+}
+
+#[test]
+fn c_source_names_a_verifier_that_the_c_library_declares() {
+    let declared = std::fs::read_to_string("../../bindings/c/include/petrel.h").unwrap();
+    for (scheme, verifier, is_hybrid) in [
+        (HYBRID, "petrel_solmae_512", 1),
+        ("solmae-1024", "petrel_solmae_1024", 0),
+        ("mldsa65-ed25519-sha512", "petrel_mldsa65_ed25519_sha512", 0),
+        ("xmss-sha2-10-256", "petrel_xmss_sha2_10_256", 0),
+        ("k2sn-h10", "petrel_insecure_k2sn_h10", 0),
+    ] {
+        let macros = format!("#define KEY_VERIFIER {verifier}\n#define KEY_HYBRID {is_hybrid}\n");
+        assert!(flash(&frozen(scheme)).to_c("key").unwrap().contains(&macros), "{scheme}");
+        assert!(declared.contains(&format!("petrel_verifier {verifier};")), "{scheme}");
+    }
 }
 
 #[test]

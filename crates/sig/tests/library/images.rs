@@ -96,9 +96,12 @@ fn signing_again_replaces_the_signature_and_keeps_the_size_and_the_trailer() {
 
     // Of the padding, 3,120 bytes belong to the trailer.
     let room = "c".repeat(original.len() - end - 3120 + 1);
-    assert!(sign(SCHEME, &original, SignOptions::new().comment(&room[1..])).is_ok());
-    let full = sign(SCHEME, &original, SignOptions::new().comment(&room));
-    assert_cause!(full, Cause::Image(ImageError::NoRoom));
+    let laid_out = |comment| {
+        let options = SignOptions::new().comment(comment);
+        ImageToSign::parse(&original[..], Scheme::default(), &options, false)
+    };
+    assert!(laid_out(&room[1..]).is_ok());
+    assert_cause!(laid_out(&room), Cause::Image(ImageError::NoRoom));
 }
 
 #[test]
@@ -116,6 +119,36 @@ fn only_schemes_of_a_fixed_length_sign() {
     let other =
         ImageToSign::parse(&image[..], Scheme::default(), &SignOptions::new(), false).unwrap();
     assert!(other.into_signed_bytes(&key("solmae-512").into()).is_err());
+}
+
+#[test]
+fn the_digest_is_sha256_unless_a_key_of_level_3_or_5_asks_for_sha512() {
+    let image = stored("unsigned");
+    for (scheme, has_sha512) in [(SCHEME, false), ("ml-dsa-44", false), ("ml-dsa-65", true)] {
+        let digest_of = |options| {
+            let signed = sign(scheme, &image, options).map_err(|error| error.kind())?;
+            let accepted = verify_image_bytes(&trust(scheme), &signed, Policy::new()).unwrap();
+            Ok(accepted.verified().statements().next().unwrap().digest_algorithm().unwrap())
+        };
+        assert_eq!(digest_of(SignOptions::new()), Ok(Digest::Sha256));
+        assert_eq!(digest_of(SignOptions::new().digest(Digest::Blake3)), Err(ErrorKind::Argument));
+        let expected = if has_sha512 { Ok(Digest::Sha512) } else { Err(ErrorKind::Argument) };
+        assert_eq!(digest_of(SignOptions::new().digest(Digest::Sha512)), expected);
+    }
+}
+
+#[test]
+fn a_signature_must_fit_the_hook_s_buffer() {
+    let (image, comment) = (stored("unsigned"), "c".repeat(127));
+    assert!(sign(SCHEME, &image, SignOptions::new().comment(&comment)).is_ok());
+    let longer = SignOptions::new().comment(&comment).name("n");
+    let refused = sign(SCHEME, &image, longer);
+    assert_cause!(refused, Cause::Image(ImageError::LongSignature { length: 1025, most: 1024 }));
+
+    let signer = Signer::from(key(SCHEME));
+    let to_sign = ImageToSign::parse(image, signer.scheme(), &longer, false).unwrap();
+    let signed = to_sign.for_buffer_of(1025).into_signed_bytes(&signer).unwrap();
+    verify_image_bytes(&trust(SCHEME), &signed, Policy::new()).unwrap();
 }
 
 #[test]
@@ -142,6 +175,8 @@ fn each_refusal_has_its_reason() {
         (b"\x7fELF".into(), "ELF"),
         (vec![0x96, 0xf3, 0xb8, 0x3d], "big-endian"),
         (vec![], "without MCUboot's header"),
+        (with(16, 0x10), "not bootable"),
+        (image_with(&[], &[counter]), "unsigned TLV 0x50,"),
         (with(8, 31), "header size"),
         (with(10, 16), "disagree"),
         (with(15, 0xff), "shorter"),

@@ -4,16 +4,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use petrel_sig::LockedKey;
 use petrel_sig::files::{Input, OutputKind, Plan};
 use petrel_sig::frontend::ImageToSign;
 use petrel_sig::frontend::text::shown;
+use petrel_sig::{Digest, LockedKey};
 
 use crate::failure::Outcome;
 use crate::frontend::Frontend;
 use crate::options::{Global, ProjectOption, named, overwrite};
 use crate::passphrase::Existing;
-use crate::values::input;
+use crate::values::{digest, input};
 
 #[derive(Args)]
 #[command(after_help = "The purpose is firmware, and the counter is the image's security counter.
@@ -40,6 +40,12 @@ pub(crate) struct Arguments {
     /// A line of text to sign with it
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     comment: String,
+    /// sha256, which is the default; or sha512, for a key of level 3 or 5 if no loader is from Petrel 0.1.0
+    #[arg(long, value_parser = digest(), hide_possible_values = true)]
+    digest: Option<Digest>,
+    /// The loader's PETREL_MCUBOOT_SIGNATURE_BYTES, if you have set it
+    #[arg(long, value_name = "N")]
+    signature_bytes: Option<usize>,
     #[command(flatten)]
     project: ProjectOption,
     /// Drop another key's signature from the image
@@ -60,12 +66,15 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
         tlv_only,
         name,
         comment,
+        digest,
+        signature_bytes,
         project,
         replace,
         force,
         passphrase,
     } = arguments;
     let options = named(name.as_deref()).comment(comment);
+    let options = digest.map_or(options, |digest| options.digest(digest));
     let kind = if *tlv_only { OutputKind::Signature } else { OutputKind::Image };
     let mut plan =
         Plan::reading([key, image].into_iter().chain(passphrase.file()).chain(&project.trust))?;
@@ -76,7 +85,10 @@ pub(super) fn run(global: &Global, arguments: &Arguments) -> Outcome {
     let options = project.apply(options);
     let frontend = &Frontend::with_passphrase(global, passphrase);
     let locked = LockedKey::open(key, frontend)?;
-    let to_sign = ImageToSign::open(image, locked.scheme(), &options, *tlv_only, frontend)?;
+    let mut to_sign = ImageToSign::open(image, locked.scheme(), &options, *tlv_only, frontend)?;
+    if let Some(bytes) = *signature_bytes {
+        to_sign = to_sign.for_buffer_of(bytes);
+    }
     to_sign.check_output(&output)?;
     to_sign.check_signer(locked.fingerprint())?;
     let signer = locked.unlock(global.insecure(), frontend)?.signer(frontend)?;
