@@ -94,7 +94,6 @@ enum {
 
 // The parts of a signature file that the hook reads itself. See docs/spec/formats.md.
 enum {
-  BODY_LENGTH_AT = 9,
   BODY_AT = 13,
   CHECKSUM_BYTES = 8,
   // An entry is a statement after a length of 2 bytes, and a signature after one of 4.
@@ -195,13 +194,13 @@ static bool find_signature(struct slot_image *image) {
          walk_area(image, PLAIN_MAGIC, &offset) && image->has_hash;
 }
 
-// Notes the digest that the signature file names. Fails unless the file fills its TLV and has one
-// statement, since the library would pass over spare bytes and other signers.
+// Notes the digest that the signature file names. Fails unless its first entry leaves room in the
+// TLV for just the checksum, since the library would pass over spare bytes and other signers.
 static bool find_digest(struct slot_image *image, const uint8_t *file) {
   if (image->signature_bytes <= SCHEME_LENGTH_AT) return false;
-  uint32_t body_bytes = image->signature_bytes - BODY_AT - CHECKSUM_BYTES;
-  uint32_t entry_bytes = body_bytes - ENTRY_LENGTHS_BYTES, statement_bytes = load16(file + BODY_AT);
-  if (load32(file + BODY_LENGTH_AT) != body_bytes || statement_bytes > entry_bytes) return false;
+  uint32_t entry_bytes = image->signature_bytes - BODY_AT - ENTRY_LENGTHS_BYTES - CHECKSUM_BYTES;
+  uint32_t statement_bytes = load16(file + BODY_AT);
+  if (statement_bytes > entry_bytes) return false;
   if (load32(file + STATEMENT_AT + statement_bytes) != entry_bytes - statement_bytes) return false;
   uint32_t algorithm_at = SCHEME_LENGTH_AT + 1 + file[SCHEME_LENGTH_AT] + FINGERPRINT_BYTES;
   if (algorithm_at >= STATEMENT_AT + statement_bytes) return false;

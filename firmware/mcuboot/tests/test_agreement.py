@@ -15,6 +15,8 @@ SIGNATURE, SHA256 = 0x50A0, 0x10
 COUNTER = (0x50, struct.pack("<I", 7))
 # A signature file is a header of 13 bytes that ends with the body's length, the body, and a checksum.
 FILE_HEADER_BYTES, CHECKSUM_BYTES = 13, 8
+# This has room for two statements, so that it is not their length that is refused.
+BUFFER_BYTES = 4096
 
 
 def area(magic: int, tlvs: Iterable[Tlv]) -> bytes:
@@ -91,6 +93,9 @@ def table() -> Iterator[tuple[str, bytes, int]]:
 
     yield "a spare byte", image(edit=lambda file: file + b"\0"), MALFORMED
     yield "a short file", image(edit=lambda file: file[:40]), MALFORMED
+    # A hook that followed this statement's length would read just past its buffer.
+    cut = struct.pack("<H", BUFFER_BYTES - FILE_HEADER_BYTES - 2)
+    yield "only a length", image(edit=lambda file: file[:FILE_HEADER_BYTES] + cut), MALFORMED
     for name, entries, code in [
         ("one statement", lambda entry: entry, VALID),
         ("two statements", lambda entry: entry * 2, MALFORMED),
@@ -122,8 +127,7 @@ def judge(hook: Hook, trust: str, rows: Iterable[tuple[str, bytes, int]]) -> Non
 
 
 def test_a_valid_signature_does_not_save_an_image_that_breaks_a_rule(keys: Path) -> None:
-    # The buffer has room for two statements, so that it is not their length that is refused.
-    hook = built(Path.cwd(), keys, "PETREL_MCUBOOT_SIGNATURE_BYTES=4096")
+    hook = built(Path.cwd(), keys, f"PETREL_MCUBOOT_SIGNATURE_BYTES={BUFFER_BYTES}")
     judge(hook, "-p a.pub -p spare.pub", table())
 
 

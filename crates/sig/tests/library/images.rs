@@ -83,6 +83,14 @@ fn a_frozen_image_verifies_and_no_byte_of_it_can_change() {
 }
 
 #[test]
+fn frozen_images_of_level_5_verify_under_either_digest() {
+    // Release 0.1.0 signed the first.
+    for name in ["level-5-sha256", "level-5-sha512"] {
+        verify_image_bytes(&trust("ml-dsa-87"), &stored(name), Policy::new()).unwrap();
+    }
+}
+
+#[test]
 fn signing_again_replaces_the_signature_and_keeps_the_size_and_the_trailer() {
     let original = stored("padded");
     let mut image = original.clone();
