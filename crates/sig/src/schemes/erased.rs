@@ -22,7 +22,6 @@ pub(crate) struct Operations {
     pub(crate) public_key_bytes: usize,
     pub(crate) signature_bytes: usize,
     /// Whether a signature may be shorter than `signature_bytes`.
-    #[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only a signer asks"))]
     pub(crate) has_varying_length: bool,
     /// How many signatures a key can make, if the scheme is stateful.
     pub(crate) capacity: Option<u32>,
