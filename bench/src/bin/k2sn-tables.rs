@@ -1,5 +1,9 @@
 //! `k2sn-tables`: our version of the K2SN-MSS paper's Tables 7 and 8 and of its comparison with
 //! XMSS, as Markdown. The paper's figures are from a 3.4 GHz Core i7-6700.
+//!
+//! Table 8 gives a KSN public key 4,608 bytes, which is 64 nodes. The authors' code has 262, as we
+//! do. Our one-time rows sign a digest, and include expanding the seeds. Our W-OTS+ public key is
+//! its 131 chain ends, where the paper's sizes are those of 67 chains.
 
 use petrel_base::cpu::Backend;
 use petrel_base::random::Coins;

@@ -1,6 +1,7 @@
 //! Prints the results of the Wavelet paper and of the BFP paper beside ours, as Markdown.
 //!
-//! `wave-tables [times] [lengths] [false-accepts]` prints the parts named, or all.
+//! `wave-tables [times] [lengths] [false-accepts]` prints the parts named, or all. With
+//! `PETREL_BACKEND=portable`, it compares against the paper's figures without AVX.
 
 use std::process::ExitCode;
 

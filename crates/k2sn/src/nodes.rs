@@ -1,5 +1,7 @@
 //! The hashes under one public seed: keys of one-time signatures, the L-tree and the main tree. See
 //! "Trees" in docs/schemes/k2sn.md.
+//!
+//! Most of verification and key generation goes to ChaCha20: an L-tree consumes 351 kB of it.
 
 use petrel_base::chacha_lanes::{BLOCK_BYTES, Streams, public_streams};
 use petrel_base::cpu::Backend;

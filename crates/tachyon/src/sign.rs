@@ -3,6 +3,10 @@
 //! Three things steer branches or addresses, each independent of the secret vectors: whether an
 //! attempt is accepted or given up early, which fields of the mask's stream are skipped, and each
 //! attempt's challenge.
+//!
+//! A sum of k secret bits is at most k, so every value within ±B stays equally likely. The mean
+//! number of attempts is ((2ξ − 1) / (2B + 1))^(μN). A mask with a value above B fails under any
+//! challenge, and is dropped before it is hashed.
 
 use petrel_base::chacha_lanes::{BLOCK_BYTES, Streams, secret_streams};
 use petrel_base::cpu::Backend;

@@ -19,6 +19,8 @@ const PIECE: usize = 64;
 /// key with `VerifyingKey::from_bytes` before storing it. Under such a key, the verdict is that of
 /// `VerifyingKey::verify`.
 ///
+/// Each read is of under 256 bytes. The largest buffers take 4N bytes and 1 KiB of stack.
+///
 /// # Errors
 /// [`Error::InvalidSignature`]; [`Error::InvalidPublicKey`] if an entry in use is malformed, zero,
 /// or the same as the one before, as in blank flash; or the error of `key`.

@@ -22,7 +22,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Without the default feature `std` the crate only verifies, and needs no heap.
+//! Without the default feature `std` the crate only verifies, and needs no heap. It then
+//! holds the 2n + 3 chain values on the stack: 2,144 bytes for the SHA-256 sets.
 #![no_std]
 
 #[cfg(feature = "std")]

@@ -2,6 +2,7 @@
 //!
 //! Every cost, count and probability here is a base-2 logarithm, and every variable is real. An
 //! attack enlarges an information set of k positions by l more, to K, and solves l checks on them.
+//! Binomials come from the entropy function, and an iteration's polynomial cost is left out.
 
 use libm::{exp2, log2};
 

@@ -1,6 +1,6 @@
 //! Estimates for Petrel's lattice sets and for Wave, from the parameters in the scheme crates.
 //!
-//! docs/schemes/estimates.md gives the method and its limits.
+//! docs/schemes/estimates.md gives the results and their limits, and each module its attack.
 //! `cargo run --release -p petrel-estimator` prints the tables.
 //!
 //! ```

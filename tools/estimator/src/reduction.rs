@@ -1,4 +1,7 @@
 //! What BKZ costs, and the basis that it leaves.
+//!
+//! The measure is core-SVP, as in the Dilithium specification. Bits use the unrounded exponents
+//! and are rounded down, so they can differ by one from figures that are made with 0.292.
 
 use std::f64::consts::{E, PI};
 

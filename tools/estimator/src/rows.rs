@@ -1,4 +1,10 @@
-//! Each parameter set, as lattice problems. A new set is one line in [`rows`].
+//! Each parameter set, as lattice problems. A new set is one line in [`rows`]; then paste the new
+//! table into docs/schemes/estimates.md.
+//!
+//! TACHYON's forgery has N equations, μN unknowns and the bound ξ, or 2ξ for a second signature on
+//! a signed message. Its key recovery finds one secret vector, with (μ − 1)N unknowns and N
+//! samples. Its challenge has log2(t^k / k!) bits. SOLMAE's forgery takes the norm bound that the
+//! verifier enforces.
 
 use petrel_k2sn::measure as ksn;
 use petrel_solmae::{Solmae512, Solmae1024};

@@ -1,4 +1,8 @@
 //! Forgery, as a short integer solution in the infinity norm.
+//!
+//! A sieve is repeated until one of its vectors fits the bound. A short vector is spread only over
+//! the coordinates where it can be non-zero, as under the default basis of the Dilithium team's
+//! scripts.
 
 use std::f64::consts::SQRT_2;
 

@@ -1,4 +1,7 @@
 //! Wave's parameter sets, and their table. The two forms of a set share a row.
+//!
+//! Our forgery and our Dumer by expectation, rounded down, are Loyer's figures for the 2023 sets.
+//! Dumer by pairs is within half a bit of each level that the designers claimed in 2019.
 
 use petrel_wave::insecure::{Wave64, Wave80, Wave96};
 use petrel_wave::{Wave128, WaveL1, WaveL3, WaveL5};

@@ -3,6 +3,14 @@
 //! A candidate pair meets a series of tests, and each test's verdict on the whole pair is public.
 //! The pair that is kept passed them all, so its verdicts say nothing. A pair that fails is never
 //! repaired, and the next has fresh coins, so the failures say nothing about the key either.
+//!
+//! The tests come in this order:
+//!
+//! 1. f(1) or g(1) is odd, and all coefficients fit their fields.
+//! 2. The pair has the quality α.
+//! 3. f is invertible mod q.
+//! 4. The resultants of f and g are coprime.
+//! 5. F fits, and the basis passes the checks of loading.
 
 mod modular;
 mod ntru;

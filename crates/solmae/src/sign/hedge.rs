@@ -3,7 +3,8 @@
 //!
 //! The salt derives from the secret key, fresh entropy and the attempt's number. The coins derive
 //! from those and from the stream that gave c. So if the random source is stuck, two messages share
-//! a salt but never their coins, and one message gets the same signature again.
+//! a salt but never their coins, and one message gets the same signature again. The derivation
+//! is no format, and may change.
 
 use petrel_base::random::Coins;
 use petrel_base::secret::published;
