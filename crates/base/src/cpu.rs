@@ -1,4 +1,16 @@
 //! The back ends, and the choice among them. The macro `kernels!` acts on that choice.
+//!
+//! An operation picks its back end once, and passes it down to each kernel. Only that detection
+//! can make the token inside a variant, and every use of a CPU feature rests on such a token.
+//! Other crates, such as `keccak`, `sha2` and libcrux, choose their code for themselves.
+//!
+//! To add a back end:
+//!
+//! 1. Give `Backend` a variant with a token, a name and a detection, and give `kernels!` a label
+//!    for it. Every crate still builds, and runs its portable code.
+//! 2. List it in the kernels that gain from it. SOLMAE and Wave write their loops once, so each
+//!    needs only a vector type.
+//! 3. Add its target to `.ci/cross`.
 
 /// The kernels that an operation runs on. All give the same bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
