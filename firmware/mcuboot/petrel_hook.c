@@ -259,7 +259,7 @@ static bool is_signed_by_a_key(struct slot_image *image, const uint8_t *signatur
 #endif
   uint64_t counter;
   petrel_status status =
-      petrel_device_check(&loader, &policy, signature, image->signature_bytes, image, &counter);
+      petrel_device_check_one(&loader, &policy, signature, image->signature_bytes, image, &counter);
   return status == PETREL_OK && counter == image->counter;
 }
 
