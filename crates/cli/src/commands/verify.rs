@@ -155,8 +155,12 @@ struct Passed {
 impl Passed {
     fn emit(self, file: &Input) -> Outcome<Approval> {
         if let Some(copy) = self.copy {
-            let mut copy = io::BufReader::with_capacity(128 << 10, copy);
             let mut stdout = io::stdout().lock();
+            // The kernel hands the pages on without copying them. `io::copy` will not ask it to,
+            // since it cannot know that nobody changes this file. It takes whatever is left.
+            #[cfg(target_os = "linux")]
+            while matches!(nix::sys::sendfile::sendfile(&stdout, &copy, None, 1 << 30), Ok(1..)) {}
+            let mut copy = io::BufReader::with_capacity(128 << 10, copy);
             let copied = io::copy(&mut copy, &mut stdout).and_then(|_| stdout.flush());
             copied.map_err(|error| cannot_pass_on(file, &error))?;
         }
