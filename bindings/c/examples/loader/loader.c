@@ -21,7 +21,7 @@
 #define SHORTEST_IMAGE 8
 
 static const petrel_device_key keys[] = {
-#ifdef NEXT_KEY_VERIFIER
+#if __has_include("next.h")
     {.verifier = &NEXT_KEY_VERIFIER, .bytes = next_key, .bytes_len = sizeof next_key},
 #endif
     {.verifier = &CURRENT_KEY_VERIFIER, .bytes = current_key, .bytes_len = sizeof current_key},

@@ -39,8 +39,15 @@ pub fn check<'f>(
     file: SignatureFile<'f>,
     hash: impl FnOnce(u64) -> Result<Content, ImageRefusal>,
 ) -> Result<Verified<'f>, ImageRefusal> {
-    let mut tally = Tally::begin(policy, file, keys).map_err(ImageRefusal::Policy)?;
+    let mut tally = Tally::begin(&for_slot(policy), file, keys).map_err(ImageRefusal::Policy)?;
     check_content(&mut tally, file, keys, hash)
+}
+
+/// A slot has no name. So any signed name passes, unless `policy` asks for a name or for the
+/// content's own.
+#[inline(always)]
+fn for_slot<'a>(policy: &Policy<'a>) -> Policy<'a> {
+    policy.naming_on_request().for_name(b"")
 }
 
 // Not inlined, so that the digests are not on the stack while the signatures are verified.
@@ -70,7 +77,7 @@ pub fn check_one(
     if policy.threshold.get() > 1 {
         return Err(ImageRefusal::Policy(Rejection::beyond_counting(policy.threshold)));
     }
-    let mut verdicts = Verdicts::judge(policy, file, keys);
+    let mut verdicts = Verdicts::judge(&for_slot(policy), file, keys);
     let counter = match verdicts.greatest(file, Field::Length) {
         Some(length) => counter_of_content(&mut verdicts, file, || hash(length))?,
         None => None,

@@ -147,6 +147,7 @@ impl<'a> Policy<'a> {
 
     /// This policy for content whose own name is `own_name`.
     #[doc(hidden)]
+    #[inline]
     pub fn for_name(self, own_name: &'a [u8]) -> Self {
         if self.needs_own_name() { self.name(own_name) } else { self }
     }

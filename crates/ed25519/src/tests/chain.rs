@@ -87,6 +87,8 @@ fn the_chain_accepts_the_right_point_and_no_other_whether_or_not_the_scalar_halv
         };
         assert!(accepts(right), "{k:?}");
         assert!(!accepts(right + ED25519_BASEPOINT_POINT), "{k:?}");
+        // With S = 0 this makes the paired chain's two sums equal, where they must be opposite.
+        assert!(right == -right || !accepts(-right), "{k:?}");
         // An even denominator would let the point of order 2 pass.
         for torsion in [4, 1 + index % 7] {
             assert!(!accepts(right + EIGHT_TORSION[torsion]), "{k:?}");

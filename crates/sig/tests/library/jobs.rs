@@ -206,6 +206,24 @@ fn each_device_set_boots_what_its_scheme_signed_and_nothing_else() {
 }
 
 #[test]
+fn a_slot_has_no_name_of_its_own() {
+    let signer = signer("solmae-512");
+    let flashed = FlashKey::from_public(signer.public_key(), Insecure::Refuse).unwrap();
+    let keys = [StoredKey::new(&device::SOLMAE_512, flashed.as_bytes()).unwrap()];
+    for (name, own_verdict) in [("", Ok(0)), ("app.bin", Err(ErrorKind::WrongName))] {
+        let options = SignOptions::new().name(name).binary(true);
+        let slot = signer.sign_bytes(b"image", &options).unwrap().to_bytes();
+        let file = SignatureFile::parse_prefix(&slot).unwrap();
+        let hash = |_| Ok(Content::of(b"image", Digest::ALL));
+        for (policy, verdict) in [(Policy::new(), Ok(0)), (Policy::new().own_name(), own_verdict)] {
+            let general = device::check(&keys, &policy, file, hash).map(|it| it.agreed_counter());
+            assert_eq!(device::check_one(&keys, &policy, file, hash), general);
+            assert_eq!(general.map_err(|refusal| refusal.kind()), verdict);
+        }
+    }
+}
+
+#[test]
 fn a_context_is_no_way_around_a_hybrids_ed25519_half() {
     let hybrid = signer("ml-dsa-44+ed25519");
     let raw = hybrid.stateless().unwrap().to_raw();
