@@ -168,15 +168,17 @@ impl Existing {
         self.passphrase_file.as_ref()
     }
 
-    /// The answer to a `question` from the program of a linked `key`. Only the terminal is asked
-    /// twice about one request, since a token counts each wrong PIN.
+    /// The answer to a `question` from the program of a linked `key`. After a wrong answer only the
+    /// terminal is asked, since a token counts each wrong PIN.
     pub(crate) fn answer(&self, key: &Path, question: &str, earlier: u32) -> Outcome<Bytes> {
         // The file may be a pipe, which can be read only once.
         let stored = self.stored_answer.get_or_init(|| stored(self.file(), VARIABLE)).clone()?;
         let program = Askpass::named_by(&[PROGRAM_VARIABLE]);
         if earlier > 0 && (stored.is_some() || program.is_some() || terminal::is_under_git()) {
-            let cause = format_args!("{question} after it was answered");
-            return Err(Failure::at(Code::KeyUnusable, key, cause, "check the PIN or passphrase"));
+            let cause = format_args!("{question} after it was answered wrongly");
+            let next_step =
+                "check the PIN or passphrase, and type it at the prompt of `petrel sign`";
+            return Err(Failure::at(Code::KeyUnusable, key, cause, next_step));
         }
         let answer =
             stored.map_or_else(|| asked(key, question, program.as_ref(), NO_SOURCE), Ok)?;

@@ -32,8 +32,8 @@ pub trait Observer: Sync {
     }
 
     /// The answer to a `question` from the program of the linked `key`, as for a PIN, after
-    /// `earlier` questions about the same request. The question is safe to show. By default this is
-    /// the [`passphrase`](Self::passphrase).
+    /// `earlier` wrong answers. A token's last try counts as following one. The question is safe to
+    /// show. By default this is the [`passphrase`](Self::passphrase).
     ///
     /// # Errors
     /// Whatever kept the observer from getting one.

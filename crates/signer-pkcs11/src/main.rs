@@ -42,9 +42,13 @@ fn main() -> ExitCode {
 
 fn generate(algorithm: &str, uri: &str) -> Outcome<()> {
     generate::key_pair(algorithm, &Uri::parse(uri)?, &mut |question| {
-        let typed = |_| rpassword::prompt_password(format!("{question}: "));
-        let pin = env::var("PETREL_PASSPHRASE").or_else(typed);
-        Ok(pin.map_err(|_| "no PIN was typed, and PETREL_PASSPHRASE is not set")?.into())
+        let stored = env::var("PETREL_PASSPHRASE").ok().filter(|_| !question.is_last_try);
+        let pin = match stored {
+            Some(pin) => pin.lines().next().unwrap_or_default().into(),
+            None => rpassword::prompt_password(format!("{}: ", question.text))
+                .map_err(|_| format!("the {} was not typed", question.text))?,
+        };
+        Ok(pin.into())
     })?;
     eprintln!("Made an {algorithm} key that cannot be extracted");
     Ok(())

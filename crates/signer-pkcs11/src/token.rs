@@ -6,7 +6,7 @@ use cryptoki::object::{Attribute, ObjectClass, ObjectHandle};
 use cryptoki::session::{Session, UserType};
 use cryptoki::slot::Slot;
 use cryptoki::types::AuthPin;
-use petrel_signer_protocol::{Ask, Outcome};
+use petrel_signer_protocol::{Ask, Outcome, Question};
 
 use crate::uri::Uri;
 
@@ -98,8 +98,10 @@ impl Token {
         let mut pin = None;
         // A token with a PIN pad is given no PIN.
         if !info.protected_authentication_path() {
-            let warning = if info.user_pin_final_try() { " (the last try)" } else { "" };
-            let answer = ask(&format!("PIN of the token {}{warning}", info.label()))?;
+            let is_last_try = info.user_pin_final_try();
+            let warning = if is_last_try { " (the last try)" } else { "" };
+            let text = &format!("PIN of the token {}{warning}", info.label().escape_debug());
+            let answer = ask(Question { text, is_last_try })?;
             if answer.is_empty() {
                 return Err("the PIN is empty".into());
             }

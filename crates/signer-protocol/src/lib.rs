@@ -15,7 +15,16 @@ const MAX_LINE_BYTES: u64 = 32 << 20;
 pub type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// Puts a question to the user, and returns the answer.
-pub type Ask<'a> = &'a mut dyn FnMut(&str) -> Outcome<Zeroizing<String>>;
+pub type Ask<'a> = &'a mut dyn FnMut(Question<'_>) -> Outcome<Zeroizing<String>>;
+
+/// A question for the user, as for a PIN.
+#[derive(Clone, Copy, Debug)]
+pub struct Question<'a> {
+    /// What to show.
+    pub text: &'a str,
+    /// Whether a wrong answer locks the key, so that no stored answer may be tried.
+    pub is_last_try: bool,
+}
 
 /// A key that a signer has found.
 pub trait Key {
@@ -47,7 +56,7 @@ fn converse<K: Key>(
 ) -> Outcome<()> {
     let mut key = None;
     while let Some(request) = petrel.read()? {
-        let ask = &mut |question: &str| petrel.ask(question);
+        let ask = &mut |question: Question<'_>| petrel.ask(question);
         let reply = match &mut key {
             Some(key) => reply(key, &request, ask),
             None => open(ask).and_then(|opened| reply(key.insert(opened), &request, ask)),
@@ -94,8 +103,8 @@ impl<R: BufRead, W: Write> Petrel<R, W> {
         writeln!(self.1, "{reply}").and_then(|()| self.1.flush())
     }
 
-    fn ask(&mut self, question: &str) -> Outcome<Zeroizing<String>> {
-        self.write(&json!({ "ask": question }))?;
+    fn ask(&mut self, question: Question<'_>) -> Outcome<Zeroizing<String>> {
+        self.write(&json!({ "ask": question.text, "last": question.is_last_try }))?;
         match self.read()?.and_then(|mut line| line.remove("answer")) {
             Some(Value::String(answer)) => Ok(answer.into()),
             _ => Err("the question got no answer".into()),
@@ -122,7 +131,8 @@ mod tests {
 
     fn replies(algorithm: &'static str, input: &str) -> Outcome<String> {
         let mut output = Vec::new();
-        converse(Petrel(input.as_bytes(), &mut output), |ask| match ask("PIN")?.as_str() {
+        let question = Question { text: "PIN", is_last_try: true };
+        converse(Petrel(input.as_bytes(), &mut output), |ask| match ask(question)?.as_str() {
             "1234" => Ok(Echo(algorithm)),
             _ => Err("wrong".into()),
         })?;
@@ -138,7 +148,7 @@ mod tests {
 {"op":"sign"}
 {"op":"later"}
 "#;
-        let expected = r#"{"ask":"PIN"}
+        let expected = r#"{"ask":"PIN","last":true}
 {"algorithm":"ml-dsa-44","key":"a2V5"}
 {"signature":"YWI="}
 {"error":"the request is not in Base64"}

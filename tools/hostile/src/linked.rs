@@ -35,7 +35,7 @@ pub(crate) fn cases() -> Vec<Case> {
             true
         }),
         Case::new(replies.map(Vec::from), |input| match Reply::parse(input) {
-            Ok(Reply::Key(text, _) | Reply::Ask(text) | Reply::Error(text)) => {
+            Ok(Reply::Key(text, _) | Reply::Ask(text, _) | Reply::Error(text)) => {
                 assert!(!text.contains(is_misleading) && !text.contains('\n') && text.len() < 5000);
                 true
             }

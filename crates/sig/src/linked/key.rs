@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
-use petrel_core::{FileKind, Sealed};
+use petrel_core::{FileKind, RESERVED_PREFIX, Sealed};
 use zeroize::Zeroizing;
 
 use super::file::check_shape;
@@ -31,8 +31,8 @@ struct Holders {
     ed25519: Option<Program>,
 }
 
-/// Asks the signers of one or two `links`, each `NAME:LOCATOR`, for their public keys, and writes
-/// the linked `key` and its `public` key. Two links need a `scheme`.
+/// Asks the signers of one or two `links`, each `NAME:LOCATOR`, for their public keys and a trial
+/// signature, and writes the linked `key` and its `public` key. Two links need a `scheme`.
 ///
 /// # Errors
 /// If the links do not make a key of that scheme, a signer fails, or writing does.
@@ -51,6 +51,11 @@ pub fn link_key(
     }
     let holders = Holders::start(&links, User { path: key.path(), observer, standing: None })?;
     let file = LinkedFile { public: holders.public_key(scheme)?, links };
+    // A token can report a public key that is not that of the key which signs. The prefix alone is
+    // neither a statement nor a raw message.
+    let linked =
+        LinkedKey::of(holders, VerifyingKey::of_permitted(&file.public)?, key.path(), observer);
+    linked.sign(&RESERVED_PREFIX, b"", observer)?;
     let texts = (armour::encode_as(FileKind::LinkedKey, &file.to_binary()), file.public.to_text());
     key.write_pair(texts.0.as_bytes(), (public, texts.1.as_bytes()), observer)?;
     Ok(file.public)
@@ -122,7 +127,11 @@ impl LinkedKey {
         if !holders.public_key(Some(public.scheme())).is_ok_and(|held| held == file.public) {
             return Err(holders.blame(SignerFault::OtherKey).at(path));
         }
-        Ok(Self { holders, public, path: path.into(), standing: observer.standing_passphrase() })
+        Ok(Self::of(holders, public, path, observer))
+    }
+
+    fn of(holders: Holders, public: VerifyingKey, path: &Path, observer: &dyn Observer) -> Self {
+        Self { holders, public, path: path.into(), standing: observer.standing_passphrase() }
     }
 
     /// A signature on `message` that verifies. A `context` comes only with a raw message.

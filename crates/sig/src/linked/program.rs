@@ -104,19 +104,22 @@ impl Program {
         let process = state.as_ref().map_err(|fault| self.failure(fault.clone()))?;
         let (mut line, mut questions) = (Line::new(format!("{request}\n").into()), 0);
         let fault = loop {
-            let question = match process.exchange(line) {
+            let (question, is_last_try) = match process.exchange(line) {
                 Ok(Reply::Error(why)) if questions == 0 => {
                     return Err(self.failure(SignerFault::Refused(why)));
                 }
                 Ok(Reply::Error(why)) => break SignerFault::Refused(why),
-                Ok(Reply::Ask(_)) if questions == MAX_QUESTIONS => {
+                Ok(Reply::Ask(..)) if questions == MAX_QUESTIONS => {
                     break SignerFault::Protocol("it asks too many questions");
                 }
-                Ok(Reply::Ask(question)) => format!("{} asks \"{question}\"", self.name),
+                Ok(Reply::Ask(question, is_last_try)) => {
+                    (format!("{} asks \"{question}\"", self.name), is_last_try)
+                }
                 Ok(reply) => return Ok(reply),
                 Err(fault) => break fault,
             };
-            line = match user.answer(&question, questions) {
+            // A last try follows a wrong answer, which may well have been the stored one.
+            line = match user.answer(&question, questions.max(is_last_try.into())) {
                 Ok(line) => line,
                 Err(error) => {
                     *state = Err(SignerFault::Unanswered);
@@ -131,7 +134,7 @@ impl Program {
 }
 
 impl User<'_> {
-    /// The line that answers `question`, after this many `earlier` ones about the same request.
+    /// The line that answers `question`, after this many `earlier` answers that were wrong.
     fn answer(&self, question: &str, earlier: u32) -> Result<Line, Error> {
         let given = self.observer.answer(self.path, question, earlier);
         let given = given.map_err(|own| Error::new(ErrorKind::PassphraseRequired, own))?;

@@ -17,8 +17,8 @@ pub enum Reply {
     Key(String, Vec<u8>),
     /// A raw signature.
     Signature(Vec<u8>),
-    /// A question for the user.
-    Ask(String),
+    /// A question for the user, and whether a wrong answer locks the key.
+    Ask(String, bool),
     /// A refusal, with its reason.
     Error(String),
 }
@@ -48,7 +48,7 @@ impl Reply {
         if let Some(reason) = text("error")? {
             Ok(Self::Error(untrusted(reason)))
         } else if let Some(question) = text("ask")? {
-            Ok(Self::Ask(untrusted(question)))
+            Ok(Self::Ask(untrusted(question), fields.get("last") == Some(&Value::Bool(true))))
         } else if let Some(signature) = text("signature")? {
             Ok(Self::Signature(bytes(signature)?))
         } else if let Some((algorithm, key)) = text("algorithm")?.zip(text("key")?) {

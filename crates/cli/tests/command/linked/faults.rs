@@ -83,6 +83,26 @@ fn a_bad_public_key_is_never_linked() {
 }
 
 #[test]
+fn a_public_key_that_is_not_the_signers_is_never_linked() {
+    let it = Scripted::new();
+    let before = it.snapshot();
+    it.script("stale", "once ml; serve other");
+    it.run("key link script:stale -o k").exits(4).says("does not verify");
+    assert_eq!(it.snapshot(), before);
+}
+
+#[test]
+fn a_stored_pin_never_takes_the_last_try() {
+    let it = signed();
+    for (last, code, answers) in [("true", 4, 0), ("false", 0, 1)] {
+        let ask = format!(r#"say '{{"ask": "PIN", "last": {last}}}'; read -r answer || exit 0"#);
+        it.script("ml", &format!(r#"once ml; hear; {ask}; say 1 >>"$KEYS/answers"; answer_as ml"#));
+        it.command("sign -k k.key file").env("PETREL_PASSPHRASE", "1").ran().exits(code);
+        assert_eq!(it.take("answers").len(), answers);
+    }
+}
+
+#[test]
 fn a_crash_or_a_broken_line_is_named() {
     let it = signed();
     for (misdeed, cause) in [
