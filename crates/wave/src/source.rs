@@ -1,5 +1,8 @@
 //! Heap-free verification that reads only the rows in use: Algorithm 8.
 
+use core::iter;
+use core::num::NonZeroU32;
+
 use crate::buffers::Length;
 use crate::claim::{Claim, verdict};
 use crate::codec::bitsliced::{self, Stored, words_for};
@@ -41,10 +44,17 @@ pub fn verify_from_source<P: ParameterSet>(
     }
 }
 
-/// The indices of the coefficients that are not zero, each with whether it is 1.
+/// The indices of the coefficients that are not zero, each with whether it is 1. A claim
+/// has only zeros past the k-th.
 fn terms<'a>(level: &Level, coefficients: &'a [Block]) -> impl Iterator<Item = (usize, bool)> + 'a {
-    let digits = (0..level.k()).map(|index| (index, coefficients.digit(index)));
-    digits.filter(|&(_, digit)| digit != 0).map(|(index, digit)| (index, digit == 1))
+    (0..words_for(level.k())).flat_map(move |at| {
+        let Trits { mut nonzero, sign } = bitsliced::half_word(coefficients, at);
+        iter::from_fn(move || {
+            let bit = NonZeroU32::new(nonzero)?.trailing_zeros();
+            nonzero &= nonzero - 1;
+            Some((32 * at + bit as usize, sign >> bit & 1 == 0))
+        })
+    })
 }
 
 /// Lines 3 to 18 of Algorithm 8, on compact rows: adds ŝM to the claim's sum, and checks its
@@ -73,9 +83,13 @@ const BLOCK_WORDS: usize = words_for(256);
 /// Rows are summed four at a time, which quarters the loads and stores of the sum.
 const GROUP: usize = 4;
 
-/// Room for [`GROUP`] rows. It is aligned, so that a source can fill it by words or by DMA.
-#[repr(align(8))]
-struct Group<RowBlocks: Length>([RowBlocks::Array<[Stored; BLOCK_WORDS]>; GROUP]);
+/// The sum, and room for [`GROUP`] rows. They lie together, so that one register reaches them all,
+/// and are aligned, so that a source can fill a row by words or by DMA.
+#[repr(C, align(8))]
+struct Group<RowBlocks: Length> {
+    sum: RowBlocks::Array<[Trits<u32>; BLOCK_WORDS]>,
+    rows: [RowBlocks::Array<[Stored; BLOCK_WORDS]>; GROUP],
+}
 
 /// As [`check_compact`], on bitsliced rows.
 #[inline(never)]
@@ -85,13 +99,14 @@ pub(crate) fn check_bitsliced<RowBlocks: Length>(
     claim: &Claim,
 ) -> Result<(), Error> {
     let words = words_for(level.r());
-    let mut sum = RowBlocks::array([Trits::default(); BLOCK_WORDS]);
-    let sum = &mut sum.as_mut().as_flattened_mut()[..words];
-    for (index, sum) in sum.iter_mut().enumerate() {
+    let mut group = Group::<RowBlocks> {
+        sum: RowBlocks::array([Trits::default(); BLOCK_WORDS]),
+        rows: [RowBlocks::array([[0; 8]; BLOCK_WORDS]); GROUP],
+    };
+    for (index, sum) in group.sum_mut(words).iter_mut().enumerate() {
         *sum = bitsliced::half_word(claim.sum, index);
     }
     // Rows to add fill the group from its front, and rows to subtract from its back.
-    let mut group = Group::<RowBlocks>([RowBlocks::array([[0; 8]; BLOCK_WORDS]); GROUP]);
     let (mut front, mut back) = (0, GROUP);
     for (index, added) in terms(level, claim.coefficients) {
         back -= usize::from(!added);
@@ -99,14 +114,15 @@ pub(crate) fn check_bitsliced<RowBlocks: Length>(
         front += usize::from(added);
         source.read(index * 8 * words, group.row_mut(slot)[..words].as_flattened_mut())?;
         if front == back {
-            group.add_to(sum, front);
+            group.add_rows(words, front);
             (front, back) = (0, GROUP);
         }
     }
     // The last group may not be full, and its unused rows must add nothing.
     (front..back).for_each(|slot| group.row_mut(slot).fill([0; 8]));
-    group.add_to(sum, front);
+    group.add_rows(words, front);
 
+    let sum = group.sum_mut(words);
     // A row's padding is not checked, so it must not count towards the weight.
     sum[words - 1].nonzero &= u32::MAX >> (32 * words - level.r());
     let weight: u32 = sum.iter().map(|trits| trits.nonzero.count_ones()).sum();
@@ -116,25 +132,30 @@ pub(crate) fn check_bitsliced<RowBlocks: Length>(
 impl<RowBlocks: Length> Group<RowBlocks> {
     #[inline(always)]
     fn row_mut(&mut self, slot: usize) -> &mut [Stored] {
-        self.0[slot].as_mut().as_flattened_mut()
+        self.rows[slot].as_mut().as_flattened_mut()
+    }
+
+    #[inline(always)]
+    fn sum_mut(&mut self, words: usize) -> &mut [Trits<u32>] {
+        &mut self.sum.as_mut().as_flattened_mut()[..words]
     }
 
     /// Adds the first `added` rows and subtracts the others.
-    fn add_to(&self, sum: &mut [Trits<u32>], added: usize) {
+    fn add_rows(&mut self, words: usize, added: usize) {
         match added {
-            0 => self.add_split::<0>(sum),
-            1 => self.add_split::<1>(sum),
-            2 => self.add_split::<2>(sum),
-            3 => self.add_split::<3>(sum),
-            _ => self.add_split::<4>(sum),
+            0 => self.add_split::<0>(words),
+            1 => self.add_split::<1>(words),
+            2 => self.add_split::<2>(words),
+            3 => self.add_split::<3>(words),
+            _ => self.add_split::<4>(words),
         }
     }
 
     #[inline(never)]
-    fn add_split<const ADDED: usize>(&self, sum: &mut [Trits<u32>]) {
-        let capacity = self.0[0].as_ref().as_flattened().len();
-        for (index, sum) in sum.iter_mut().enumerate().take(capacity) {
-            for (slot, row) in self.0.iter().enumerate() {
+    fn add_split<const ADDED: usize>(&mut self, words: usize) {
+        for (index, sum) in self.sum.as_mut().as_flattened_mut().iter_mut().enumerate().take(words)
+        {
+            for (slot, row) in self.rows.iter().enumerate() {
                 let trits = bitsliced::load(&row.as_ref().as_flattened()[index]);
                 *sum = if slot < ADDED { *sum + trits } else { *sum - trits };
             }

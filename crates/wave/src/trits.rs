@@ -126,6 +126,7 @@ impl Word {
     }
 
     /// Trit `index`, as 0, 1 or 2.
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn digit(self, index: usize) -> u8 {
         ((self.nonzero >> index & 1) + (self.sign >> index & 1)) as u8
@@ -188,6 +189,7 @@ pub(crate) trait Vector {
         }
     }
 
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     fn digit(&self, index: usize) -> u8 {
         self.word(index / 64).digit(index % 64)

@@ -10,8 +10,9 @@ pub(crate) const fn words_for(trits: usize) -> usize {
 }
 
 #[inline(always)]
-pub(crate) fn load(&[a, b, c, d, e, f, g, h]: &Stored) -> Trits<u32> {
-    Trits { nonzero: u32::from_le_bytes([a, b, c, d]), sign: u32::from_le_bytes([e, f, g, h]) }
+pub(crate) fn load(stored: &Stored) -> Trits<u32> {
+    let both = u64::from_le_bytes(*stored);
+    Trits { nonzero: both as u32, sign: (both >> 32) as u32 }
 }
 
 /// The 32 trits of `vector` from 32·`index` on.
