@@ -14,6 +14,7 @@ use crate::commands::{
 };
 use crate::failure::{Code, Failure, Outcome};
 use crate::options::Global;
+use crate::signals;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -83,6 +84,11 @@ enum Command {
 
 impl Arguments {
     pub(crate) fn run(self) -> Outcome {
+        // A thread would add a tenth to a small verification, which starts it only for a counter
+        // file or a passphrase.
+        if !matches!(self.command, Command::Verify(_)) {
+            signals::end_between_writes();
+        }
         let global = &self.global;
         match &self.command {
             Command::Keygen(arguments) => keygen::run(global, arguments),
@@ -157,10 +163,15 @@ mod tests {
     /// have plain comments.
     #[test]
     fn no_doc_comment_of_arguments_replaces_a_commands_description() {
-        let (declared, mut built) = (Arguments::command(), Arguments::command());
-        built.build();
-        for (declared, built) in declared.get_subcommands().zip(built.get_subcommands()) {
+        fn compare(declared: &clap::Command, built: &clap::Command) {
             assert_eq!(built.get_about(), declared.get_about(), "{}", built.get_name());
+            declared
+                .get_subcommands()
+                .zip(built.get_subcommands())
+                .for_each(|(a, b)| compare(a, b));
         }
+        let mut built = Arguments::command();
+        built.build();
+        compare(&Arguments::command(), &built);
     }
 }

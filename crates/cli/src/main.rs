@@ -23,9 +23,11 @@ mod verdict;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    signals::end_between_writes();
     let outcome = match commands::git::program::is_called() {
-        true => commands::git::program::run(),
+        true => {
+            signals::end_between_writes();
+            commands::git::program::run()
+        }
         false => arguments::parse().and_then(arguments::Arguments::run),
     };
     match outcome {

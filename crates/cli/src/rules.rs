@@ -93,6 +93,9 @@ impl TrustOptions {
         let rules = &self.rules;
         let trust = TrustStore::open(&self.keys, global.insecure(), frontend)?;
         let open = |path| CounterFile::open(path, &mut plan, frontend);
+        if rules.counter_file.is_some() {
+            crate::signals::end_between_writes();
+        }
         let counter_file = rules.counter_file.as_deref().map(open).transpose()?;
         let min_counter =
             rules.min_counter.max(counter_file.as_ref().map_or(0, CounterFile::minimum));

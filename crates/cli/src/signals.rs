@@ -1,9 +1,14 @@
 //! INT, TERM and HUP end the command as they would any other, but never in the middle of a write.
 
-/// Starts a thread that delivers these signals between writes. Call it before any other thread
-/// starts, so that all of them inherit the blocked signals.
-#[cfg(unix)]
+/// Starts a thread that delivers these signals between writes, unless it runs already. Call it
+/// before any other thread starts, so that all of them inherit the blocked signals.
 pub(crate) fn end_between_writes() {
+    static STARTED: std::sync::Once = std::sync::Once::new();
+    STARTED.call_once(start_watcher);
+}
+
+#[cfg(unix)]
+fn start_watcher() {
     use nix::sys::signal::{self, SigSet, Signal};
 
     let signals = SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP]);
@@ -25,4 +30,4 @@ pub(crate) fn end_between_writes() {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn end_between_writes() {}
+fn start_watcher() {}

@@ -75,6 +75,7 @@ pub(crate) fn ask_hidden(question: &str) -> io::Result<Zeroizing<Vec<u8>>> {
     if !is_under_git() && !io::stderr().is_terminal() && !io::stdin().is_terminal() {
         return Err(ErrorKind::NotConnected.into());
     }
+    crate::signals::end_between_writes();
     #[cfg(unix)]
     return unix::ask_hidden(question);
     #[cfg(not(unix))]

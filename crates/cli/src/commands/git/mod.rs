@@ -22,6 +22,7 @@ use work_tree::WorkTrees;
 const TRUST_SETTING: &str = "petrel.trust";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Have the current repository sign and verify its commits and tags with Petrel
     Setup(setup::Arguments),

@@ -9,6 +9,7 @@ use crate::failure::Outcome;
 use crate::options::Global;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Add a signature to an image from imgtool
     Sign(sign::Arguments),

@@ -18,6 +18,7 @@ use crate::failure::Outcome;
 use crate::options::Global;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Make a key file from a key in another format
     Import(import::Arguments),

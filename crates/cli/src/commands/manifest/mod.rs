@@ -11,6 +11,7 @@ use crate::failure::Outcome;
 use crate::options::Global;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// List a directory, and sign the list
     Sign(sign::Arguments),

@@ -18,6 +18,7 @@ use crate::options::{Global, overwrite_key};
 use crate::values;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Write version 1 of a project's trust file
     New(new::Arguments),
