@@ -2,25 +2,30 @@
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::ops::Deref;
+use core::ops::{Deref, Range};
 
-/// The bytes of a shared buffer from some offset to its end.
+/// A range of a shared buffer.
 #[derive(Clone, Debug)]
 pub struct SharedBytes {
     buffer: Arc<Vec<u8>>,
-    start: usize,
+    range: Range<usize>,
 }
 
 impl SharedBytes {
-    /// The bytes of `buffer` from `start` on, or none if it is shorter than that.
-    pub fn new(buffer: Arc<Vec<u8>>, start: usize) -> Self {
-        Self { start: start.min(buffer.len()), buffer }
+    /// A part of these bytes, with no copy.
+    ///
+    /// # Panics
+    /// If `range` does not lie within them.
+    #[must_use]
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let start = self.range.start + range.start;
+        Self { buffer: Arc::clone(&self.buffer), range: start..start + self[range].len() }
     }
 }
 
 impl From<Vec<u8>> for SharedBytes {
     fn from(bytes: Vec<u8>) -> Self {
-        Self::new(Arc::new(bytes), 0)
+        Self { range: 0..bytes.len(), buffer: Arc::new(bytes) }
     }
 }
 
@@ -29,6 +34,6 @@ impl Deref for SharedBytes {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        &self.buffer[self.start..]
+        &self.buffer[self.range.clone()]
     }
 }

@@ -130,8 +130,8 @@ impl<'a> Commit<'a> {
 /// Parses one armoured block. Text around it is refused, since git would show that as part of a
 /// signed tag.
 fn decode(stored: &[u8]) -> Result<Signatures, Malformed> {
-    let text = compact(stored.to_vec().into());
-    let mut rest = &text[..];
-    let binary = armour::take_block(&mut rest, LABEL)?.filter(|_| rest.is_empty());
+    let text = core::mem::take(&mut *compact(stored.to_vec().into()));
+    let (mut blocks, rest) = armour::take_blocks(text, LABEL, 1);
+    let binary = blocks.pop().transpose()?.filter(|_| rest.is_empty());
     Signatures::from_binary(&binary.ok_or(Malformed::Damaged("it is not one armoured block"))?)
 }

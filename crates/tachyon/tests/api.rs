@@ -183,12 +183,10 @@ fn the_largest_set_runs_on_a_small_stack() {
 #[test]
 fn a_shared_key_is_checked_and_then_used_where_it_lies() {
     let (key, signature) = signed::<TachyonL1>();
-    let buffer = std::sync::Arc::new([&[7; 32], key.as_bytes()].concat());
-    let load = |start| {
-        VerifyingKey::<TachyonL1>::from_shared(petrel_base::SharedBytes::new(buffer.clone(), start))
-    };
+    let buffer = petrel_base::SharedBytes::from([&[7; 32], key.as_bytes()].concat());
+    let load = |start| VerifyingKey::<TachyonL1>::from_shared(buffer.slice(start..buffer.len()));
     let shared = load(32).unwrap();
     assert!(std::ptr::eq(shared.as_bytes(), &buffer[32..]));
     assert_eq!(shared.verify(MESSAGE, &signature), Ok(()));
-    assert!(load(31).is_err() && load(usize::MAX).is_err());
+    assert!(load(31).is_err() && load(buffer.len()).is_err());
 }

@@ -73,7 +73,8 @@ fn public_verifiers_agree<P: ParameterSet>(key: &VerifyingKey<P>, variants: &[Ve
     assert_eq!(key.verify(b"n", &variants[0]), Err(Error::InvalidSignature));
     let (compact, bitsliced) = (key.to_bytes(), key.to_bitsliced_bytes());
     assert_eq!((compact.len(), bitsliced.len()), (P::PUBLIC_KEY_BYTES, P::BITSLICED_KEY_BYTES));
-    let shared = petrel_base::SharedBytes::new([&[255; 32], &compact[..]].concat().into(), 32);
+    let shared = petrel_base::SharedBytes::from([&[255; 32], &compact[..], &[255]].concat());
+    let shared = shared.slice(32..32 + compact.len());
     for loaded in [VerifyingKey::<P>::from_bytes(&compact), VerifyingKey::from_shared(shared)] {
         let loaded = loaded.unwrap();
         only_the_first_passes(variants, |signature| loaded.verify(b"m", signature));

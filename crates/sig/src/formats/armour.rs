@@ -19,6 +19,7 @@ use core::ops::Range;
 
 use base64::Engine;
 use base64ct::Encoding;
+use petrel_base::SharedBytes;
 use petrel_core::{FileKind, FormatError, container};
 use zeroize::Zeroizing;
 
@@ -167,17 +168,31 @@ fn marker(edge: &str, label: &str) -> Vec<u8> {
     format!("-----{edge}{}-----", label.replace(' ', "")).into_bytes()
 }
 
-/// Decodes the block with this `label` that the compacted `text` starts with, if any, and advances
-/// `text` past it. The decoding is not constant-time, so the block must be public.
-pub(crate) fn take_block(text: &mut &[u8], label: &str) -> Result<Option<Vec<u8>>, Malformed> {
-    let Some(rest) = text.strip_prefix(&marker("BEGIN", label)[..]) else { return Ok(None) };
-    let end = find(rest, 0, &marker("END", label)).ok_or(NO_END)?;
-    *text = &rest[end.end..];
-    let digits = &rest[..end.start];
-    let mut block = alloc::vec![0; digits.len().div_ceil(4) * 3];
-    let length = public_engine().decode_slice(digits, &mut block);
-    block.truncate(length.map_err(|_| damaged_base64(digits))?);
-    Ok(Some(block))
+/// Decodes the blocks with this `label` that the compacted `text` starts with, up to `max_blocks`,
+/// within its own buffer. It also returns the text after them. The decoding is not constant-time, so
+/// the blocks must be public.
+pub(crate) fn take_blocks(
+    mut text: Vec<u8>,
+    label: &str,
+    max_blocks: usize,
+) -> (Vec<Result<SharedBytes, Malformed>>, Vec<u8>) {
+    let (begin, end) = (marker("BEGIN", label), marker("END", label));
+    let (mut ranges, mut read, mut written) = (Vec::new(), 0, 0);
+    while ranges.len() < max_blocks && text[read..].starts_with(&begin) {
+        let start = read + begin.len();
+        let Some(end) = find(&text, start, &end) else {
+            ranges.push(Err(NO_END));
+            break;
+        };
+        let decoded = decode_within(FileKind::PublicKey, &mut text, start..end.start, written);
+        ranges.push(decoded.map(|end| core::mem::replace(&mut written, end)..end));
+        read = end.end;
+    }
+    let rest = text.split_off(read);
+    text.truncate(written);
+    text.shrink_to_fit();
+    let decoded = SharedBytes::from(text);
+    (ranges.into_iter().map(|range| Ok(decoded.slice(range?))).collect(), rest)
 }
 
 /// A fast decoder, which is not constant-time.
@@ -254,14 +269,26 @@ pub(crate) fn decode_pem(file: &[u8], label: &str) -> Result<Bytes, Malformed> {
     decode_base64(FileKind::SecretKey, text, begin.end..end.start)
 }
 
-/// Decodes the range `body` of `text` in place, a piece at a time, and returns the buffer cut to
-/// the result. Secret kinds use a constant-time decoder. Public ones reach megabytes, and use a
-/// fast one.
+/// Decodes the range `body` of `text` in place, and returns the buffer cut to the result.
 fn decode_base64(kind: FileKind, mut text: Bytes, body: Range<usize>) -> Result<Bytes, Malformed> {
+    let length = decode_within(kind, &mut text, body, 0)?;
+    truncate(&mut text, length);
+    Ok(text)
+}
+
+/// Decodes the range `body` of `text` to the earlier position `written`, a piece at a time, and
+/// returns where the result ends. Secret kinds use a constant-time decoder. Public ones reach
+/// megabytes, and use a fast one.
+fn decode_within(
+    kind: FileKind,
+    text: &mut [u8],
+    body: Range<usize>,
+    mut written: usize,
+) -> Result<usize, Malformed> {
     const PIECE_DIGITS: usize = 4096;
     let engine = public_engine();
     let is_public = matches!(kind, FileKind::PublicKey | FileKind::Signature | FileKind::Request);
-    let (mut piece, mut length) = (Zeroizing::new([0; PIECE_DIGITS / 4 * 3]), 0);
+    let mut piece = Zeroizing::new([0; PIECE_DIGITS / 4 * 3]);
     for start in body.clone().step_by(PIECE_DIGITS) {
         let end = body.end.min(start + PIECE_DIGITS);
         let count = match is_public {
@@ -272,11 +299,10 @@ fn decode_base64(kind: FileKind, mut text: Bytes, body: Range<usize>) -> Result<
         let Some(count) = count.filter(|&count| count == piece.len() || end == body.end) else {
             return Err(damaged_base64(&text[start..body.end]));
         };
-        text[length..][..count].copy_from_slice(&piece[..count]);
-        length += count;
+        text[written..][..count].copy_from_slice(&piece[..count]);
+        written += count;
     }
-    truncate(&mut text, length);
-    Ok(text)
+    Ok(written)
 }
 
 /// The range of the first `marker` at or after `start`.

@@ -1,7 +1,6 @@
 //! A `.pub` file.
 
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -25,8 +24,8 @@ use crate::{
 pub struct PublicKeyFile {
     scheme: Scheme,
     pub(crate) identity: Identity,
-    /// Shared with the prepared key, since a key may take megabytes.
-    raw: Arc<Vec<u8>>,
+    /// Shared with the prepared key and with the file that it was read from, since a key may take megabytes.
+    raw: SharedBytes,
 }
 
 impl PublicKeyFile {
@@ -41,16 +40,22 @@ impl PublicKeyFile {
 
     /// Parses the binary form, and reuses its buffer for the key.
     pub(crate) fn from_binary(mut binary: Zeroizing<Vec<u8>>) -> Result<Self, Error> {
-        let mut body = container::open(&binary, FileKind::PublicKey)?;
+        // A secret key that was given by mistake must stay in the buffer that is wiped.
+        if !matches!(container::read_header(&binary), Ok((FileKind::PublicKey, _))) {
+            container::open(&binary, FileKind::PublicKey)?;
+        }
+        let mut binary = core::mem::take(&mut *binary);
+        binary.shrink_to_fit();
+        Self::from_shared(&binary.into())
+    }
+
+    /// Parses the binary form, which the key then shares.
+    pub(crate) fn from_shared(binary: &SharedBytes) -> Result<Self, Error> {
+        let mut body = container::open(binary, FileKind::PublicKey)?;
         let (scheme, raw) = (body.scheme_name()?, body.string(4)?);
         body.finish()?;
-        let (scheme, end) = (scheme.parse()?, binary.len() - container::CHECKSUM_BYTES);
-        let start = end - raw.len();
-        let mut raw = core::mem::take(&mut *binary);
-        raw.truncate(end);
-        raw.drain(..start);
-        raw.shrink_to_fit();
-        Self::new(scheme, raw)
+        let end = binary.len() - container::CHECKSUM_BYTES;
+        Self::new(scheme.parse()?, binary.slice(end - raw.len()..end))
     }
 
     /// Takes the scheme's bare bytes, which follow those of Ed25519 in a `+ed25519` hybrid, and
@@ -59,10 +64,10 @@ impl PublicKeyFile {
     /// # Errors
     /// If their length is not the scheme's.
     pub fn from_raw(scheme: Scheme, raw: &[u8]) -> Result<Self, Error> {
-        Self::new(scheme, raw.to_vec())
+        Self::new(scheme, raw.to_vec().into())
     }
 
-    fn new(scheme: Scheme, raw: Vec<u8>) -> Result<Self, Error> {
+    fn new(scheme: Scheme, raw: SharedBytes) -> Result<Self, Error> {
         if raw.len() != scheme.public_key_bytes() {
             return Err(SchemeError::InvalidPublicKey("wrong length").into());
         }
@@ -72,7 +77,7 @@ impl PublicKeyFile {
             ed25519.copied(),
             petrel_base::sha::sha256(&[post_quantum]),
         );
-        Ok(Self { scheme, identity, raw: raw.into() })
+        Ok(Self { scheme, identity, raw })
     }
 
     /// The key's scheme.
@@ -90,13 +95,11 @@ impl PublicKeyFile {
         &self.raw
     }
 
-    /// The post-quantum key. Only a composite's is copied, which is small.
+    /// The post-quantum key.
     pub(super) fn post_quantum(&self) -> SharedBytes {
         let (_, half) = self.scheme.split_key(&self.raw);
-        match self.scheme.is_composite() {
-            true => SharedBytes::new(Arc::new(half.to_vec()), 0),
-            false => SharedBytes::new(Arc::clone(&self.raw), self.raw.len() - half.len()),
-        }
+        let start = if self.scheme.is_composite() { 0 } else { self.raw.len() - half.len() };
+        self.raw.slice(start..start + half.len())
     }
 
     /// The binary form.

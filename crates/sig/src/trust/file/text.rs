@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::num::{NonZeroU64, NonZeroUsize};
 
+use petrel_base::SharedBytes;
 use petrel_core::{Claims, KeyStatus, SignatureFile};
 use zeroize::Zeroizing;
 
@@ -140,35 +141,25 @@ impl TrustFile {
         text::check_line_breaks(&file)?;
         let Tidied { length, armour_start, numbers } =
             text::tidy_lines(&mut file).ok_or(Malformed::Damaged("no key follows its lines"))?;
-        // Blanks are refused inside the Base64, where they could make an unsigned line look like a
-        // rule to someone who reads the file.
-        let is_armour = |line: &[u8]| {
-            (line.starts_with(b"-----") && line.ends_with(b"-----"))
-                || line
-                    .iter()
-                    .fold(true, |all, byte| all & (byte.wrapping_sub(b'!') <= b'~' - b'!'))
-        };
         let (lines, armoured) = (&file[..length].to_vec()[..], &file[armour_start..]);
-        let (index_at, mut start) = (|end| text::count_line_ends(&lines[..end]) as usize, 0);
-        for end in memchr::memchr2_iter(b'\n', b'\r', armoured).chain([armoured.len()]) {
-            if !is_armour(armoured[start..end].trim_ascii()) {
-                let number =
-                    numbers.of(index_at(length)) + text::count_line_ends(&armoured[..start]);
-                return Err(Malformed::Line(number, "is text among its keys and signatures").into());
-            }
-            start = end + 1;
+        let index_at = |end| text::count_line_ends(&lines[..end]) as usize;
+        if let Some(start) = first_line_of_text(armoured) {
+            let number = numbers.of(index_at(length)) + text::count_line_ends(&armoured[..start]);
+            return Err(Malformed::Line(number, "is text among its keys and signatures").into());
         }
         // Blanks in place of the lines leave only the blocks, with no copy.
         file[..armour_start].fill(b' ');
         let blocks = core::mem::take(&mut *compact(file.into()));
-        let mut blocks = &blocks[..];
+        let (keys, rest) = armour::take_blocks(blocks, armour::LISTED_KEY, MAX_KEYS);
+        let (mut signatures, rest) = armour::take_blocks(rest, armour::SIGNATURE, 1);
+        let mut keys = keys.into_iter();
         let lines = str::from_utf8(lines).map_err(|error| {
             Malformed::Line(numbers.of(index_at(error.valid_up_to())), "is not UTF-8")
         })?;
-        let mut trust = Self::parse_lines(lines, &numbers, &mut blocks)?;
-        let signatures = armour::take_block(&mut blocks, armour::SIGNATURE)?;
+        let mut trust = Self::parse_lines(lines, &numbers, &mut keys)?;
+        let signatures = signatures.pop().transpose()?;
         trust.signatures = signatures.map(|binary| Signatures::from_binary(&binary)).transpose()?;
-        if !blocks.is_empty() {
+        if keys.next().is_some() || !rest.is_empty() {
             return Err(Malformed::Damaged("other text follows its keys and signatures").into());
         }
         Ok(trust)
@@ -184,8 +175,12 @@ impl TrustFile {
         digits.and_then(|digits| digits.parse().ok()).unwrap_or(0)
     }
 
-    /// Reads the signed `text`, and takes the block of each key off the start of `blocks`.
-    fn parse_lines(text: &str, numbers: &LineNumbers, blocks: &mut &[u8]) -> Result<Self, Error> {
+    /// Reads the signed `text`, and takes the next of the `blocks` for each key.
+    fn parse_lines(
+        text: &str,
+        numbers: &LineNumbers,
+        blocks: &mut impl Iterator<Item = Result<SharedBytes, Malformed>>,
+    ) -> Result<Self, Error> {
         let fault = |index, fault| Error::from(Malformed::Line(numbers.of(index), fault));
         let malformed = |index| fault(index, MALFORMED);
         let mut lines = text.split_terminator('\n').peekable();
@@ -228,10 +223,8 @@ impl TrustFile {
                     "is over the limit: a trust file lists at most 1000 keys",
                 ));
             }
-            let key = armour::take_block(blocks, armour::LISTED_KEY).map_err(Error::from);
-            let key = match key
-                .and_then(|key| key.map(|key| PublicKeyFile::from_binary(key.into())).transpose())
-            {
+            let key = blocks.next().map(|block| PublicKeyFile::from_shared(&block?));
+            let key = match key.transpose() {
                 Ok(Some(key)) if key.fingerprint().to_string() == fingerprint => key,
                 Ok(_) => return Err(fault(index, "names a key that is not the next one below")),
                 Err(error) if matches!(error.cause(), Cause::Malformed { why, .. } if why.is_damage()) =>
@@ -333,6 +326,32 @@ impl TrustFile {
     }
 }
 
+/// Where the first line starts that is neither a BEGIN or END line nor one word. Blanks are refused
+/// inside the Base64, where they could make an unsigned line look like a rule to someone who reads
+/// the file.
+fn first_line_of_text(armoured: &[u8]) -> Option<usize> {
+    // Folds with no early exit compile to vector comparisons.
+    let is_visible = |byte: u8| byte.wrapping_sub(b'!') <= b'~' - b'!';
+    let is_plain = |piece: &&[u8]| {
+        piece.iter().fold(true, |all, &it| all & (is_visible(it) | (it == b'\n') | (it == b'\r')))
+    };
+    let mut start = 0;
+    while start < armoured.len() {
+        let plain: usize =
+            armoured[start..].chunks(256).take_while(is_plain).map(<[u8]>::len).sum();
+        start += memchr::memrchr2(b'\n', b'\r', &armoured[start..][..plain]).map_or(0, |at| at + 1);
+        let rest = &armoured[start..];
+        let line = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
+        let word = line.trim_ascii();
+        let is_marker = word.starts_with(b"-----") && word.ends_with(b"-----");
+        if !is_marker && !word.iter().fold(true, |all, &it| all & is_visible(it)) {
+            return Some(start);
+        }
+        start += line.len() + 1;
+    }
+    None
+}
+
 /// The rule in a `was` or a `now` line.
 fn changed_rule(line: &str) -> Option<Rule<'_>> {
     let ("was" | "now", rule) = line.split_once(' ')? else { return None };
@@ -350,5 +369,25 @@ fn not_a_trust_file(file: &[u8]) -> Malformed {
         _ if Heading::of(file) == Some(Heading::Manifest) => Malformed::Manifest,
         Err(error) => error,
         Ok(_) => Malformed::Foreign("a Petrel key or signature"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_found_among_the_armour_wherever_it_lies() {
+        let digits = ("A".repeat(64) + "\r\n").repeat(9);
+        let armour = format!("-----BEGIN A-----\n{digits}  AAAA\t\r{digits}-----END A-----");
+        assert_eq!(first_line_of_text(armour.as_bytes()), None);
+        for (at, _) in armour.match_indices("AAA") {
+            for odd in [b' ', 0x7f, 0xa0] {
+                let mut changed = armour.clone().into_bytes();
+                changed[at + 1] = odd;
+                let start = armour[..at].rfind(['\n', '\r']).map(|end| end + 1);
+                assert_eq!(first_line_of_text(&changed), start);
+            }
+        }
     }
 }
