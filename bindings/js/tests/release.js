@@ -42,7 +42,7 @@ export function downloads() {
   const kinds = { "dist/app.tar": "Valid", "tampered/app.tar": "ContentChanged", "app-2.0.tar": "WrongName" };
   return Object.entries(kinds).map(([file, kind]) => {
     const line = ["verify", "--json", "-p", "app.trust", "-s", "app.manifest", file];
-    const { error } = JSON.parse(spawnSync(process.env.PETREL_COMMAND, line, { cwd: folder, env }).stdout);
+    const [{ error }] = JSON.parse(spawnSync(process.env.PETREL_COMMAND, line, { cwd: folder, env }).stdout);
     return { file, kind, cause: error?.replace(`${file}: `, "") };
   });
 }
