@@ -43,7 +43,7 @@ function addFiles(sorting: Promise<Item>[]): void {
 
 function addText(text: string): void {
   change(async () => {
-    const item = await sortText(text, pastes ? `pasted text ${pastes + 1}` : "pasted text");
+    const item = await sortText(text, pastes ? `your pasted key ${pastes + 1}` : "your pasted key");
     if (!item) throw new Error("that was not a file, nor the whole text of a key or a signature. Copy it from its first line to its last");
     pastes += 1;
     return withItems(items, [item]);

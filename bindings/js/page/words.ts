@@ -35,7 +35,7 @@ export const HEADINGS = { valid: "Valid", refused: "Refused", unchecked: "Could 
 const NEEDED = {
   download: "the file that you downloaded",
   signature: "its signature (a .pqsig or .manifest file, usually next to the download)",
-  key: "the publisher's key (a .trust or .pub file, from a source that you trust)",
+  key: "the publisher's key (a .trust or .pub file, from the publisher's own site)",
 };
 const FETCH_AGAIN = "Do not use the file. Download it and its signature again. If they are still refused, tell the publisher.";
 
@@ -92,7 +92,7 @@ export const folder = (name: string): Outcome =>
 export const unreadable = (name: string): Outcome =>
   unchecked(
     `${quoted(name)} could not be read. It may have been changed, moved or deleted since you added it, or it may be a folder.`,
-    "Wait until it has finished downloading, add it again, and press Check.",
+    "Make sure that the whole file is there, add it again, and press Check.",
   );
 
 export const secret = (name: string): Outcome =>
@@ -134,7 +134,7 @@ function statementOf(context: Context, signer: Signer, isOfList: boolean): [stri
     ["Counter", String(signer.counter)],
     ["Comment", signer.comment],
     ["Scheme", signer.scheme],
-    ["Key", signer.fingerprint],
+    ["Fingerprint", signer.fingerprint],
   ];
   return terms.filter(([, value]) => value);
 }
@@ -148,27 +148,33 @@ export function valid(context: Context, { signers, paths }: Approval, confirmedN
   return {
     state: "valid",
     finding: `${quoted(context.download)} is exactly what ${who}${project && `, of the project ${quoted(project)},`} signed${how}.`,
-    nextStep: `You can use the file, provided that ${listed(context.trusted.map(({ name }) => quoted(name)))} came from a source that you trust.`,
+    nextStep: `You can use the file, provided that ${listed(context.trusted.map(({ name }) => quoted(name)))} really is the publisher's.`,
     statements: signers.map((signer) => statementOf(context, signer, paths.length > 0)),
   };
 }
 
+/** A button makes a refusal easy to wave through, so another version's name gets none. */
 export function renamed({ download }: Context, error: PetrelError, name: string): Outcome {
-  return {
-    state: "refused",
-    finding: `This file was signed ${underName(name)}, but yours is called ${quoted(download)}.`,
-    nextStep:
-      "If that is another version or another file than you asked for, do not use it: someone may have swapped them. " +
-      "If you or your browser only renamed it, as by adding “(1)”, confirm that below.",
-    cause: error.message,
-    offer: { name, label: name ? `${quoted(name)} is the file that I want` : "A file with no name is what I want" },
-  };
+  const finding = `This file was signed ${underName(name)}, but yours is called ${quoted(download)}.`;
+  const refusal = { state: "refused", finding, cause: error.message } as const;
+  if (!name) {
+    const nextStep = "It could be any file that the publisher has signed with no name. Confirm it below only if the publisher says to expect that.";
+    return { ...refusal, nextStep, offer: { name, label: "A file with no name is what I want" } };
+  }
+  if (download.replace(/ ?\(\d+\)(?=\.|$)/, "") === name.split("/").at(-1)) {
+    const nextStep = `Your browser has probably added the number. If ${quoted(name)} is what you asked for, confirm that below.`;
+    return { ...refusal, nextStep, offer: { name, label: `${quoted(name)} is the file that I want` } };
+  }
+  const nextStep =
+    `Do not use it as ${quoted(download)}: someone may have given another file or an older version that name. ` +
+    "Download it again. If you renamed it yourself, give it its name back, and check again.";
+  return { ...refusal, nextStep };
 }
 
 function tooFewSigners(context: Context, { named, signers, threshold }: Refusal): [string, string] {
   const who = [...new Set(named.filter((key) => keyOf(context, key)).map((key) => nameOf(context, key)))];
   const others = context.trusted.flatMap(({ keys }) => keys).filter((key) => key.status === "active" && !named.includes(key.fingerprint));
-  const rest = others.length > 0 ? ` Not signed by: ${others.map((key) => nameOf(context, key.fingerprint)).join(", ")}.` : "";
+  const rest = others.length > 0 ? ` Others who may sign: ${others.map((key) => nameOf(context, key.fingerprint)).join(", ")}.` : "";
   return [
     `It has ${signers} of the ${threshold} signatures that it needs, from ${listed(who)}.${rest}`,
     "Do not use the file yet. Download the signature again later, or ask the publisher for the missing signatures.",
@@ -186,8 +192,8 @@ function explained(context: Context, refusal: Refusal): [string, string] | undef
     case "UnknownSigner":
       return [
         `It was not signed by the key that you gave, ${keys}.`,
-        "Do not use the file. If you gave the wrong key or an old one, get the right one from a source that you trust, and check again. " +
-          "Never take a key from beside the download to make it pass: whoever changed the file could have put it there.",
+        "Do not use the file. If you gave the wrong key or an old one, get the right one from the publisher's own site, and check again. " +
+          "Never take a key that came with the download to make it pass: whoever changed the file could have put it there.",
       ];
     case "TooFewSigners":
       return tooFewSigners(context, refusal);
@@ -195,7 +201,7 @@ function explained(context: Context, refusal: Refusal): [string, string] | undef
       return [`The signature claims to be by ${who}, but it is not.`, FETCH_AGAIN];
     case "KeyRevoked":
       return [
-        `It names the key of ${who}, which the project has revoked, and too few other keys signed it.`,
+        `It names the key of ${who}, which the project has revoked, as it would a stolen one. Too few other keys signed it.`,
         "Do not use the file. Get a release that the project's present keys have signed.",
       ];
     case "KeyRetired":

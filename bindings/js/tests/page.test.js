@@ -66,6 +66,7 @@ async function judgesAsTheCommandDoes(on, browser) {
     await photograph(`${browser}-${kind}`, on);
   }
   assert.match(await textOf("#result", on), /signed as “app.tar”, but yours is called “app-2.0.tar”/);
+  assert.equal(await on.$("#result button"), null, "only a browser's own renaming can be confirmed");
 }
 
 test("in Chromium a release verifies, and a changed and a renamed one are refused for the command's cause", () =>
@@ -135,7 +136,7 @@ test("a missing key is asked for, and may be pasted within a message", async () 
   await page.click("h1");
   await page.keyboard.press("v", { commands: ["Paste"] });
   await listed(3);
-  assert.match(await check("valid"), /what pasted text signed/);
+  assert.match(await check("valid"), /what your pasted key signed/);
   await page.focus("textarea");
   await page.keyboard.sendCharacter(read("bob.pub").toString());
   await listed(4);
@@ -175,7 +176,7 @@ test("each verdict gives the command's facts", async () => {
   for (const [files, state, finding] of [
     [["app", "app.pqsig", "alice.pub"], "valid", /what alice.pub signed/],
     [["app", "app.pqsig", "carol.pub"], "refused", /not signed by the key that you gave, “carol.pub”.*Do not use the file. If you gave the wrong key/s],
-    [["dist/app.tar", "half.manifest", "app.trust"], "refused", /1 of the 2 signatures that it needs, from carol. Not signed by: alice, bob/],
+    [["dist/app.tar", "half.manifest", "app.trust"], "refused", /1 of the 2 signatures that it needs, from carol. Others who may sign: alice, bob/],
     [["app", "app.pqsig", "revoked"], "refused", /key of bob, which the project has revoked/],
     [["app", "app.pqsig", "withdrawn"], "refused", /alice signed it as number 7, and the lowest that counts is 8/],
     [["app", "app.pqsig", "other"], "refused", /another project, “app”, not for “other”/],
