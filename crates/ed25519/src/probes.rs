@@ -1,5 +1,5 @@
-//! Entry points through which a fuzzer chooses the arithmetic's operands, which through a signature
-//! it could not. Each runs on the current back end. Not a stable interface.
+//! Entry points through which the fuzzer and the proofs choose the arithmetic's operands, which
+//! through a signature they could not. Each runs on the current back end. Not a stable interface.
 
 use petrel_base::cpu::Backend;
 
@@ -34,4 +34,35 @@ pub fn multiple(point: &[u8; 32], scalar: &[u8; 32]) -> Option<[u8; 32]> {
 /// ℓ.
 pub fn equation_holds(a: &[u8; 32], r: &[u8; 32], s: &[u8; 32], k: &[u8; 32]) -> bool {
     kernels::sums_to_identity(Backend::detect(), [a, r], &Scalars::new(s, k))
+}
+
+/// a + b, as the scalar field holds it.
+#[inline(never)]
+pub fn sum(a: &[u64; 4], b: &[u64; 4], result: &mut [u64; 4]) {
+    *result = (&FieldElement::from_words(*a) + &FieldElement::from_words(*b)).to_words();
+}
+
+/// a − b, as the scalar field holds it.
+#[inline(never)]
+pub fn difference(a: &[u64; 4], b: &[u64; 4], result: &mut [u64; 4]) {
+    *result = (&FieldElement::from_words(*a) - &FieldElement::from_words(*b)).to_words();
+}
+
+/// a·b, as the scalar field holds it.
+#[inline(never)]
+pub fn product(a: &[u64; 4], b: &[u64; 4], result: &mut [u64; 4]) {
+    *result = (&FieldElement::from_words(*a) * &FieldElement::from_words(*b)).to_words();
+}
+
+/// The residue of a below p.
+#[inline(never)]
+pub fn residue(a: &[u64; 4], result: &mut [u64; 4]) {
+    *result = FieldElement::from_words(*a).reduced().to_words();
+}
+
+/// Takes one of the chain's steps on a point in lanes, whose limb i is in `limbs[i]`.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[inline(never)]
+pub fn lane_step(step: usize, limbs: &mut [[u64; 8]; 5], rows: &[[u64; 4]; 8]) {
+    kernels::step(Backend::detect(), step, limbs, rows);
 }

@@ -108,6 +108,17 @@ pub mod insecure {
     }
 }
 
+#[cfg(feature = "testing")]
+#[used]
+static RINGS: [crate::ring::Ring; 6] = [
+    TachyonL1::PARAMETERS.ring,
+    TachyonL3::PARAMETERS.ring,
+    TachyonL5::PARAMETERS.ring,
+    insecure::TachyonPaper128::PARAMETERS.ring,
+    insecure::TachyonPaper192::PARAMETERS.ring,
+    insecure::TachyonPaper256::PARAMETERS.ring,
+];
+
 /// Sets with no security, which show that the code is generic: t and ξ that are no powers of two,
 /// ρ above k, and large rings that cannot be lazy.
 #[cfg(all(test, feature = "std"))]

@@ -91,7 +91,46 @@ petrel_base::kernels! {
 }
 
 #[cfg(feature = "testing")]
+#[inline(always)]
 fn products_in<V: lanes::Lanes>(a: &[i64; 5], b: &[i64; 5]) -> [FieldElement; 2] {
-    let [a, b] = [a, b].map(|limbs| field::Loose(limbs.map(|it| V::splat(it as u64))).tight());
-    [a.times(&b), a.squared()].map(|product| product.to_elements::<1>()[0])
+    let mut factors = [field::Loose([V::splat(0); 5]); 2];
+    for (factor, limbs) in factors.iter_mut().zip([a, b]) {
+        for (register, limb) in factor.0.iter_mut().zip(limbs) {
+            *register = V::splat(limb.cast_unsigned());
+        }
+    }
+    let (a, b) = (factors[0].tight(), factors[1].tight());
+    [a.times(&b).to_elements::<1>()[0], a.squared().to_elements::<1>()[0]]
+}
+
+#[cfg(all(feature = "testing", target_arch = "x86_64", target_feature = "sse2"))]
+petrel_base::kernels! {
+    /// One step on the point with these loose limbs, for the proof of their bounds.
+    pub(super) fn step(step: usize, limbs: &mut [[u64; 8]; 5], rows: &[[u64; 4]; 8]) {
+        portable: step_in::<twin::Twin<8>>,
+        avx2: step_in::<x86::Fma4>,
+        avx512: step_in::<x86::Ifma8>,
+    }
+}
+
+/// Steps 0 to 3 add the point's own addend, with each pair of signs. Step 4 adds `rows`, step 5
+/// doubles, step 6 loads `rows`, and step 7 is that of an exponentiation.
+#[cfg(all(feature = "testing", target_arch = "x86_64", target_feature = "sse2"))]
+#[inline(always)]
+fn step_in<V: lanes::Quad>(step: usize, limbs: &mut [[u64; 8]; 5], rows: &[[u64; 4]; 8]) {
+    use chain::ChainPoint;
+    let mut point = quad::QuadPoint(field::Loose([V::splat(0); 5]));
+    for (limb, words) in point.0.0.iter_mut().zip(&*limbs) {
+        *limb = V::load(words);
+    }
+    match step {
+        ..4 => point.add_signed(&point.to_addend().0, [step & 1 == 1, step & 2 == 2]),
+        4 => point.add_signed(&field::Tight::from_rows(rows), [false, true]),
+        5 => point.double(true),
+        6 => point.0 = field::Loose::from_rows(rows),
+        _ => point.0 = point.0.tight_sum().squared().tight_sum().times(&point.0.tight_sum()),
+    }
+    for (limb, words) in point.0.0.into_iter().zip(limbs) {
+        limb.store(words);
+    }
 }
