@@ -4,7 +4,7 @@ use core::cell::Cell;
 use core::ffi::c_void;
 
 use petrel_core::device::{self, ImageRefusal, KeyList};
-use petrel_core::{Content, Digest, Rule, SignatureFile, TrustedKey};
+use petrel_core::{Content, Digest, Rejection, Rule, SignatureFile, TrustedKey};
 
 use crate::device::{open_key, petrel_device_key, run};
 use crate::pointers::{array, required};
@@ -63,54 +63,93 @@ pub unsafe extern "C" fn petrel_device_check(
     context: *mut c_void,
     agreed_counter: *mut u64,
 ) -> petrel_status {
-    run(|| {
-        // SAFETY: the caller promises that `loader` is readable for the size that it starts with,
-        // `policy` is readable with its strings, and `slot` has `slot_len` readable bytes. Any may
-        // be null instead. The rest of `loader` is read only once that size has matched.
-        let (loader, policy, slot) = unsafe {
-            if *required(loader.cast::<usize>())? != size_of::<petrel_loader>() {
-                return Err(PETREL_BAD_ARGUMENT);
-            }
-            (required(loader)?, policy::read_for_device(policy)?, array(slot, slot_len)?)
-        };
-        // SAFETY: the caller promises that the loader's `keys` holds `keys_len` keys and its
-        // `ed25519` is `&petrel_ed25519`. Either may be null instead.
-        let (keys, classical) =
-            unsafe { (array(loader.keys, loader.keys_len)?, loader.ed25519.as_ref()) };
-        let hash_image = loader.hash_image.ok_or(PETREL_BAD_ARGUMENT)?;
-        let (algorithm, digest_len) = match loader.digest {
-            PETREL_DIGEST_BLAKE3 => (Digest::Blake3, 32),
-            PETREL_DIGEST_SHA512 => (Digest::Sha512, 64),
-            PETREL_DIGEST_SHA256 => (Digest::Sha256, 32),
-            _ => return Err(PETREL_BAD_ARGUMENT),
-        };
+    // SAFETY: the caller makes the promises that `check_with` asks for.
+    unsafe {
+        check_with(loader, policy, (slot, slot_len), context, agreed_counter, Signers::Several)
+    }
+}
 
-        let Ok(file) = SignatureFile::parse_prefix(slot) else { return Err(PETREL_MALFORMED) };
-        let keys = Keys { keys, classical, unusable: Cell::new(None), has_failed: false.into() };
-        let mut hashed = PETREL_OK;
-        let verdict = device::check(&keys, &policy, file, |length| {
-            let mut digest = Aligned([0; 64]);
-            // SAFETY: the caller promises that `hash_image` takes `context` and writes one digest,
-            // for which `digest` has room.
-            hashed = unsafe { hash_image(context, length, digest.0.as_mut_ptr()) };
-            let content = Content::from_digest(algorithm, &digest.0[..digest_len], length);
-            content.filter(|_| hashed == PETREL_OK).ok_or(ImageRefusal::Unreadable)
-        });
-        let verified = verdict.map_err(|refusal| match refusal {
-            ImageRefusal::Unreadable => hashed,
-            ImageRefusal::Policy(rejection) => match rejection.rule() {
-                Rule::DigestUnavailable => PETREL_UNSUPPORTED,
-                Rule::KeyUnreadable if keys.has_failed.get() => PETREL_IO,
-                // The signer may be the key that could not be used.
-                Rule::UnknownSigner => keys.unusable.get().unwrap_or(PETREL_UNKNOWN_SIGNER),
-                _ => of_kind(rejection.kind()),
-            },
-            other => of_kind(other.kind()),
-        })?;
-        // SAFETY: the caller promises that `agreed_counter` is null or writable.
-        unsafe { policy::report(verified.agreed_counter(), agreed_counter) };
-        Ok(())
-    })
+/// As `petrel_device_check`, for a loader that needs one signer. It links no code to count several,
+/// so a threshold above 1 is `PETREL_TOO_FEW_SIGNERS`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn petrel_device_check_one(
+    loader: *const petrel_loader,
+    policy: *const petrel_policy,
+    slot: *const u8,
+    slot_len: usize,
+    context: *mut c_void,
+    agreed_counter: *mut u64,
+) -> petrel_status {
+    // SAFETY: the caller makes the promises that `check_with` asks for.
+    unsafe { check_with(loader, policy, (slot, slot_len), context, agreed_counter, Signers::One) }
+}
+
+enum Signers {
+    One,
+    Several,
+}
+
+/// Each pointer must be null or valid, as must those in `loader` and `policy`.
+// Inlined, so that each caller links only its own way of counting.
+#[inline(always)]
+unsafe fn check_with(
+    loader: *const petrel_loader,
+    policy: *const petrel_policy,
+    (slot, slot_len): (*const u8, usize),
+    context: *mut c_void,
+    agreed_counter: *mut u64,
+    signers: Signers,
+) -> petrel_status {
+    run(
+        #[inline(always)]
+        || {
+            // SAFETY: the caller promises that `loader` is readable for the size that it starts with,
+            // `policy` is readable with its strings, and `slot` has `slot_len` readable bytes. Any may
+            // be null instead. The rest of `loader` is read only once that size has matched.
+            let (loader, policy, slot) = unsafe {
+                if *required(loader.cast::<usize>())? != size_of::<petrel_loader>() {
+                    return Err(PETREL_BAD_ARGUMENT);
+                }
+                (required(loader)?, policy::read_for_device(policy)?, array(slot, slot_len)?)
+            };
+            // SAFETY: the caller promises that the loader's `keys` holds `keys_len` keys and its
+            // `ed25519` is `&petrel_ed25519`. Either may be null instead.
+            let (keys, classical) =
+                unsafe { (array(loader.keys, loader.keys_len)?, loader.ed25519.as_ref()) };
+            let hash_image = loader.hash_image.ok_or(PETREL_BAD_ARGUMENT)?;
+            let algorithm = u8::try_from(loader.digest).ok().and_then(Digest::from_byte);
+            let algorithm = algorithm.ok_or(PETREL_BAD_ARGUMENT)?;
+
+            let Ok(file) = SignatureFile::parse_prefix(slot) else { return Err(PETREL_MALFORMED) };
+            let keys =
+                Keys { keys, classical, unusable: Cell::new(None), has_failed: false.into() };
+            let mut hashed = PETREL_OK;
+            let hash = |length| {
+                let mut digest = Aligned([0; 64]);
+                // SAFETY: the caller promises that `hash_image` takes `context` and writes one digest,
+                // for which `digest` has room.
+                hashed = unsafe { hash_image(context, length, digest.0.as_mut_ptr()) };
+                let content =
+                    Content::from_digest(algorithm, &digest.0[..algorithm.output_bytes()], length);
+                content.filter(|_| hashed == PETREL_OK).ok_or(ImageRefusal::Unreadable)
+            };
+            let verdict = match signers {
+                Signers::One => device::check_one(&keys, &policy, file, hash),
+                Signers::Several => {
+                    device::check(&keys, &policy, file, hash).map(|it| it.counter())
+                }
+            };
+            let counter = match verdict {
+                Ok(counter) => counter,
+                Err(ImageRefusal::Policy(rejection)) => return Err(keys.status_of(rejection)),
+                // Only `hash` gives another refusal.
+                Err(_) => return Err(if hashed == PETREL_OK { PETREL_INTERNAL } else { hashed }),
+            };
+            // SAFETY: the caller promises that `agreed_counter` is null or writable.
+            unsafe { policy::report(counter, agreed_counter) };
+            Ok(())
+        },
+    )
 }
 
 /// A hash engine may write whole words.
@@ -125,6 +164,19 @@ struct Keys<'a> {
     unusable: Cell<Option<petrel_status>>,
     /// Whether a `read_body` has failed.
     has_failed: Cell<bool>,
+}
+
+impl Keys<'_> {
+    #[inline(always)]
+    fn status_of(&self, rejection: Rejection) -> petrel_status {
+        match rejection.rule() {
+            Rule::DigestUnavailable => PETREL_UNSUPPORTED,
+            Rule::KeyUnreadable if self.has_failed.get() => PETREL_IO,
+            // The signer may be the key that could not be used.
+            Rule::UnknownSigner => self.unusable.get().unwrap_or(PETREL_UNKNOWN_SIGNER),
+            _ => of_kind(rejection.kind()),
+        }
+    }
 }
 
 impl KeyList for Keys<'_> {

@@ -65,7 +65,10 @@ macro_rules! hash {
         impl Default for $name {
             #[inline]
             fn default() -> Self {
-                Self { state: *const { &$initial }, block: [0; _], length: 0 }
+                // Without `black_box` this shares a section with all other constants of its size,
+                // which a loader would then link.
+                static STATE: [$word; 8] = $initial;
+                Self { state: *core::hint::black_box(&STATE), block: [0; _], length: 0 }
             }
         }
 

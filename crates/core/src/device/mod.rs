@@ -16,12 +16,14 @@ mod table;
 pub mod tree;
 
 pub use crate::policy::KeyList;
-pub use boot::{ImageRefusal, check, check_image};
+pub use boot::{ImageRefusal, check, check_image, check_one};
 pub use counter::{Counter, CounterFault, CounterFlash};
 pub use digests::{blake3, sha256, sha512};
 #[doc(hidden)]
 pub use header::{BodyLayout, KeyHeader};
 pub use pin::KeyPin;
+#[doc(hidden)]
+pub use set::Classical;
 pub use set::Set;
 pub use stored_key::StoredKey;
 pub use table::*;

@@ -34,19 +34,15 @@ impl Digest {
         if matches!(self, Self::Sha512) { 64 } else { 32 }
     }
 
-    /// The algorithm's number in a statement.
+    /// The algorithm's number in a statement, which is its place in [`ALL`](Self::ALL), from 1.
     #[doc(hidden)]
     pub const fn byte(self) -> u8 {
-        match self {
-            Self::Blake3 => 1,
-            Self::Sha512 => 2,
-            Self::Sha256 => 3,
-        }
+        self as u8 + 1
     }
 
     #[doc(hidden)]
     pub fn from_byte(byte: u8) -> Option<Self> {
-        Self::ALL.iter().copied().find(|algorithm| algorithm.byte() == byte)
+        Self::ALL.get(usize::from(byte).wrapping_sub(1)).copied()
     }
 }
 
@@ -57,37 +53,56 @@ impl fmt::Display for Digest {
 }
 
 /// A file's length, and its digest under each algorithm asked for.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Content {
     length: u64,
-    blake3: Option<[u8; 32]>,
-    sha512: Option<[u8; 64]>,
-    sha256: Option<[u8; 32]>,
+    /// Whether each algorithm was asked for.
+    has: [bool; Digest::ALL.len()],
+    /// The digest under each algorithm, and then zeros.
+    digests: [[u8; 64]; Digest::ALL.len()],
+}
+
+impl Default for Content {
+    fn default() -> Self {
+        Self::unhashed(0)
+    }
 }
 
 impl Content {
     /// Hashes `bytes`. A [`Hasher`] takes them in pieces.
     pub fn of(bytes: &[u8], algorithms: &[Digest]) -> Self {
         // Setting up a `Hasher`, which is over 2 kB, would cost as much as hashing a small file.
-        let wanted = |algorithm| algorithms.contains(&algorithm);
-        Self {
-            length: bytes.len() as u64,
-            blake3: wanted(Digest::Blake3).then(|| blake3::hash(bytes).into()),
-            sha512: wanted(Digest::Sha512).then(|| Sha512::digest(bytes).into()),
-            sha256: wanted(Digest::Sha256).then(|| Sha256::digest(bytes).into()),
+        let mut content = Self::unhashed(bytes.len() as u64);
+        for &algorithm in algorithms {
+            match algorithm {
+                Digest::Blake3 => content.set(algorithm, blake3::hash(bytes).as_bytes()),
+                Digest::Sha512 => content.set(algorithm, &Sha512::digest(bytes)),
+                Digest::Sha256 => content.set(algorithm, &Sha256::digest(bytes)),
+            }
         }
+        content
+    }
+
+    const fn unhashed(length: u64) -> Self {
+        Self { length, has: [false; _], digests: [[0; _]; _] }
+    }
+
+    /// `digest` must have the algorithm's size.
+    #[inline]
+    fn set(&mut self, algorithm: Digest, digest: &[u8]) {
+        self.has[algorithm as usize] = true;
+        self.digests[algorithm as usize][..digest.len()].copy_from_slice(digest);
     }
 
     /// Wraps a digest that was computed elsewhere, such as in a device's hash engine, of a file of
     /// `length` bytes. Returns `None` if the digest does not have the algorithm's size.
+    #[inline]
     pub fn from_digest(algorithm: Digest, digest: &[u8], length: u64) -> Option<Self> {
-        let mut content = Self { length, ..Self::default() };
-        match algorithm {
-            Digest::Blake3 => content.blake3 = Some(digest.try_into().ok()?),
-            Digest::Sha512 => content.sha512 = Some(digest.try_into().ok()?),
-            Digest::Sha256 => content.sha256 = Some(digest.try_into().ok()?),
-        }
-        Some(content)
+        (digest.len() == algorithm.output_bytes()).then(|| {
+            let mut content = Self::unhashed(length);
+            content.set(algorithm, digest);
+            content
+        })
     }
 
     /// This content with only its digest under `algorithm`, so that a key which signs it uses that
@@ -97,7 +112,7 @@ impl Content {
         let alone = self
             .digest(algorithm)
             .and_then(|digest| Self::from_digest(algorithm, digest, self.length));
-        alone.unwrap_or(Self { length: self.length, ..Self::default() })
+        alone.unwrap_or(Self::unhashed(self.length))
     }
 
     /// The length in bytes.
@@ -107,11 +122,8 @@ impl Content {
 
     /// The digest under `algorithm`, if it was asked for.
     pub fn digest(&self, algorithm: Digest) -> Option<&[u8]> {
-        Some(match algorithm {
-            Digest::Blake3 => self.blake3.as_ref()?,
-            Digest::Sha512 => self.sha512.as_ref()?,
-            Digest::Sha256 => self.sha256.as_ref()?,
-        })
+        let digest = &self.digests[algorithm as usize][..algorithm.output_bytes()];
+        self.has[algorithm as usize].then_some(digest)
     }
 }
 
@@ -179,11 +191,16 @@ impl Hasher {
 
     /// Ends the file.
     pub fn finish(self) -> Content {
-        Content {
-            length: self.length,
-            blake3: self.blake3.as_ref().map(|hasher| hasher.finalize().into()),
-            sha512: self.sha512.map(|hasher| hasher.finalize().into()),
-            sha256: self.sha256.map(|hasher| hasher.finalize().into()),
+        let mut content = Content::unhashed(self.length);
+        if let Some(hasher) = &self.blake3 {
+            content.set(Digest::Blake3, hasher.finalize().as_bytes());
         }
+        if let Some(hasher) = self.sha512 {
+            content.set(Digest::Sha512, &hasher.finalize());
+        }
+        if let Some(hasher) = self.sha256 {
+            content.set(Digest::Sha256, &hasher.finalize());
+        }
+        content
     }
 }
