@@ -13,9 +13,14 @@ use crate::masks::Masks;
 use crate::matrix::{Secret, Strips, zero_vector, zeroed};
 use crate::trits::{Block, Vector, Word, blocks_for};
 
-/// A pivot is sought in this many rows more than A has to spare. With d spare rows and under 3^8
-/// columns, that misses some pivot of a uniform matrix with a chance below 3^-(d + 1).
-const SEARCH_MARGIN: usize = 8;
+/// A pivot is sought in this many rows, from the diagonal down. In a uniform matrix of under 2^12
+/// columns, that misses some pivot with a chance below 2^12·3^-171 < 2^-259.
+///
+/// A window just above the d spare rows would do for the average key. But the first columns' windows
+/// hold the same few entries of the key each time, so some keys would be far worse than the average.
+pub(super) const PIVOT_WINDOW: usize = 171;
+// A panel's last column marks its donor in one block.
+const _: () = assert!(63 + PIVOT_WINDOW <= 256);
 
 pub(super) struct Factors {
     backend: Backend,
@@ -26,7 +31,7 @@ pub(super) struct Factors {
 }
 
 impl Factors {
-    /// Factors a matrix of at most 184 spare rows, whose height is a multiple of
+    /// Factors a matrix with fewer than [`PIVOT_WINDOW`] spare rows, whose height is a multiple of
     /// [`kernels::ROW_GROUP`]. The mask tells whether every column had a pivot.
     pub(super) fn new(backend: Backend, matrix: Strips, columns: usize) -> (Self, u64) {
         let mut factors = Self { backend, matrix, columns, donors: zeroed(columns) };
@@ -45,7 +50,7 @@ impl Factors {
         let (masks, height) = (Masks::new(), self.matrix.len() - first);
         let mut panel = zero_vector(64 * height);
         (0..height).for_each(|row| panel.set_word(row, self.matrix.word(first + row, first / 64)));
-        let mut selection = zeroed::<u64>(self.matrix.len() - self.columns + SEARCH_MARGIN);
+        let mut selection = zeroed::<u64>(PIVOT_WINDOW - 1);
         let (mut complete, mut finished) = (u64::MAX, zeroed::<Word>(64));
         let width = (self.columns - first).min(64);
         for column in 0..width {

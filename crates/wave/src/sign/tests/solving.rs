@@ -84,13 +84,26 @@ fn factoring_fails_just_on_singular_matrices_and_its_solutions_fill_their_space(
 }
 
 #[test]
-fn a_pivot_is_found_up_to_eight_rows_past_the_spare_ones() {
-    for (distance, expected) in [(10, u64::MAX), (11, 0)] {
-        // The identity, with two zero rows after it, and its first row moved down.
-        let unit = |row| Vec::from_iter((0..70).map(|column| u8::from(column == row)));
-        let mut plain = Vec::from_iter((0..72).map(unit));
-        plain.swap(0, distance);
-        assert_eq!(Factors::new(Backend::detect(), strips(&plain), 70).1, expected);
+fn a_pivot_is_found_up_to_170_rows_below_the_diagonal() {
+    let (rows, columns) = (264, 260);
+    let target = random_digits(&mut SeededRng::new(3), columns, 0);
+    // Column 63 is the last of its panel, so its donor has the highest mark.
+    for (column, distance) in [(0, 170), (0, 171), (63, 170), (63, 171)] {
+        // The identity, with zero rows after it, and two of its rows swapped.
+        let unit = |row| Vec::from_iter((0..columns).map(|column| u8::from(column == row)));
+        let mut plain = Vec::from_iter((0..rows).map(unit));
+        plain.swap(column, column + distance);
+        on_each_backend(|backend| {
+            let (factors, complete) = Factors::new(backend, strips(&plain), columns);
+            assert_eq!(complete, if distance == 170 { u64::MAX } else { 0 });
+            if complete != 0 {
+                let mut solution = vector(&target);
+                factors.solve(&mut draws(9), &mut solution);
+                let mut solution = digits(&solution, columns);
+                solution.swap(column, column + distance);
+                assert_eq!(solution, target);
+            }
+        });
     }
 }
 
