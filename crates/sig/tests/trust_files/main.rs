@@ -1,6 +1,7 @@
 //! The keys and trust files that the tests of trust files share.
 
 mod drafts;
+mod model;
 mod text;
 mod updates;
 mod verifying;
