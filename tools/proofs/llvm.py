@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import re
 import struct
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import doubles
@@ -111,6 +112,13 @@ class Module:
     def function(self, path: str) -> Function:
         (function,) = (it for it in self.functions.values() if it.path.endswith("::" + path))
         return function
+
+    def with_fault(self, function: Function, old: str, new: str) -> Module:
+        """A copy in which the last match of `old` in `function` is changed."""
+        faulty, (*_, last) = copy.copy(self), re.finditer(old, function.body)
+        body = function.body[: last.start()] + last.expand(new) + function.body[last.end() :]
+        faulty.functions = self.functions | {function.symbol: replace(function, body=body)}
+        return faulty
 
     def layout(self, kind: str) -> tuple[int, int]:
         """The size and the alignment of a type."""

@@ -17,7 +17,7 @@ BASE, STACK, RETURN = 0x10000, 0x1000_0000, 0xFFFF_FFFE
 REGISTERS = {f"r{it}": it for it in range(10)} | dict(sl=10, fp=11, ip=12, sp=13, lr=14, pc=15)
 KEPT_BY_CALLS = [*range(4, 12), 13]
 MNEMONIC = re.compile(
-    r"(add|adc|sub|sbc|rsb|and|bic|orr|eor|mov|mvn|lsl|lsr|asr|ror|mul|cmp|cmn|b|bl|bx|cbn?z|addw"
+    r"(add|adc|sub|sbc|rsb|neg|and|bic|orr|eor|mov|mvn|lsl|lsr|asr|ror|mul|cmp|cmn|b|bl|bx|cbn?z|addw"
     r"|subw|mov[wt]|ml[as]|umaal|[us]mull|smlal|smmul|smlatb|udiv|clz|rev|[us]xt[bh]|push|pop|it[te]*"
     r"|(?:ldr|str)(?:s?[bh]|d)?|(?:ldm|stm)(?:ia|db)?)"
     r"(s??)(eq|ne|cs|cc|mi|pl|hi|ls|ge|lt|gt|le)?(?:\.[nw])?"
@@ -75,6 +75,8 @@ def decoded(text: str) -> tuple[str, bool, str | None, list[str]]:
     if not (parts := MNEMONIC.fullmatch(mnemonic)):
         raise Unsupported(text)
     fields = re.findall(r"\[.*\]!?|\{.*\}|[^, ][^,]*", operands)
+    if parts[1] == "neg":
+        return "rsb", bool(parts[2]), parts[3], [*fields, "#0"]
     return parts[1], bool(parts[2]) or parts[1] in ("cmp", "cmn"), parts[3], fields
 
 

@@ -235,7 +235,7 @@ TACHYON_SETS = {
 ANY_WORD = (-(1 << 31), (1 << 31) - 1)
 
 
-def prove_tachyon(code: Code, backend: str, name: str, bound: int = 1 << 18) -> None:
+def prove_tachyon_transform(code: Code, backend: str, name: str, bound: int = 1 << 18) -> None:
     ring = TACHYON_SETS[name]
     run, q = Run(code, backend, ring.q, 4), ring.q
     poly = run.polynomial(ring.degree, within(bound))
@@ -243,6 +243,10 @@ def prove_tachyon(code: Code, backend: str, name: str, bound: int = 1 << 18) -> 
     wanted = powers(standard_roots(ring.psi, ring.degree, q), ring.degree, q)
     require_matrix(run.matrix(poly, ring.degree, ANY_WORD), wanted, q)
 
+
+def prove_tachyon_multiply_add(code: Code, backend: str, name: str) -> None:
+    ring = TACHYON_SETS[name]
+    q = ring.q
     run, reduced = Run(code, backend, q, 4), (0, q - 1)
     operands = [run.unknowns(ring.degree, it) for it in (within(q - 1), ANY_WORD, reduced)]
     names = "factors", "slots", "sums"

@@ -11,6 +11,7 @@
 
 use core::fmt;
 use core::marker::PhantomData;
+use std::string::String;
 use std::vec;
 use std::vec::Vec;
 
@@ -19,6 +20,8 @@ use petrel_base::cpu::Backend;
 use crate::claim::{self, Claim, verdict};
 use crate::codec::{THREE_TMR, THREE_TMR_ENCODER, TWO_TMR, TWO_TMR_ENCODER};
 use crate::matrix::Rows;
+use crate::params::LEVELS;
+use crate::sign::Tables;
 use crate::trits::{Block, Vector, blocks_for};
 use crate::{BfpKey, Error, FullForm, ParameterSet, VerifyingKey, public_matrix};
 
@@ -26,6 +29,13 @@ use crate::{BfpKey, Error, FullForm, ParameterSet, VerifyingKey, public_matrix};
 #[doc(hidden)]
 pub const fn dimensions<P: ParameterSet>() -> [usize; 4] {
     [P::LEVEL.n, P::LEVEL.w, P::LEVEL.k_u, P::LEVEL.k_v]
+}
+
+/// The signer's tables for the full form of this name, in JSON. It serves Petrel's proofs, and is
+/// not a stable interface.
+#[doc(hidden)]
+pub fn signing_tables(name: &str) -> Option<String> {
+    LEVELS.iter().find(|level| level.name == name).map(Tables::json_of)
 }
 
 /// A signature that has been decoded, weighed and hashed, which the BFP paper calls the auxiliary

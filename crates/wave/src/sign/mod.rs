@@ -24,7 +24,7 @@ use rand_core::TryCryptoRng;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use self::tables::Tables;
+pub(crate) use self::tables::Tables;
 use crate::draws::Draws;
 use crate::hash::{self, Purpose, derive};
 use crate::keygen::{SPARE_ROWS, public_matrix};

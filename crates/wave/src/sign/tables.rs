@@ -23,7 +23,7 @@ pub(super) struct Step {
     pub(super) acceptance: Secret<u64>,
 }
 
-pub(super) struct Tables {
+pub(crate) struct Tables {
     /// The V-step's proposal pV for ℓ, and its acceptance rule rV.
     pub(super) v_step: Step,
     /// The least t that the V-step accepts.
@@ -105,6 +105,26 @@ impl Tables {
             weights: select_row(&self.u_weights, row >> self.sharing),
             acceptance: select_row(&self.u_acceptance, row),
         }
+    }
+
+    /// The dimensions of `level`, and its tables as the decoder reads them, in JSON.
+    #[cfg(feature = "measure")]
+    pub(crate) fn json_of(level: &Level) -> std::string::String {
+        use std::format;
+
+        let (Level { security, n, w, k_u, k_v, gap, .. }, tables) = (level, Self::of(level));
+        let json = |step: &Step| format!("[{:?}, {:?}]", &step.weights[..], &step.acceptance[..]);
+        let kept_t = (0..=level.half()).filter(|&t| tables.v_step.acceptance[t] != 0);
+        let u_steps = Vec::from_iter(kept_t.map(|t| format!("[{t}, {}]", json(&tables.u_step(t)))));
+        format!(
+            r#"{{"level": {:?}, "window": {}, "unknowns": {:?}, "v_step": {}, "u_steps": [{}], "levelling": {:?}}}"#,
+            [security, n, w, k_u, k_v, gap],
+            super::factors::PIVOT_WINDOW,
+            [tables.u_shape.unknowns, tables.v_shape.unknowns],
+            json(&tables.v_step),
+            u_steps.join(", "),
+            &tables.levelling[..],
+        )
     }
 }
 

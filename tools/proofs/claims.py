@@ -1,0 +1,186 @@
+"""Every claim, the code that it is about, and the planted faults that must break its proof."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import field
+import hashes
+import llvm
+import transforms
+import wave_law
+from builds import cortex_m4, wave_tables, x86
+from transforms import BELOW_10_Q, within
+
+Attempt = Callable[[], str | None]
+Prove = Callable[..., str | None]
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    proof: Attempt
+    faults: dict[str, Attempt]
+    is_slow: bool = False
+
+
+def on_device(
+    name: str, prove: Prove, symbol: str, edits: dict[str, str], *, is_slow: bool = False
+) -> Claim:
+    """Each edit changes one instruction of `symbol`."""
+    library = cortex_m4()
+    faults: dict[str, Attempt] = {
+        f"{old} → {new}": partial(prove, library.with_fault(symbol, old, new))
+        for old, new in edits.items()
+    }
+    return Claim(f"cortex-m4 {name}", partial(prove, library), faults, is_slow)
+
+
+def on_host(
+    name: str,
+    prove: Prove,
+    module: llvm.Module,
+    function: llvm.Function,
+    edits: dict[str, str],
+    *,
+    is_slow: bool = False,
+    **too_wide: object,
+) -> Claim:
+    """Each edit changes one instruction of `function`. `too_wide` gives inputs that overflow."""
+    faults: dict[str, Attempt] = {
+        f"{old} → {new}": partial(prove, module.with_fault(function, old, new))
+        for old, new in edits.items()
+    }
+    if too_wide:
+        faults["wider inputs"] = partial(prove, module, **too_wide)
+    return Claim(f"x86-64 {name}", partial(prove, module), faults, is_slow)
+
+
+def device_hashes() -> Iterator[Claim]:
+    edits = {"ror #18": "ror #19", "bic": "and"}
+    yield on_device("keccak round", hashes.prove_keccak_round, hashes.ROUND, edits)
+    prove = hashes.prove_keccak_permutation
+    yield on_device("keccak permutation", prove, hashes.PERMUTE, {"#192": "#176"})
+    yield on_device("sha-256", hashes.prove_sha256, hashes.COMPRESS, {"ror #20": "ror #21"})
+
+
+def device_field() -> Iterator[Claim]:
+    # Each of these drops the last carry.
+    for name, edits in [
+        ("sum", {"umaal": "umull"}),
+        ("difference", {"adc": "add"}),
+        ("product", {"umaal": "umull"}),
+    ]:
+        prove = partial(field.prove_operation, name=name)
+        yield on_device(f"ed25519 {name}", prove, f"narrow::{name}", edits)
+    yield on_device("ed25519 residue", field.prove_residue, "narrow::residue", {"#19": "#18"})
+
+
+def device_transforms() -> Iterator[Claim]:
+    for kernel, prove in [
+        ("ntt", transforms.prove_ml_dsa_ntt),
+        ("inverse_ntt", transforms.prove_ml_dsa_inverse),
+    ]:
+        symbol = f"ml_dsa::kernels::{kernel}::fall_back"
+        yield on_device(f"ml-dsa {kernel}", partial(prove, backend=""), symbol, {"mla": "mls"})
+    for degree in 512, 1024:
+        product = partial(transforms.prove_solmae, backend="", degree=degree)
+        # The fault rounds Plantard's product by a plain half.
+        name, edits = f"solmae-{degree} product", {"#38912": "#32768"}
+        yield on_device(name, product, "layers::<false>", edits, is_slow=degree > 512)
+
+
+def host_field() -> Iterator[Claim]:
+    module = x86("ed25519")
+    for name in field.OPERATIONS:
+        prove, function = partial(field.prove_operation, name=name), module.function(f"probes::{name}")
+        yield on_host(f"ed25519 {name}", prove, module, function, {r"\b19\b": "18"})
+    function = module.function("probes::residue")
+    yield on_host("ed25519 residue", field.prove_residue, module, function, {r"\b19\b": "18"})
+    wider_mask = {str(2**51 - 1): str(2**53 - 1)}
+    for backend in "avx2", "avx512":
+        claim = partial(on_kernel, "ed25519", backend)
+        yield claim("products", field.prove_lane_products, wider_mask, bound=1 << 63)
+        yield claim("step", field.prove_lane_steps, wider_mask, bound=1 << 62)
+        yield claim("sum", field.prove_lane_sum, wider_mask)
+
+
+def on_kernel(
+    crate: str, backend: str, kernel: str, prove: Prove, edits: dict[str, str], **too_wide: object
+) -> Claim:
+    module, name, prove = x86(crate), f"{crate} {kernel} {backend}", partial(prove, backend=backend)
+    return on_host(name, prove, module, module.kernel(kernel, backend), edits, **too_wide)
+
+
+def host_transforms() -> Iterator[Claim]:
+    plus_for_minus = {r"= sub (?:nsw )?(<\d+ x i(?:16|32)>)": r"= add \1"}
+    for backend in "portable", "avx2":
+        claim = partial(on_kernel, "ml-dsa", backend)
+        yield claim("ntt", transforms.prove_ml_dsa_ntt, plus_for_minus)
+        # This is 0.1% above q, and the least bound at which 256 slots can add up to 2^31.
+        too_wide = within(1 << 23)
+        yield claim("inverse_ntt", transforms.prove_ml_dsa_inverse, plus_for_minus, limits=too_wide)
+        yield claim("inner_product", transforms.prove_ml_dsa_inner_product, {}, limits=BELOW_10_Q)
+        for degree in 512, 1024:
+            prove = partial(transforms.prove_solmae, degree=degree)
+            found = on_kernel("solmae", backend, "multiply", prove, plus_for_minus, hundredths=260)
+            yield replace(found, name=f"{found.name} {degree}", is_slow=degree > 512 or backend == "portable")
+        for name in transforms.TACHYON_SETS:
+            claim = partial(on_kernel, "tachyon", backend)
+            transform = partial(transforms.prove_tachyon_transform, name=name)
+            multiply_add = partial(transforms.prove_tachyon_multiply_add, name=name)
+            edits = plus_for_minus if backend == "avx2" else {}
+            for found in (
+                claim("transform", transform, edits, bound=2**31 - 1),
+                claim("multiply_add", multiply_add, plus_for_minus),
+            ):
+                yield replace(found, name=f"{found.name} {name}", is_slow=name != "l1")
+
+
+def wave_faults(name: str) -> dict[str, Attempt]:
+    def nudged(chances: list[int]) -> list[int]:
+        """The largest chance loses about 2^-41 of itself."""
+        place = chances.index(max(chances))
+        return [*chances[:place], chances[place] - (1 << 12), *chances[place + 1 :]]
+
+    def v_step() -> str:
+        tables = wave_tables(name)
+        step = replace(tables.v_step, acceptance=nudged(tables.v_step.acceptance))
+        return wave_law.prove_law(replace(tables, v_step=step))
+
+    def u_step() -> str:
+        tables = wave_tables(name)
+        t, step = next(iter(tables.u_steps.items()))
+        steps = tables.u_steps | {t: replace(step, acceptance=nudged(step.acceptance))}
+        return wave_law.prove_law(replace(tables, u_steps=steps))
+
+    def levelling() -> str:
+        tables = wave_tables(name)
+        return wave_law.prove_law(replace(tables, levelling=nudged(tables.levelling)))
+
+    return {"one chance of rV": v_step, "one chance of rU": u_step, "one levelling coin": levelling}
+
+
+def wave(level: str) -> Iterator[Claim]:
+    name, is_slow = f"wave-{level}", level not in ("64", "l1")
+
+    def law() -> str:
+        return wave_law.prove_law(wave_tables(name))
+
+    def redraws() -> str:
+        return wave_law.prove_redraws(wave_tables(name))
+
+    def narrow_window() -> str:
+        tables = wave_tables(name)
+        return wave_law.prove_redraws(replace(tables, window=tables.gap + 9))
+
+    # Every level has the same proof, so the smallest takes the faults for all.
+    yield Claim(f"{name} law", law, wave_faults(name) if level == "64" else {}, is_slow)
+    yield Claim(f"{name} redraws", redraws, {"a window of d + 9 rows": narrow_window}, is_slow)
+
+
+def all_claims() -> Iterator[Claim]:
+    for group in device_hashes, device_field, device_transforms, host_field, host_transforms:
+        yield from group()
+    for level in "64", "80", "96", "128", "l1", "l3", "l5":
+        yield from wave(level)
