@@ -85,16 +85,21 @@ def device_transforms() -> Iterator[Claim]:
         yield on_device(f"ml-dsa {kernel}", partial(prove, backend=""), symbol, {"mla": "mls"})
     for degree in 512, 1024:
         product = partial(transforms.prove_solmae, backend="", degree=degree)
-        # The fault rounds Plantard's product by a plain half.
-        name, edits = f"solmae-{degree} product", {"#38912": "#32768"}
+        # The fault adds too little before the last shift of a product, so that some are 1 too low.
+        name, edits = f"solmae-{degree} product", {"#38912": "#4096"}
         yield on_device(name, product, "layers::<false>", edits, is_slow=degree > 512)
 
 
 def host_field() -> Iterator[Claim]:
     module = x86("ed25519")
-    for name in field.OPERATIONS:
+    # The first two drop the second wrap, which random operands never need.
+    for name, edits in [
+        ("sum", {"i64 38,": "i64 0,"}),
+        ("difference", {"i64 -38,": "i64 0,"}),
+        ("product", {r"\b19\b": "18"}),
+    ]:
         prove, function = partial(field.prove_operation, name=name), module.function(f"probes::{name}")
-        yield on_host(f"ed25519 {name}", prove, module, function, {r"\b19\b": "18"})
+        yield on_host(f"ed25519 {name}", prove, module, function, edits)
     function = module.function("probes::residue")
     yield on_host("ed25519 residue", field.prove_residue, module, function, {r"\b19\b": "18"})
     wider_mask = {str(2**51 - 1): str(2**53 - 1)}

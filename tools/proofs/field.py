@@ -20,6 +20,8 @@ OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
 PRODUCT_BOUND, LOOSE_BOUND = 1 << 59, 1 << 62
 # The steps of `kernels::step`.
 STEPS = range(8)
+# How many table entries a verification adds up.
+TERMS = 64
 
 Code = thumb.Library | llvm.Module
 
@@ -123,10 +125,10 @@ def prove_lane_steps(module: llvm.Module, backend: str, bound: int = PRODUCT_BOU
             require(least <= low and high < bound, f"step {step} may leave too large a limb")
 
 
-def prove_lane_sum(module: llvm.Module, backend: str, count: int = 32) -> None:
+def prove_lane_sum(module: llvm.Module, backend: str) -> None:
     """The sum of any table entries does not overflow. Each lane meets both signs."""
     machine = llvm.Machine(module, Integers(lossless=True))
     memory, terms = machine.memory, []
-    for index in range(count):
+    for index in range(TERMS):
         terms += [memory.array(unknown_words(12, 64), 8), (index + index // 8) % 2]
-    machine.call(module.kernel("sum", backend), memory.allocate(128), memory.array(terms, 8), count)
+    machine.call(module.kernel("sum", backend), memory.allocate(128), memory.array(terms, 8), TERMS)

@@ -18,6 +18,7 @@ from words import Joined, Memory, Undefined, Word, cut, join, known, number
 Vector = list[Word]
 Frame = dict[str, Vector]
 
+MOST_BLOCKS = 100_000
 NAME = r'[%@](?:"[^"]*"|[-\w.$]+)'
 # What the optimiser has deduced about a value. The proofs rely on none of it.
 REMARKS = re.compile(
@@ -191,7 +192,7 @@ class Machine:
         frame = dict(zip(function.parameters(), arguments, strict=True))
         code = blocks(function.body)
         previous, label = "", next(iter(code))
-        while True:
+        for _ in range(MOST_BLOCKS):
             *steps, (_, last, operands) = code[label]
             phis = [(name, text) for name, operation, text in steps if operation == "phi"]
             frame.update([(name, self._phi(frame, text, previous)) for name, text in phis])
@@ -204,6 +205,7 @@ class Machine:
             if last == "ret":
                 return [] if operands == "void" else self._operand(frame, operands)
             previous, label = label, self._jump(frame, last, operands)
+        raise Unsupported("the code does not end")
 
     def _phi(self, frame: Frame, text: str, previous: str) -> Vector:
         kind, choices = typed(text)

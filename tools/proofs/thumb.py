@@ -15,6 +15,7 @@ from words import Memory, Undefined, Word, known, number
 
 BASE, STACK, RETURN = 0x10000, 0x1000_0000, 0xFFFF_FFFE
 REGISTERS = {f"r{it}": it for it in range(10)} | dict(sl=10, fp=11, ip=12, sp=13, lr=14, pc=15)
+MOST_STEPS = 300_000
 KEPT_BY_CALLS = [*range(4, 12), 13]
 MNEMONIC = re.compile(
     r"(add|adc|sub|sbc|rsb|neg|and|bic|orr|eor|mov|mvn|lsl|lsr|asr|ror|mul|cmp|cmn|b|bl|bx|cbn?z|addw"
@@ -105,7 +106,10 @@ class Machine:
             self.memory.store(STACK + 4 * index, 4, argument)
         registers[13:] = STACK, RETURN, self.static(symbol)
         before = registers.copy()
+        steps = 0
         while (address := self._address(15) & ~1) != RETURN:
+            if (steps := steps + 1) > MOST_STEPS:
+                raise Unsupported("the code does not end; its arguments may have moved")
             if address in self.stand_ins:
                 self.stand_ins[address](*map(self._address, range(3)))
                 self._return()

@@ -193,7 +193,13 @@ def prove_solmae(code: Code, backend: str, degree: int, hundredths: int = 150) -
     run = Run(code, backend, q, 2)
     poly, prepared = run.polynomial(degree, limits), run.factor(degree, centred)
     slices = {"poly": (poly, degree), "prepared": (prepared, degree)}
-    run.call("solmae", "multiply", tables=solmae_tables(run, degree), **slices)
+    tables = solmae_tables(run, degree)
+    if isinstance(code, thumb.Library):
+        # On a device this kernel reads only the twiddles, so the optimiser passes their slice.
+        start, length = (known(run.memory.load(tables + it, 4), 32) for it in (0, 4))
+        run.call("solmae", "multiply", twiddles=(start, length), **slices)
+    else:
+        run.call("solmae", "multiply", tables=tables, **slices)
     result = run.matrix(poly, degree, within(78 * q // 100))
     require(len(run.cofactors) == degree and not result[:, :degree].any(), "a slot is left out")
     left = np.array([run.cofactors[slot] for slot in range(degree)])
