@@ -42,8 +42,6 @@ def on_host(
     module: llvm.Module,
     function: llvm.Function,
     edits: dict[str, str],
-    *,
-    is_slow: bool = False,
     **too_wide: object,
 ) -> Claim:
     """Each edit changes one instruction of `function`. `too_wide` gives inputs that overflow."""
@@ -53,7 +51,7 @@ def on_host(
     }
     if too_wide:
         faults["wider inputs"] = partial(prove, module, **too_wide)
-    return Claim(f"x86-64 {name}", partial(prove, module), faults, is_slow)
+    return Claim(f"x86-64 {name}", partial(prove, module), faults)
 
 
 def device_hashes() -> Iterator[Claim]:
@@ -98,16 +96,21 @@ def host_field() -> Iterator[Claim]:
         ("difference", {"i64 -38,": "i64 0,"}),
         ("product", {r"\b19\b": "18"}),
     ]:
-        prove, function = partial(field.prove_operation, name=name), module.function(f"probes::{name}")
+        prove, function = (
+            partial(field.prove_operation, name=name),
+            module.function(f"probes::{name}"),
+        )
         yield on_host(f"ed25519 {name}", prove, module, function, edits)
     function = module.function("probes::residue")
     yield on_host("ed25519 residue", field.prove_residue, module, function, {r"\b19\b": "18"})
     wider_mask = {str(2**51 - 1): str(2**53 - 1)}
+    # This changes the kernel's first carry, since its last ones feed no product.
+    huge_carry = {r"(?s)\A(.*?= lshr <\d x i64> [^\n]*i64) 51\)": r"\1 3)"}
     for backend in "avx2", "avx512":
         claim = partial(on_kernel, "ed25519", backend)
         yield claim("products", field.prove_lane_products, wider_mask, bound=1 << 63)
-        yield claim("step", field.prove_lane_steps, wider_mask, bound=1 << 62)
-        yield claim("sum", field.prove_lane_sum, wider_mask)
+        yield claim("step", field.prove_lane_steps, huge_carry, bound=1 << 63)
+        yield replace(claim("sum", field.prove_lane_sum, huge_carry), is_slow=True)
 
 
 def on_kernel(
@@ -129,11 +132,13 @@ def host_transforms() -> Iterator[Claim]:
         for degree in 512, 1024:
             prove = partial(transforms.prove_solmae, degree=degree)
             found = on_kernel("solmae", backend, "multiply", prove, plus_for_minus, hundredths=260)
-            yield replace(found, name=f"{found.name} {degree}", is_slow=degree > 512 or backend == "portable")
+            is_slow = (degree, backend) != (512, "avx2")
+            yield replace(found, name=f"{found.name} {degree}", is_slow=is_slow)
         for name in transforms.TACHYON_SETS:
             claim = partial(on_kernel, "tachyon", backend)
             transform = partial(transforms.prove_tachyon_transform, name=name)
             multiply_add = partial(transforms.prove_tachyon_multiply_add, name=name)
+            # The portable kernel only calls another function, so it has nothing to edit.
             edits = plus_for_minus if backend == "avx2" else {}
             for found in (
                 claim("transform", transform, edits, bound=2**31 - 1),
@@ -167,7 +172,7 @@ def wave_faults(name: str) -> dict[str, Attempt]:
 
 
 def wave(level: str) -> Iterator[Claim]:
-    name, is_slow = f"wave-{level}", level not in ("64", "l1")
+    name = f"wave-{level}"
 
     def law() -> str:
         return wave_law.prove_law(wave_tables(name))
@@ -179,9 +184,9 @@ def wave(level: str) -> Iterator[Claim]:
         tables = wave_tables(name)
         return wave_law.prove_redraws(replace(tables, window=tables.gap + 9))
 
-    # Every level has the same proof, so the smallest takes the faults for all.
-    yield Claim(f"{name} law", law, wave_faults(name) if level == "64" else {}, is_slow)
-    yield Claim(f"{name} redraws", redraws, {"a window of d + 9 rows": narrow_window}, is_slow)
+    yield Claim(f"{name} law", law, wave_faults(name), is_slow=level != "128")
+    faults: dict[str, Attempt] = {"a window of d + 9 rows": narrow_window}
+    yield Claim(f"{name} redraws", redraws, faults, is_slow=level != "l1")
 
 
 def all_claims() -> Iterator[Claim]:

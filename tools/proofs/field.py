@@ -51,7 +51,10 @@ def require_congruent(a: Value, b: Value, integers: Integers) -> None:
         # The word is its sum as it stands, or an older word plus what was added to that.
         older = (it for it in reversed(integers.remainders.values()) if it.age < newest.age)
         words = [(it.form(), *it.remainder) for it in older if it.remainder]
-        guesses = [value, *(word + value - source for word, source, size in words if size == modulus)]
+        guesses = [
+            value,
+            *(word + value - source for word, source, size in words if size == modulus),
+        ]
         solver = Solver(integers.assumptions)
         fitting = next((it for it in guesses if solver.is_within(it, 0, modulus - 1)), None)
         require(fitting is not None, "a carry may be lost")

@@ -169,7 +169,11 @@ class Integers:
     def _plantard(self, value: Form, shift: int) -> Value | None:
         """Guesses that ⌊(q·⌊t/2^16⌋ + c)/2^16⌋ is q·t/2^32 rounded, and checks the guess."""
         atom, factor = next(iter(value.terms.items()))
-        if (shift, factor, len(value.terms)) != (16, self.modulus, 1) or atom not in self._dividends:
+        if (shift, factor, len(value.terms)) != (
+            16,
+            self.modulus,
+            1,
+        ) or atom not in self._dividends:
             return None
         scaled = self._dividends[atom] * factor
         guess = self.floor(scaled - self.signed(scaled, 32), 32)

@@ -295,7 +295,10 @@ class Machine:
                 lane = self._known(frame, parts[2])
                 return vector[:lane] + self._operand(frame, parts[1]) + vector[lane + 1 :]
             case "shufflevector":
-                both, lanes_of = vector + self._operand(frame, parts[1]), self._operand(frame, parts[2])
+                both, lanes_of = (
+                    vector + self._operand(frame, parts[1]),
+                    self._operand(frame, parts[2]),
+                )
                 return [both[it] if isinstance(it, int) else it for it in lanes_of]
             case "select":
                 lanes, bits = shape(typed(parts[1])[0])
@@ -415,7 +418,9 @@ class Machine:
 
         def funnel(high: Word, low: Word, count: Word) -> Word:
             shift = known(count, bits) % bits
-            carried = integers.shifted_right(number(low, integers), bits - shift, bits, signed=False)
+            carried = integers.shifted_right(
+                number(low, integers), bits - shift, bits, signed=False
+            )
             return number(high, integers) * (1 << shift) + carried
 
         match symbol.split(".")[1:]:
@@ -424,7 +429,9 @@ class Machine:
             case ["ctlz", _]:
                 return lambda a, _: bits - known(a, bits).bit_length()
             case ["cttz", _]:
-                return lambda a, _: ((known(a, bits) - 1 & ~known(a, bits)) % (1 << bits)).bit_length()
+                return lambda a, _: (
+                    (known(a, bits) - 1 & ~known(a, bits)) % (1 << bits)
+                ).bit_length()
             case ["fshl", _]:
                 return funnel
             case ["fma", _]:

@@ -6,7 +6,7 @@ what z3 finds impossible is impossible.
 
 from typing import Any
 
-import z3  # type: ignore[import-untyped]
+import z3  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 from forms import Atom, Form, Value
 
@@ -25,7 +25,9 @@ class Solver:
     def _term(self, value: Value) -> Any:
         if not isinstance(value, Form):
             return z3.IntVal(value)
-        return z3.Sum([it * self._variable(atom) for atom, it in value.terms.items()]) + value.constant
+        return (
+            z3.Sum([it * self._variable(atom) for atom, it in value.terms.items()]) + value.constant
+        )
 
     def _variable(self, atom: Atom) -> Any:
         if atom not in self._variables:

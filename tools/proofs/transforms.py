@@ -68,7 +68,9 @@ class Run:
             function = self.machine.module.kernel(kernel, self.backend)
             self.machine.call_by_name(function, arguments)
         else:
-            words = [x for it in arguments.values() for x in (it if isinstance(it, tuple) else [it])]
+            words = [
+                x for it in arguments.values() for x in (it if isinstance(it, tuple) else [it])
+            ]
             self.machine.call(f"{crate}::kernels::{kernel}::fall_back", *words)
 
     def unknowns(self, count: int, limits: Range) -> tuple[list[Value], int]:
@@ -77,7 +79,10 @@ class Run:
 
     def polynomial(self, degree: int, limits: Range) -> int:
         """The operand that the kernel works on in place."""
-        atoms, self._units = [Atom(*limits) for _ in range(degree)], np.eye(2 * degree, dtype=np.int64)
+        atoms, self._units = (
+            [Atom(*limits) for _ in range(degree)],
+            np.eye(2 * degree, dtype=np.int64),
+        )
         self._rows.update(zip(atoms, self._units, strict=False))
         address = self.memory.array([atom.form() for atom in atoms], self.size)
         self.memory.watch(address, self.size, degree, self._name)
@@ -118,7 +123,9 @@ class Run:
         for value in values:
             low, high = bounds(value)
             if isinstance(value, Form) and not limits[0] <= low <= high <= limits[1]:
-                named = (it * self._stored.get(atom, atom.form()) for atom, it in value.terms.items())
+                named = (
+                    it * self._stored.get(atom, atom.form()) for atom, it in value.terms.items()
+                )
                 low, high = bounds_by_cases(sum(named) + value.constant)
             require(limits[0] <= low and high <= limits[1], f"a result may be {low} or {high}")
         return values
@@ -160,7 +167,9 @@ def prove_ml_dsa_inner_product(code: Code, backend: str, limits: Range = BELOW_Q
     """A row has ℓ entries of the matrix and one transform, for ℓ = 4, 5 and 7."""
     for length in 5, 6, 8:
         run = Run(code, backend, ML_DSA_Q, 4)
-        row = [unknown(*limits) for _ in range(256 * (length - 1))] + run.unknowns(256, BELOW_10_Q)[0]
+        row = [unknown(*limits) for _ in range(256 * (length - 1))] + run.unknowns(256, BELOW_10_Q)[
+            0
+        ]
         vector, address = run.unknowns(256 * length, BELOW_10_Q)
         product = run.memory.allocate(1024)
         slices = {"row": (run.memory.array(row, 4), length), "vector": (address, length)}

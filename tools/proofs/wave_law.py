@@ -149,7 +149,10 @@ def prove_law(tables: Tables) -> str:
     given_g, free = trials(tables), tables.free(tables.k_u)
     successes = [sum(law, ZERO) for law in given_g]
     trial_exits = list(map(mul, successes, map(coin, tables.levelling)))
-    by_z = [[mass / it for mass, it in zip(masses, successes, strict=True)] for masses in zip(*given_g, strict=True)]
+    by_z = [
+        [mass / it for mass, it in zip(masses, successes, strict=True)]
+        for masses in zip(*given_g, strict=True)
+    ]
 
     attempt_exits, error, kept, moment = [], ZERO, ZERO, ZERO
     weights: list[int] = []
@@ -204,7 +207,9 @@ def prove_redraws(tables: Tables) -> str:
         require_below(max(tables.unknowns) / power(3, tables.window), WINDOW_MISS, "window missed"),
     ]
     if tables.gap == SHORT_GAP:
-        last_g = {t: max(g for g, it in enumerate(s.weights) if it) for t, s in tables.u_steps.items()}
+        last_g = {
+            t: max(g for g, it in enumerate(s.weights) if it) for t, s in tables.u_steps.items()
+        }
         signs = min(half - t - g for t, g in last_g.items())
         least = min(sum(law, ZERO) for law in trials(tables))
         deviation = (2 / (least * power(2, signs))).sqrt()
