@@ -14,7 +14,7 @@ from integers import Integers
 from words import Memory, Undefined, Word, known, number
 
 BASE, STACK, RETURN = 0x10000, 0x1000_0000, 0xFFFF_FFFE
-REGISTERS = {f"r{it}": it for it in range(10)} | dict(sl=10, fp=11, ip=12, sp=13, lr=14, pc=15)
+REGISTERS = {f"r{it}": it for it in range(10)} | {"sl": 10, "fp": 11, "ip": 12, "sp": 13, "lr": 14, "pc": 15}
 MOST_STEPS = 300_000
 KEPT_BY_CALLS = [*range(4, 12), 13]
 MNEMONIC = re.compile(
@@ -23,7 +23,7 @@ MNEMONIC = re.compile(
     r"|(?:ldr|str)(?:s?[bh]|d)?|(?:ldm|stm)(?:ia|db)?)"
     r"(s??)(eq|ne|cs|cc|mi|pl|hi|ls|ge|lt|gt|le)?(?:\.[nw])?"
 )
-OPPOSITES = dict(ne="eq", cc="cs", pl="mi", ls="hi", ge="lt", le="gt")
+OPPOSITES = {"ne": "eq", "cc": "cs", "pl": "mi", "ls": "hi", "ge": "lt", "le": "gt"}
 
 
 def binutils(tool: str, *arguments: str | Path) -> str:
@@ -41,13 +41,13 @@ class Library:
         binutils("ld", *options, *roots, archive, "-o", program)
         binutils("objcopy", "-O", "binary", "-j", ".text", "-j", ".rodata", program, image)
         self.image = image.read_bytes()
-        symbols = re.findall(r"^(\w+) (\w+) \w (.*)", binutils("nm", "-CS", program), re.M)
+        symbols = re.findall(r"^(\w+) (\w+) \w (.*)", binutils("nm", "-CS", program), re.MULTILINE)
         self.symbols = {
             name: range(int(start, 16), int(start, 16) + int(size, 16))
             for start, size, name in symbols
         }
         listing = binutils("objdump", "-dC", program)
-        lines = re.findall(r"^ *(\w+):\t([\w ]+)\t(\S+)\t?([^@;\n]*)", listing, re.M)
+        lines = re.findall(r"^ *(\w+):\t([\w ]+)\t(\S+)\t?([^@;\n]*)", listing, re.MULTILINE)
         # For each address, the instruction's text and its length.
         self.code = {
             int(address, 16): (f"{name} {operands}".strip(), len(raw.replace(" ", "")) // 2)

@@ -104,7 +104,7 @@ class Run:
         return name.form()
 
     def _row(self, value: Value) -> Matrix:
-        row = np.zeros_like(self._units[0])
+        row: Matrix = np.zeros_like(self._units[0])
         for monomial, factor in self.residues.of(value).items():
             others = [atom for atom in monomial if atom not in self._slots]
             is_linear = len(others) == 1 and others[0] in self._rows and len(monomial) <= 2

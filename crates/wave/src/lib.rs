@@ -20,7 +20,16 @@
 //! ```
 //!
 //! Signing needs the default feature `std`, and prepared keys need `alloc`. With neither,
-//! [`verify_from_source`] and [`BfpKeyRef`] remain, which need no heap.
+//! [`verify_from_source`] and [`BfpKeyRef`] remain, which need no heap. They size their buffers for
+//! the set in use.
+//!
+//! | verifier | its key, at `-128` | use |
+//! | --- | --- | --- |
+//! | `VerifyingKey::verify` | the 3.2 MB encoding | one signature; after 16, it adds a bitsliced form of 4.3 MB; after 128, a 5.9 MB table of sums of three columns, and then reads 29% fewer rows |
+//! | `VerifyingKey::verify_batch` | the same, bitsliced at once for a large batch | many, as one matrix product, with a verdict each |
+//! | [`verify_from_source`] | in flash, a file or a one-pass stream | reads 2.3 MB of a bitsliced key, in ascending rows, since about 45% of the rows have a zero coefficient |
+//! | `BfpKey::verify` | the BFP key, 176 kB once it is loaded | the fastest |
+//! | [`BfpKeyRef::verify`] | the stored BFP key, in place | a microcontroller's internal flash |
 //!
 //! Algorithm numbers in the source are those of Banegas, Debris-Alazard, Nedeljković and Smith,
 //! "Wavelet: Code-based postquantum signatures with fast verification on microcontrollers".

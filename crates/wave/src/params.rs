@@ -75,9 +75,9 @@ impl Level {
 
 /// The designers' four sets of 2019, then their three of 2023.
 ///
-/// The gap of the last three is ours. A free set then lacks full rank with a chance of 2^-77, so
+/// The gap of the last three is ours. A free set then lacks full rank with a chance below 2^-76, so
 /// leaving those sets out raises the chance of any event by a factor below 1 + 2^-11 over 2^64
-/// signatures, on average over keys. Their w suits a gap of 40, and far more would make it rare.
+/// signatures, for all but 2^-1170 of keys. Their w suits a gap of 40, and far more would make it rare.
 #[rustfmt::skip]
 pub(crate) const LEVELS: [Level; 7] = [
     Level { name: "wave-64",  security: 64,  n: 4246,  w: 3990,  k_u: 1779, k_v: 1024, gap: 40, salt_bytes: 32 },

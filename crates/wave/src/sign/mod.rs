@@ -1,5 +1,14 @@
 //! The signing key, and signing (Algorithm 7). docs/schemes/wave.md lists the values that become
 //! public.
+//!
+//! All else stays secret by these means:
+//!
+//! - Draws scan whole tables, and no floating-point instruction meets a secret: see `samplers`.
+//! - π comes from swaps that each pass over the whole array, and is applied by replaying a sorting
+//!   network under masks: see `oblivious`.
+//! - A free set's system is gathered by masked moves, padded to a fixed size and eliminated on a
+//!   fixed schedule: see `solver` and `factors`. AVX2 looks up combinations of two rows by byte
+//!   shuffles inside registers.
 
 mod decoder;
 mod factors;

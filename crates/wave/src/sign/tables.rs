@@ -1,7 +1,14 @@
 //! The proposals and acceptance rules of a level, made once and from public numbers alone.
 //!
 //! Proposals are integer weights and are sampled exactly. Acceptance rules are computed from those
-//! same integers.
+//! same integers. No table is shipped: the first signature of a process computes them.
+//!
+//! | set | attempts of the V-step | of the U-step, M | trials in each | unknowns of V, padded | of U |
+//! | --- | --- | --- | --- | --- | --- |
+//! | `-128` | 1.021 | 1.047 | 44 | 1320 | 752 |
+//! | `-l1` | 1.016 | 1.082 | 60 | 1112 | 1136 |
+//! | `-l3` | 1.016 | 1.063 | 72 | 1624 | 1648 |
+//! | `-l5` | 1.016 | 1.053 | 82 | 2136 | 2160 |
 
 use std::sync::OnceLock;
 use std::vec::Vec;
@@ -35,7 +42,8 @@ pub(crate) struct Tables {
     /// that an attempt passes with the chance 1/M whatever t is.
     u_acceptance: Vec<Secret<u64>>,
     /// By g, the chance that a trial of weight w is kept: min p / p(g), where p(g) is the chance of
-    /// that weight. It depends on nothing else, so it leaves the law of u as it is.
+    /// that weight. It depends on nothing else, so it leaves the law of u as it is. Without it,
+    /// the odds of a trial would vary with g by about a quarter at `-128`.
     pub(super) levelling: Secret<u64>,
     pub(super) v_shape: Shape,
     pub(super) u_shape: Shape,
