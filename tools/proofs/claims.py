@@ -15,6 +15,10 @@ from transforms import BELOW_10_Q, within
 Attempt = Callable[[], str | None]
 Prove = Callable[..., str | None]
 
+# Each turns one subtraction of vectors into an addition.
+LAST_MINUS = {r"= sub (?:nsw )?(<\d+ x i(?:16|32)>)": r"= add \1"}
+FIRST_MINUS = {r"(?s)\A(.*?)= sub (?:nsw )?(<\d+ x i32>)": r"\1= add \2"}
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -120,31 +124,39 @@ def on_kernel(
     return on_host(name, prove, module, module.kernel(kernel, backend), edits, **too_wide)
 
 
-def host_transforms() -> Iterator[Claim]:
-    plus_for_minus = {r"= sub (?:nsw )?(<\d+ x i(?:16|32)>)": r"= add \1"}
-    for backend in "portable", "avx2":
-        claim = partial(on_kernel, "ml-dsa", backend)
-        yield claim("ntt", transforms.prove_ml_dsa_ntt, plus_for_minus)
-        # This is 0.1% above q, and the least bound at which 256 slots can add up to 2^31.
-        too_wide = within(1 << 23)
-        yield claim("inverse_ntt", transforms.prove_ml_dsa_inverse, plus_for_minus, limits=too_wide)
-        yield claim("inner_product", transforms.prove_ml_dsa_inner_product, {}, limits=BELOW_10_Q)
-        for degree in 512, 1024:
-            prove = partial(transforms.prove_solmae, degree=degree)
-            found = on_kernel("solmae", backend, "multiply", prove, plus_for_minus, hundredths=260)
-            is_slow = (degree, backend) != (512, "avx2")
-            yield replace(found, name=f"{found.name} {degree}", is_slow=is_slow)
-        for name in transforms.TACHYON_SETS:
-            claim = partial(on_kernel, "tachyon", backend)
-            transform = partial(transforms.prove_tachyon_transform, name=name)
-            multiply_add = partial(transforms.prove_tachyon_multiply_add, name=name)
-            # The portable kernel only calls another function, so it has nothing to edit.
-            edits = plus_for_minus if backend == "avx2" else {}
-            for found in (
-                claim("transform", transform, edits, bound=2**31 - 1),
-                claim("multiply_add", multiply_add, plus_for_minus),
-            ):
-                yield replace(found, name=f"{found.name} {name}", is_slow=name != "l1")
+def host_ml_dsa(backend: str) -> Iterator[Claim]:
+    claim = partial(on_kernel, "ml-dsa", backend)
+    yield claim("ntt", transforms.prove_ml_dsa_ntt, LAST_MINUS)
+    # This is 0.1% above q, and the least bound at which 256 slots can add up to 2^31.
+    yield claim("inverse_ntt", transforms.prove_ml_dsa_inverse, LAST_MINUS, limits=within(1 << 23))
+    yield claim("inner_product", transforms.prove_ml_dsa_inner_product, {}, limits=BELOW_10_Q)
+
+
+def host_solmae(backend: str) -> Iterator[Claim]:
+    # At degree 1024 the first layer reduces, so no input is too wide.
+    for degree, too_wide in (512, {"hundredths": 260}), (1024, {}):
+        prove = partial(transforms.prove_solmae, degree=degree)
+        claim = on_kernel("solmae", backend, "multiply", prove, LAST_MINUS, **too_wide)
+        is_slow = (degree, backend) != (512, "avx2")
+        yield replace(claim, name=f"{claim.name} {degree}", is_slow=is_slow)
+
+
+def host_tachyon(backend: str) -> Iterator[Claim]:
+    module = x86("tachyon")
+    layers = (
+        module.kernel("transform", backend)
+        if backend == "avx2"
+        else module.function("portable::transform_at")
+    )
+    for name in transforms.TACHYON_SETS:
+        prove: Prove = partial(transforms.prove_tachyon_transform, backend=backend, name=name)
+        claim = partial(on_host, f"tachyon transform {backend}", prove, module, layers)
+        # The two largest moduli are not lazy, and their layers come first in the code.
+        is_lazy = name not in ("paper-192", "paper-256")
+        transform = claim(LAST_MINUS, bound=2**31 - 1) if is_lazy else claim(FIRST_MINUS)
+        prove = partial(transforms.prove_tachyon_multiply_add, name=name)
+        for it in transform, on_kernel("tachyon", backend, "multiply_add", prove, LAST_MINUS):
+            yield replace(it, name=f"{it.name} {name}", is_slow=name != "l1")
 
 
 def wave_faults(name: str) -> dict[str, Attempt]:
@@ -190,7 +202,10 @@ def wave(level: str) -> Iterator[Claim]:
 
 
 def all_claims() -> Iterator[Claim]:
-    for group in device_hashes, device_field, device_transforms, host_field, host_transforms:
+    for group in device_hashes, device_field, device_transforms, host_field:
         yield from group()
+    for scheme in host_ml_dsa, host_solmae, host_tachyon:
+        yield from scheme("portable")
+        yield from scheme("avx2")
     for level in "64", "80", "96", "128", "l1", "l3", "l5":
         yield from wave(level)

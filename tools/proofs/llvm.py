@@ -93,7 +93,9 @@ def blocks(body: str) -> dict[str, list[tuple[str, str, str]]]:
 class Module:
     def __init__(self, text: str) -> None:
         self.types = dict(re.findall(rf"^({NAME}) = type (.*)", text, re.MULTILINE))
-        self.constants = dict(re.findall(rf"^({NAME}) = [\w ]*?constant (.*), align", text, re.MULTILINE))
+        self.constants = dict(
+            re.findall(rf"^({NAME}) = [\w ]*?constant (.*), align", text, re.MULTILINE)
+        )
         pattern = rf"^; (.*)\n(?:; Function.*\n)?(define [^@\n]*({NAME}).*)\n((?:.*\n)*?)}}\n"
         found = re.findall(pattern, text, re.MULTILINE)
         self.functions = {it[2]: Function(it[2], it[0], it[1], it[3]) for it in found}

@@ -14,7 +14,14 @@ from integers import Integers
 from words import Memory, Undefined, Word, known, number
 
 BASE, STACK, RETURN = 0x10000, 0x1000_0000, 0xFFFF_FFFE
-REGISTERS = {f"r{it}": it for it in range(10)} | {"sl": 10, "fp": 11, "ip": 12, "sp": 13, "lr": 14, "pc": 15}
+REGISTERS = {f"r{it}": it for it in range(10)} | {
+    "sl": 10,
+    "fp": 11,
+    "ip": 12,
+    "sp": 13,
+    "lr": 14,
+    "pc": 15,
+}
 MOST_STEPS = 300_000
 KEPT_BY_CALLS = [*range(4, 12), 13]
 MNEMONIC = re.compile(
