@@ -158,8 +158,6 @@ class Integers:
             return low >> shift
         remainder = self.exactly(value, shift)
         multiple = value - remainder
-        if trailing_zeros(multiple) >= shift:
-            return self.floor(multiple, shift)
         least = low - bounds(remainder)[1]
         low = max(low >> shift, -(-least >> shift))
         quotient = Atom(low, high >> shift, quotient=(multiple, 1 << shift))
@@ -212,8 +210,6 @@ class Integers:
 
     def shifted_right(self, value: Value, shift: int, bits: int, *, signed: bool) -> Value:
         read = self.signed if signed else self.operand
-        if signed and shift == bits - 1:
-            return -self.is_negative(read(value, bits), bits)
         # A product's high half is often cut to size next, and then its sign does not matter.
         if 2 * shift == bits or self.modulus:
             return read(self.floor(value, shift), bits - shift)
@@ -236,8 +232,6 @@ class Integers:
     def _masked(self, value: Form, mask: int, bits: int) -> Value:
         if mask in (0, (1 << bits) - 1):
             return value if mask else 0
-        if bounds(value) == (-1, 0):
-            return value * -mask
         result: Value = 0
         while mask:
             start = trailing_zeros(mask)

@@ -289,8 +289,6 @@ class Machine:
                 return self._cast(operation, self._value(frame, kind, source), bits, target)
         vector = self._value(frame, kind, first)
         match operation:
-            case "freeze":
-                return vector
             case "extractelement":
                 return [vector[self._known(frame, parts[1])]]
             case "insertelement":
@@ -395,10 +393,6 @@ class Machine:
         arguments = [self._operand(frame, part) for part in parts]
         if symbol in self.module.functions:
             return self._run(self.module.functions[symbol], arguments)
-        if symbol.startswith("@llvm.mem"):
-            move = self.memory.fill if "memset" in symbol else self.memory.copy
-            move(*(self._known(frame, part) for part in parts[:3]))
-            return []
         intrinsic = self._intrinsic(symbol, shape(kind)[1])
         return [intrinsic(*lane) for lane in zip(*arguments, strict=True)]
 

@@ -25,8 +25,8 @@ REGISTERS = {f"r{it}": it for it in range(10)} | {
 MOST_STEPS = 300_000
 KEPT_BY_CALLS = [*range(4, 12), 13]
 MNEMONIC = re.compile(
-    r"(add|adc|sub|sbc|rsb|neg|and|bic|orr|eor|mov|mvn|lsl|lsr|asr|ror|mul|cmp|cmn|b|bl|bx|cbn?z|addw"
-    r"|subw|mov[wt]|ml[as]|umaal|[us]mull|smlal|smmul|smlatb|udiv|clz|rev|[us]xt[bh]|push|pop|it[te]*"
+    r"(add|adc|sub|sbc|rsb|neg|and|bic|orr|eor|mov|lsl|lsr|asr|ror|mul|cmp|cmn|b|bl|bx|cbn?z|addw"
+    r"|subw|mov[wt]|ml[as]|umaal|[us]mull|smlal|smmul|smlatb|udiv|clz|rev|push|pop|it[te]*"
     r"|(?:ldr|str)(?:s?[bh]|d)?|(?:ldm|stm)(?:ia|db)?)"
     r"(s??)(eq|ne|cs|cc|mi|pl|hi|ls|ge|lt|gt|le)?(?:\.[nw])?"
 )
@@ -164,7 +164,7 @@ class Machine:
         if operation == "lsl":
             return self.number(word) * (1 << count)
         if operation == "ror":
-            return known(word, 32) * (1 + (1 << 32)) >> count % 32
+            raise Unsupported("a rotation of an integer")
         if operation == "asr" and count >= 31:
             return -self.integers.is_negative(self.signed(word), 32)
         if operation == "lsr" and self.integers.modulus:
@@ -174,7 +174,7 @@ class Machine:
         return self.integers.floor(read(word), count)
 
     def reverse_bytes(self, word: Word) -> Word:
-        return int.from_bytes(known(word, 32).to_bytes(4, "little"), "big")
+        raise Unsupported("a reversal of an integer's bytes")
 
     def _operand(self, text: str, shifting: str | None = None) -> Word:
         word = int(text[1:], 0) if text[0] == "#" else self.registers[REGISTERS[text]]
@@ -250,11 +250,8 @@ class Machine:
         self.registers[15] = int(operands[0].split()[0], 16)
         if re.search("<core::.*(panic|_fail)", text):
             raise Unproved("the code panics")
-        if builtin := re.search(r"<__aeabi_mem(clr|cpy)\d?>", text):
-            if builtin[1] == "clr":
-                self.memory.fill(self._address(0), 0, self._address(1))
-            else:
-                self.memory.copy(*map(self._address, range(3)))
+        if re.search(r"<__aeabi_memclr\d?>", text):
+            self.memory.fill(self._address(0), 0, self._address(1))
             self._return()
 
     def _move_many(self, operation: str, base: str, listed: str) -> None:
@@ -329,8 +326,6 @@ class Machine:
                 return self.shift(operation, a, known(b, 8))
             case "mov" | "movw":
                 return b
-            case "mvn":
-                return self.combine("eor", b, -1)
             case "movt":
                 return known(a, 16) + (known(b, 16) << 16)
             case "rev":
@@ -345,9 +340,6 @@ class Machine:
             case "smlatb":
                 top = integers.floor(self.signed(self._operand(others[1])), 16)
                 return top * integers.signed(self.number(a), 16) + self.number(b)
-            case "uxtb" | "uxth" | "sxtb" | "sxth":
-                read = integers.signed if operation[0] == "s" else integers.exactly
-                return read(self.number(b), 8 if operation[3] == "b" else 16)
             case "udiv":
                 return known(a, 32) // known(b, 32)
             case "clz":
