@@ -1,7 +1,14 @@
 //! The proposals and acceptance rules of a level, made once and from public numbers alone.
 //!
 //! Proposals are integer weights and are sampled exactly. Acceptance rules are computed from those
-//! same integers.
+//! same integers. No table is shipped: the first signature of a process computes them.
+//!
+//! | set | attempts of the V-step | of the U-step, M | trials in each | unknowns of V, padded | of U |
+//! | --- | --- | --- | --- | --- | --- |
+//! | `-128` | 1.021 | 1.047 | 44 | 1320 | 752 |
+//! | `-l1` | 1.016 | 1.082 | 60 | 1112 | 1136 |
+//! | `-l3` | 1.016 | 1.063 | 72 | 1624 | 1648 |
+//! | `-l5` | 1.016 | 1.053 | 82 | 2136 | 2160 |
 
 use std::sync::OnceLock;
 use std::vec::Vec;
@@ -23,7 +30,7 @@ pub(super) struct Step {
     pub(super) acceptance: Secret<u64>,
 }
 
-pub(super) struct Tables {
+pub(crate) struct Tables {
     /// The V-step's proposal pV for ℓ, and its acceptance rule rV.
     pub(super) v_step: Step,
     /// The least t that the V-step accepts.
@@ -35,7 +42,8 @@ pub(super) struct Tables {
     /// that an attempt passes with the chance 1/M whatever t is.
     u_acceptance: Vec<Secret<u64>>,
     /// By g, the chance that a trial of weight w is kept: min p / p(g), where p(g) is the chance of
-    /// that weight. It depends on nothing else, so it leaves the law of u as it is.
+    /// that weight. It depends on nothing else, so it leaves the law of u as it is. Without it,
+    /// the odds of a trial would vary with g by about a quarter at `-128`.
     pub(super) levelling: Secret<u64>,
     pub(super) v_shape: Shape,
     pub(super) u_shape: Shape,
@@ -105,6 +113,26 @@ impl Tables {
             weights: select_row(&self.u_weights, row >> self.sharing),
             acceptance: select_row(&self.u_acceptance, row),
         }
+    }
+
+    /// The dimensions of `level`, and its tables as the decoder reads them, in JSON.
+    #[cfg(feature = "measure")]
+    pub(crate) fn json_of(level: &Level) -> std::string::String {
+        use std::format;
+
+        let (Level { security, n, w, k_u, k_v, gap, .. }, tables) = (level, Self::of(level));
+        let json = |step: &Step| format!("[{:?}, {:?}]", &step.weights[..], &step.acceptance[..]);
+        let kept_t = (0..=level.half()).filter(|&t| tables.v_step.acceptance[t] != 0);
+        let u_steps = Vec::from_iter(kept_t.map(|t| format!("[{t}, {}]", json(&tables.u_step(t)))));
+        format!(
+            r#"{{"level": {:?}, "window": {}, "unknowns": {:?}, "v_step": {}, "u_steps": [{}], "levelling": {:?}}}"#,
+            [security, n, w, k_u, k_v, gap],
+            super::factors::PIVOT_WINDOW,
+            [tables.u_shape.unknowns, tables.v_shape.unknowns],
+            json(&tables.v_step),
+            u_steps.join(", "),
+            &tables.levelling[..],
+        )
     }
 }
 
