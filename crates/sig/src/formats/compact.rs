@@ -16,15 +16,16 @@ const PIECE_BYTES: usize = 4096;
 /// `file` as UTF-8, without white space and without the two-character escapes `\n` and `\r`.
 pub(crate) fn compact(mut file: Zeroizing<Vec<u8>>) -> Zeroizing<Vec<u8>> {
     text::decode(&mut file);
-    let (mut piece, mut length) = ([0; PIECE_BYTES], 0);
+    let (mut piece, mut length, mut is_plain) = ([0; PIECE_BYTES], 0, true);
     for start in (0..file.len()).step_by(PIECE_BYTES) {
         let count =
             without_ascii_space(&file[start..file.len().min(start + PIECE_BYTES)], &mut piece);
         file[length..][..count].copy_from_slice(&piece[..count]);
+        is_plain &= piece[..count].is_ascii() && memchr::memchr(b'\\', &piece[..count]).is_none();
         length += count;
     }
     wipe(&mut piece);
-    if !file[..length].is_ascii() || memchr::memchr(b'\\', &file[..length]).is_some() {
+    if !is_plain {
         length = without_other_layout(&mut file[..length]);
     }
     truncate(&mut file, length);
