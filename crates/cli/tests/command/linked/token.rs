@@ -154,7 +154,7 @@ fn real_token_refusals_are_named() {
     let mistakes =
         "for n in $(seq 12); do (PETREL_PASSPHRASE=mistaken; link token=release) || :; done";
     token.run(mistakes).says("the last try").omits("PIN is locked");
-    token.run("PETREL_PASSPHRASE=mistaken; tool --list-objects").exits(1);
+    token.run("tool -p mistaken --list-objects").exits(1);
     token.run("link 'token=release;object=one'").exits(4).says("PIN is locked");
     assert_eq!(token.spied("link 'token=release;object=one'", 4)("C_Login"), 0);
     assert!(!token.sandbox.path("k.key").exists());
