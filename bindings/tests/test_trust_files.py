@@ -161,6 +161,7 @@ def test_python_co_signs_only_what_is_approved(path):
         return False
 
     assert b.cosign(path, trust=trust, approve=decline) is None
+    assert b.cosign(path, trust=trust, approve=lambda release: None) is None
     with pytest.raises(TypeError):
         b.cosign(path, trust=trust, approve=lambda release: "no")
     with pytest.raises(petrel_sig.UnknownSigner, match="would not count"):

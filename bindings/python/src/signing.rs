@@ -258,8 +258,9 @@ impl SigningKey {
             let release = Cosigning::open(path, &trust.keys, observer)?.allowing_digest(digest);
             release.check_signer(self.0.scheme(), self.0.fingerprint()).map(|()| release)
         })?;
-        // Only a bool is taken, since an answer such as "no" is true.
-        if !approve.call1((records::release(py, &trust.keys, &release)?,))?.extract::<bool>()? {
+        // Only a bool or None is taken, since an answer such as "no" is true.
+        let answer = approve.call1((records::release(py, &trust.keys, &release)?,))?;
+        if answer.extract::<Option<bool>>()? != Some(true) {
             return Ok(None);
         }
         signing(py, |observer| self.0.cosign(&release, observer))

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use petrel_sig::frontend::text::{escaped, shown};
+use petrel_sig::frontend::text::escaped;
 use petrel_sig::frontend::{
     Aspect, Cause, Change, Difference, FileKind, ImageError, Malformed, SignerFault, StateError,
     TrustError,
@@ -102,6 +102,7 @@ pub(crate) fn for_error(error: &Error) -> String {
         Cause::SetId => "remove the bit with chmod ug-s, and find out who set it",
         Cause::UnsignedCommit => "have its author sign it, as `git rebase --force-rebase` does after `petrel git setup -k`",
         Cause::ExpiredDraft => "give --expires a later time, or never",
+        Cause::MisnumberedDraft(_) => "edit the newest version, and give the output the next number",
         Cause::PinnedIsPublished => {
             "name your own copy first, as in: petrel trust update app.trust app-*.trust"
         }
@@ -248,7 +249,9 @@ fn for_signer(fault: &SignerFault) -> &'static str {
         SignerFault::Protocol(_) | SignerFault::WrongSignature => {
             "check its key, and tell the signer's maker"
         }
-        _ => "check the token, agent or service; `petrel inspect` shows where a linked key leads",
+        _ => {
+            "check the PIN, and the token, agent or service; `petrel inspect` shows where a linked key leads"
+        }
     }
 }
 
@@ -290,7 +293,7 @@ fn for_image(error: ImageError) -> &'static str {
 }
 
 fn for_state(path: &Path, error: StateError) -> String {
-    let key = shown(path);
+    let key = shell_word(path.as_os_str().as_encoded_bytes());
     match error {
         StateError::Exhausted => "make a new key, and publish its public half".to_owned(),
         StateError::TooMany { .. } => "give a smaller number".to_owned(),
@@ -303,6 +306,9 @@ fn for_state(path: &Path, error: StateError) -> String {
         StateError::NotDurable => "keep both on a local file system".to_owned(),
             StateError::Released => format!(
             "to bring it back, release it where it signed last, move that file here, and run `petrel key adopt {key}`; any older copy would repeat an index"
+        ),
+        StateError::BehindRelease { .. } => format!(
+            "use the file from where it signed last; only if that is lost, skip all that it has used here and may have used there, with `petrel key advance {key} N`"
         ),
         StateError::BehindRecord { by } => format!(
                 "use the latest file; or skip the spent indices with `petrel key advance {key} {by}`, and more if it has signed elsewhere"
@@ -344,7 +350,7 @@ fn claim_flags(statement: &Statement<'_>) -> String {
 
 /// Quotes `text` as one shell word. It is untrusted, and the user may paste it into a shell.
 pub(crate) fn shell_word(text: &[u8]) -> String {
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-+".contains(byte);
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-+/".contains(byte);
     match escaped(text).to_string() {
         word if !text.is_empty() && text.iter().all(is_plain) => word,
         word => format!("'{}'", word.replace('\'', r"'\''")),

@@ -36,7 +36,7 @@ fn a_released_key_signs_here_again_only_once_it_is_adopted() {
     on("second", &sandbox, "key advance x.key 4").exits(0);
     on("second", &sandbox, "key release x.key").exits(0).says("next index 5");
     sandbox.write("old.key", &latest);
-    on("second", &sandbox, "key adopt old.key").exits(4).says("4 behind");
+    on("second", &sandbox, "key adopt old.key").exits(4).says("4 behind").says("was released");
     sandbox.run("key adopt x.key").exits(0);
     assert_eq!(index(&sandbox.run(SIGN)), Some(5));
 }

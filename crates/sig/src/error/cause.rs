@@ -188,6 +188,8 @@ pub enum Cause {
     BadUpdate(TrustError),
     #[error("it is named as one of the published versions, which an update would overwrite")]
     PinnedIsPublished,
+    #[error("it would hold version {0}, so an outdated version may have been edited")]
+    MisnumberedDraft(u64),
     #[error("the trust file expired at {}", text::date(*.0))]
     TrustExpired(u64),
     #[error("a trust file cannot be given beside other keys")]
@@ -286,6 +288,7 @@ impl Cause {
             | Self::BadDraft(_)
             | Self::ExpiredDraft
             | Self::PinnedIsPublished
+            | Self::MisnumberedDraft(_)
             | Self::TrustFileBesideKeys
             | Self::NoTrustFile
             | Self::NeedsCounter

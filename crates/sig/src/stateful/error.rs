@@ -31,6 +31,10 @@ pub enum StateError {
     #[error("it was released on this machine, and may have signed elsewhere since")]
     Released,
     #[error(
+        "its index is {by} behind this machine's record, and more if the key has signed elsewhere since it was released"
+    )]
+    BehindRelease { by: u64 },
+    #[error(
         "its record was copied or restored from elsewhere, so another copy of the key may have signed since"
     )]
     CopiedRecord,

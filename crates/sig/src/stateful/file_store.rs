@@ -57,10 +57,23 @@ impl Update {
         }
     }
 
+    /// Fails if this file is out of date. If the key has left this machine, the record cannot tell
+    /// by how much.
+    fn require_latest(&self) -> Result<(), StateError> {
+        let has_left =
+            self.record.was_released(self.unused.end) && !self.record.has(self.unused.end);
+        match self.require_free(self.unused.start) {
+            Err(StateError::BehindRecord { by }) if has_left => {
+                Err(StateError::BehindRelease { by })
+            }
+            verdict => verdict,
+        }
+    }
+
     /// Fails unless the key may sign: it must be adopted on this machine, and not be behind its
     /// record.
     fn require_current(&self) -> Result<(), StateError> {
-        self.require_free(self.unused.start)?;
+        self.require_latest()?;
         match self.unused.end {
             end if self.record.has(end) => Ok(()),
             _ if self.record.is_copy() => Err(StateError::CopiedRecord),
@@ -168,7 +181,7 @@ impl FileStore {
     /// Lets the key sign on this machine, unless the record shows that the file is out of date.
     pub(crate) fn adopt(&self) -> Result<Range<u64>, Error> {
         let update = self.begin()?;
-        update.require_free(update.unused.start)?;
+        update.require_latest()?;
         update.record.write(&update.unused)?;
         Ok(update.unused)
     }

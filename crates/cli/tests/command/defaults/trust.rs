@@ -50,6 +50,16 @@ fn a_key_that_cannot_count_does_not_sign_a_trust_file() {
 }
 
 #[test]
+fn a_revocation_is_not_drafted_from_an_outdated_version() {
+    let sandbox = &Project::new().0;
+    sandbox.run("trust new -o app-1.trust --name app --threshold 1 -p alice.pub bob.pub").exits(0);
+    let edit = |output| sandbox.run(&format!("trust edit app-1.trust -o {output} --revoke bob"));
+    edit("app-4.trust").exits(2).says("would hold version 2");
+    assert!(!sandbox.path("app-4.trust").exists());
+    edit("app-2.trust").exits(0);
+}
+
+#[test]
 fn a_revocation_is_kept_although_a_later_version_is_faulty() {
     let project = Project::new();
     let sandbox = &project.0;

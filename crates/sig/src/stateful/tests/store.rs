@@ -59,7 +59,7 @@ fn a_released_key_and_its_older_copy_stay_refused_until_the_latest_is_adopted() 
     store.advance(2).unwrap();
     assert_eq!(store.release().unwrap(), 2..1024);
     assert_eq!(state_error(store.unused()), StateError::Released);
-    assert_eq!(state_error(machine.store("backup").adopt()), StateError::BehindRecord { by: 2 });
+    assert_eq!(state_error(machine.store("backup").adopt()), StateError::BehindRelease { by: 2 });
     store.adopt().unwrap();
     assert_eq!(sign(&machine, "key"), 2);
 }

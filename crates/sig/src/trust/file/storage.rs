@@ -29,10 +29,19 @@ impl TrustFile {
     /// Writes this new version.
     ///
     /// # Errors
-    /// As [`Output::write`], and if it has expired already.
+    /// As [`Output::write`], if it has expired already, and if `output` is named as another
+    /// version of the project.
     pub fn write(&self, output: &Output, observer: &dyn Observer) -> Result<(), Error> {
         if self.check_expiry(now()).is_err() {
             return Err(Cause::ExpiredDraft.at(output.path()));
+        }
+        // The edit of an outdated version would reach no user who has gone past it.
+        let numbered = output.path().file_name().and_then(|name| {
+            let rest = name.to_str()?.strip_prefix(self.project())?.strip_prefix('-')?;
+            rest.strip_suffix(".trust")?.parse::<u64>().ok()
+        });
+        if self.version > 1 && numbered.is_some_and(|number| number != self.version) {
+            return Err(Cause::MisnumberedDraft(self.version).at(output.path()));
         }
         output.write(self.to_text().as_bytes(), observer)?;
         if self.keys.iter().filter(|it| it.signs_for(PURPOSE)).count() == self.threshold.get() {
