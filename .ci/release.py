@@ -2,6 +2,16 @@
 """Builds and signs the files of a release.
 
 These are two steps, so that no compiler or package manager runs while the key is at hand.
+
+The files are the archive, the Python wheel, the npm package and the page. The archive has the
+command and the two signers in `bin`; `share` has the manual pages, completions and the notices of
+the crates that they link. The programs link their C runtime statically, except on macOS. On Linux
+the PKCS#11 signer cannot, since it loads a module: it and the wheel need glibc 2.34, if they are
+built on Debian 12.
+
+`sign` writes a .pqsig beside each file, with the command in this system's archive, and verifies
+each under the public key. The counter is the version with three digits for each part, and then the
+candidate's number or 999: 0.2.0 gives 2000999.
 """
 
 import argparse
@@ -215,7 +225,9 @@ def sign(folder: Path, key: str, public_key: str, version: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     steps = parser.add_subparsers(dest="step", required=True)
     building = steps.add_parser("build", help="build for this system")
     building.add_argument("folder", type=Path, help="a new or empty folder")

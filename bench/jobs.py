@@ -1,7 +1,8 @@
 """Times whole jobs on Linux, each beside its peer, and prints each ratio with its target.
 
 See "Whole jobs" in docs/performance.md for what to build first, and for the method.
-The exit code is 1 if a target is missed.
+The exit code is 1 if a target is missed. PETREL_COMMAND names another binary to time, and
+PETREL_ARCHIVED adds that of a release's archive.
 """
 
 from __future__ import annotations

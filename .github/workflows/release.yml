@@ -1,3 +1,6 @@
+# Builds for Linux on x86-64 and Arm, macOS on Arm, and Windows on x86-64; signs; and drafts a release.
+# It needs an environment named `release`, with the secrets SIGNING_KEY and PETREL_PASSPHRASE of a CI
+# key (docs/ci.md), and its public key in the variable PUBLIC_KEY.
 name: Release
 
 on:
