@@ -159,6 +159,18 @@ impl Strips {
         kernels::add_products(backend, sums, self.rows, basis, coefficients);
     }
 
+    /// Adds to each row from `first` on its donor, which is under `window` rows later. Constant-time.
+    #[cfg(feature = "std")]
+    pub(crate) fn add_donors(
+        &mut self,
+        backend: Backend,
+        first: usize,
+        donors: &[Block],
+        window: usize,
+    ) {
+        kernels::add_donors(backend, &mut self.blocks, self.rows, first, donors, window);
+    }
+
     /// Subtracts `coefficients`·self from `vector`. Further coefficients are ignored.
     /// Constant-time.
     #[cfg(feature = "std")]

@@ -6,7 +6,7 @@ use core::hint::black_box;
 use super::Register;
 use super::loops::{load, store};
 use crate::masks::Masks;
-use crate::trits::{Block, Trits, Word};
+use crate::trits::{Block, Trits, Vector, Word};
 
 /// One stage of a sorting network. It pairs each of its lower positions with the one that is
 /// `distance` above, and no position is in two pairs.
@@ -94,11 +94,11 @@ pub(super) fn add_products<R: Register, const GROUP: usize>(
             for (index, block) in basis.iter().enumerate() {
                 let block = load(block);
                 for row in 0..GROUP {
-                    totals[row] = totals[row] + block * factors[row].get(index);
+                    totals[row] = R::add_product(totals[row], block, factors[row].get(index));
                 }
             }
             for row in 0..GROUP {
-                sums[row] = store(totals[row]);
+                sums[row] = store(R::tighten(totals[row]));
             }
         }
     }
@@ -112,7 +112,7 @@ pub(super) fn subtract_combination<R: Register>(
     coefficients: Word,
 ) {
     let mut factors = Factors::ZERO;
-    factors.set::<R>(coefficients);
+    factors.set::<R>(-coefficients);
     for (strip, block) in vector.iter_mut().enumerate() {
         // Two sums hide each other's latency.
         let (mut even, mut odd) = (load::<R>(block), load::<R>(&Block::ZERO));
@@ -121,23 +121,80 @@ pub(super) fn subtract_combination<R: Register>(
             // Callers go on to the next 64 rows, in more strips than a processor would follow.
             R::prefetch(pair.as_ptr().wrapping_add(64));
             R::prefetch(pair.as_ptr().wrapping_add(65));
-            even = even - load(&pair[0]) * factors.get(2 * index);
-            odd = odd - load(&pair[1]) * factors.get(2 * index + 1);
+            even = R::add_product(even, load(&pair[0]), factors.get(2 * index));
+            odd = R::add_product(odd, load(&pair[1]), factors.get(2 * index + 1));
         }
         if let [last] = rest {
-            even = even - load(last) * factors.get(count - 1);
+            even = R::add_product(even, load(last), factors.get(count - 1));
         }
-        *block = store(even + odd);
+        *block = store(R::tighten(R::add_loose(even, odd)));
     }
 }
 
 #[inline(always)]
-pub(super) fn add_selected<R: Register>(rows: &mut [Block], selection: &[u64]) {
-    let mut selected = load::<R>(&Block::ZERO);
-    for (block, &mask) in rows[1..].iter().zip(selection) {
-        selected = selected | load(block) & splat(mask);
+pub(super) fn find_pivot<R: Register>(
+    words: &[Block],
+    column: usize,
+    window: usize,
+    marks: &mut [u64; 4],
+) -> Word {
+    let (masks, zero, one) = (Masks::new(), splat::<R>(black_box(0)), splat::<R>(1));
+    let mut found = masks.bit(words.word(column).nonzero, column);
+    let mut donor = load::<R>(&Block::ZERO);
+    let reached = &words[..words.len().min((column + window).div_ceil(4))];
+    for (index, (blocks, mark)) in reached.chunks(16).zip(marks).enumerate() {
+        let mut lanes = zero;
+        for block in blocks.iter().rev() {
+            lanes = lanes.shift_left(4) | R::load(&block.nonzero).shift_right(column) & one;
+        }
+        let [a, b, c, d] = lanes.lanes();
+        let in_window = masks.first(column + window, index) & !masks.first(column, index);
+        let candidates = (a | b << 1 | c << 2 | d << 3) & in_window & !found;
+        *mark = candidates & candidates.wrapping_neg();
+        found |= !masks.is_zero(candidates);
+
+        let mut lanes = R::load(&[*mark, *mark >> 1, *mark >> 2, *mark >> 3]);
+        for block in blocks {
+            donor = donor | load(block) & zero.minus(lanes & one);
+            lanes = lanes.shift_right(4);
+        }
     }
-    rows[0] = store(load(&rows[0]) + selected);
+    let donor = store(donor);
+    words.word(column) + (donor.word(0) | donor.word(1) | donor.word(2) | donor.word(3))
+}
+
+/// Each load of a row serves `GROUP` sums, which should fit the registers.
+#[inline(always)]
+pub(super) fn add_donors<R: Register, const GROUP: usize>(
+    strips: &mut [Block],
+    height: usize,
+    first: usize,
+    donors: &[Block],
+    window: usize,
+) {
+    let mut selections = [[0; 256]; GROUP];
+    for (start, donors) in (0..).step_by(GROUP).zip(donors.chunks(GROUP)) {
+        for (selection, donor) in selections.iter_mut().zip(donors) {
+            for (masks, &marks) in selection.as_chunks_mut().0.iter_mut().zip(&donor.nonzero) {
+                spread::<R>(marks, masks);
+            }
+        }
+        black_box(&mut selections);
+        let end = (start + donors.len() - 1 + window).min(height - first).min(256);
+        for strip in strips.chunks_exact_mut(height) {
+            let rows = &mut strip[first..][..end];
+            let mut selected = [load::<R>(&Block::ZERO); GROUP];
+            for (index, block) in rows.iter().enumerate().skip(start + 1) {
+                let block = load(block);
+                for slot in 0..GROUP {
+                    selected[slot] = selected[slot] | block & splat(selections[slot][index]);
+                }
+            }
+            for (row, selected) in rows[start..][..donors.len()].iter_mut().zip(selected) {
+                *row = store(load(row) + selected);
+            }
+        }
+    }
 }
 
 #[inline(always)]

@@ -47,24 +47,31 @@ trait Register: Bits {
     /// Hints that `block` is about to be read. The pointer need not be valid.
     fn prefetch(block: *const Block);
 
-    /// Adds `term`, or its negative under the mask `negated`.
-    ///
-    /// A back end may leave the sum *loose*: a zero in it may then have either sign.
+    /// The sum of *loose* trits, in which a zero may have either sign. It takes six operations, like
+    /// the sum of tight ones, and saves one in each product or negation that feeds it.
     #[inline(always)]
-    fn add_signed(sum: Trits<Self>, term: Trits<Self>, negated: Self) -> Trits<Self> {
-        sum + Trits { sign: term.sign ^ term.nonzero & negated, ..term }
+    fn add_loose(sum: Trits<Self>, term: Trits<Self>) -> Trits<Self> {
+        let flips = term.nonzero & (term.sign ^ sum.sign ^ sum.nonzero);
+        Trits { nonzero: (sum.nonzero ^ term.nonzero) | flips, sign: sum.sign ^ flips }
     }
 
-    /// Adds a product, and may leave the sum loose.
+    /// Adds `term`, or its negative under the mask `negated`, to a loose sum.
+    #[inline(always)]
+    fn add_signed(sum: Trits<Self>, term: Trits<Self>, negated: Self) -> Trits<Self> {
+        Self::add_loose(sum, Trits { sign: term.sign ^ negated, ..term })
+    }
+
+    /// Adds a product to a loose sum.
     #[inline(always)]
     fn add_product(sum: Trits<Self>, left: Trits<Self>, right: Trits<Self>) -> Trits<Self> {
-        sum + left * right
+        let nonzero = left.nonzero & right.nonzero;
+        Self::add_loose(sum, Trits { nonzero, sign: left.sign ^ right.sign })
     }
 
     /// Clears the signs of the zeros in a loose sum.
     #[inline(always)]
     fn tighten(sum: Trits<Self>) -> Trits<Self> {
-        sum
+        Trits { sign: sum.sign & sum.nonzero, ..sum }
     }
 }
 
@@ -157,10 +164,29 @@ petrel_base::kernels! {
         avx2: masked::subtract_combination::<avx2::Ymm>,
     }
 
-    /// Adds to the first of `rows` the later one whose mask in `selection` is set, if there is one.
-    pub(crate) fn add_selected(rows: &mut [Block], selection: &[u64]) {
-        portable: masked::add_selected::<portable::Lanes>,
-        avx2: masked::add_selected::<avx2::Ymm>,
+    /// Returns word `column` of `words`. If its trit at `column` is zero, it first gets a donor added:
+    /// the first of the `window` words from there on whose trit is not. `marks` gets a bit for that.
+    pub(crate) fn find_pivot(
+        words: &[Block],
+        column: usize,
+        window: usize,
+        marks: &mut [u64; 4],
+    ) -> Word {
+        portable: masked::find_pivot::<portable::Lanes>,
+        avx2: masked::find_pivot::<avx2::Ymm>,
+    }
+
+    /// In each strip of `height` blocks, adds to row `first` + i the row from `first` on that
+    /// `donors[i]` marks, if there is one. A donor is a later row, and less than `window` later.
+    pub(crate) fn add_donors(
+        strips: &mut [Block],
+        height: usize,
+        first: usize,
+        donors: &[Block],
+        window: usize,
+    ) {
+        portable: masked::add_donors::<portable::Lanes, 1>,
+        avx2: masked::add_donors::<avx2::Ymm, 4>,
     }
 
     /// Subtracts from each word `pivot` times that word's own trit at `column`.

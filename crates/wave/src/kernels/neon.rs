@@ -1,7 +1,7 @@
 //! Pairs of NEON registers.
 //!
 //! The portable loops already compile to NEON. What this adds is the bitwise select, with which a
-//! loose sum saves two instructions of eight or nine.
+//! loose sum takes fewer instructions.
 //!
 //! Every `unsafe` block here rests on one rule: this file is compiled only for targets that always
 //! have NEON.
@@ -80,35 +80,15 @@ impl Register for Pair {
     #[inline(always)]
     fn prefetch(_: *const Block) {}
 
+    /// Where `sum` is zero, the result is `term`. Elsewhere a non-zero `term` either has the same
+    /// sign, and flips it, or has the other sign, and leaves zero.
     #[inline(always)]
-    fn add_signed(sum: Trits<Self>, term: Trits<Self>, negated: Self) -> Trits<Self> {
-        add_loose(sum, Trits { sign: term.sign ^ negated, ..term })
-    }
-
-    #[inline(always)]
-    fn add_product(sum: Trits<Self>, left: Trits<Self>, right: Trits<Self>) -> Trits<Self> {
-        add_loose(
-            sum,
-            Trits { nonzero: left.nonzero & right.nonzero, sign: left.sign ^ right.sign },
-        )
-    }
-
-    #[inline(always)]
-    fn tighten(sum: Trits<Self>) -> Trits<Self> {
-        Trits { sign: sum.sign & sum.nonzero, ..sum }
-    }
-}
-
-/// Adds two loose vectors.
-///
-/// Where `sum` is zero, the result is `term`. Elsewhere a non-zero `term` either has the same
-/// sign, and flips it, or has the other sign, and leaves zero.
-#[inline(always)]
-fn add_loose(sum: Trits<Pair>, term: Trits<Pair>) -> Trits<Pair> {
-    let flipped = sum.sign ^ term.nonzero;
-    let survives = (flipped ^ term.sign) | (term.nonzero ^ Pair::load(&[u64::MAX; 4]));
-    Trits {
-        nonzero: sum.nonzero.select(survives, term.nonzero),
-        sign: sum.nonzero.select(flipped, term.sign),
+    fn add_loose(sum: Trits<Self>, term: Trits<Self>) -> Trits<Self> {
+        let flipped = sum.sign ^ term.nonzero;
+        let survives = (flipped ^ term.sign) | (term.nonzero ^ Self::load(&[u64::MAX; 4]));
+        Trits {
+            nonzero: sum.nonzero.select(survives, term.nonzero),
+            sign: sum.nonzero.select(flipped, term.sign),
+        }
     }
 }

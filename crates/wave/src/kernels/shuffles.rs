@@ -2,7 +2,7 @@
 //!
 //! Two rows of a basis have eight combinations that are not zero. Sixteen columns of those fill
 //! half a register, and one byte shuffle looks up the right one, or zero, for eight rows at once.
-//! That takes four operations for each coefficient and block, where masks take nine.
+//! That takes four operations for each coefficient and block, where masks take eight.
 
 use core::arch::x86_64::*;
 

@@ -50,31 +50,19 @@ impl Factors {
         let (masks, height) = (Masks::new(), self.matrix.len() - first);
         let mut panel = zero_vector(64 * height);
         (0..height).for_each(|row| panel.set_word(row, self.matrix.word(first + row, first / 64)));
-        let mut selection = zeroed::<u64>(PIVOT_WINDOW - 1);
         let (mut complete, mut finished) = (u64::MAX, zeroed::<Word>(64));
         let width = (self.columns - first).min(64);
         for column in 0..width {
-            // If the diagonal is zero, add the first later row that is not zero in this column.
-            let mut found = masks.bit(panel.word(column).nonzero, column);
-            let (mut donor, marks) = (Word::ZERO, &mut self.donors[first + column].nonzero);
-            for (row, selected) in (column + 1..height).zip(selection.iter_mut()) {
-                *selected = masks.bit(panel.word(row).nonzero, column) & !found;
-                found |= *selected;
-                donor = donor | panel.word(row) & *selected;
-                marks[row / 64] |= *selected & 1 << (row % 64);
-            }
-            complete &= found;
-            for strip in 0..self.matrix.width() {
-                let rows = &mut self.matrix.strip_mut(strip)[first + column..];
-                kernels::add_selected(self.backend, rows, &selection);
-            }
+            let marks = &mut self.donors[first + column].nonzero;
+            let row = kernels::find_pivot(self.backend, &panel, column, PIVOT_WINDOW, marks);
+            complete &= masks.bit(row.nonzero, column);
 
             // A pivot is its own inverse. The rows below keep their multipliers in its column.
-            let row = panel.word(column) + donor;
             let upper = (row * masks.trit(row, column)) & after(column);
             finished[column] = row.first(column + 1) | upper;
             kernels::clear_column(self.backend, &mut panel[(column + 1) / 4..], column, upper);
         }
+        self.matrix.add_donors(self.backend, first, &self.donors[first..][..width], PIVOT_WINDOW);
         for row in 0..height {
             let word = if row < width { finished[row] } else { panel.word(row) };
             self.matrix.set_word(first + row, first / 64, word);
