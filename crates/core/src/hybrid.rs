@@ -8,13 +8,13 @@ use petrel_ed25519 as ed25519;
 pub use crate::composite::Composite;
 use crate::format::{Fingerprint, Identity, MessageKind, RESERVED_PREFIX};
 
-/// The length of a [`bound_message`]: the prefix, the kind and a SHA-512 digest.
+/// The length of what both halves sign: the prefix, the kind and a SHA-512 digest.
 const BOUND_BYTES: usize = RESERVED_PREFIX.len() + 1 + 64;
 
 /// What both halves of Petrel's own hybrid sign: reserved prefix ‖ 02 ‖ SHA-512(scheme ‖
 /// fingerprint ‖ message). It binds the hybrid's name and both keys, so that neither half is valid
 /// alone or with another partner.
-pub fn bound_message(scheme: &str, signer: &Fingerprint, message: &[u8]) -> [u8; BOUND_BYTES] {
+fn bound_message(scheme: &str, signer: &Fingerprint, message: &[u8]) -> [u8; BOUND_BYTES] {
     bound_to(&sha512(&hashed_parts(&[scheme.len() as u8], scheme, signer, message)))
 }
 

@@ -78,6 +78,15 @@ fn a_prompt_allows_three_tries_and_ends_on_request() {
 }
 
 #[test]
+fn an_interrupted_verification_gives_the_terminal_its_echo_back() {
+    let sandbox = Sandbox::signed();
+    sandbox.run("keygen -o w --scheme wave-64 --no-passphrase --allow-insecure").exits(0);
+    let mut precompute = sandbox.command("key precompute w.pub -o bfp.key --allow-insecure");
+    precompute.env("PETREL_PASSPHRASE", "p").ran().exits(0);
+    assert_eq!(typing(&sandbox, "verify -p bfp.key file --allow-insecure", &[b"\x03"]).0, None);
+}
+
+#[test]
 fn a_stored_passphrase_that_is_wrong_or_untypable_is_explained() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -25,7 +25,7 @@ pub enum Reply {
 
 impl Reply {
     /// The longest line, with its line feed.
-    pub const MAX_BYTES: usize = 64 << 10;
+    pub(super) const MAX_BYTES: usize = 64 << 10;
 
     /// Parses a line. Unknown fields are ignored, and so are those that are null.
     ///

@@ -41,26 +41,11 @@ impl TrustStore {
         self.check_file(&file.into(), signature, None, policy, observer)?.finish(observer)
     }
 
-    /// Checks a file as [`verify_file`](Self::verify_file) does, and returns a nameless temporary
-    /// file of exactly the bytes that passed. A caller can so raise its counter before it passes
-    /// them on.
+    /// Checks a file as [`verify_file`](Self::verify_file) does, and then copies exactly the bytes
+    /// that passed to `sink`. Until then they are kept in a nameless temporary file.
     ///
     /// # Errors
-    /// If it does not pass, either file cannot be read or parsed, or the copy cannot be written.
-    pub fn spool_file(
-        &self,
-        file: impl Into<Input>,
-        signature: Option<&Input>,
-        policy: Policy<'_>,
-        observer: &dyn Observer,
-    ) -> Result<(Accepted, File), Error> {
-        self.check_file(&file.into(), signature, None, policy, observer)?.finish_with_copy()
-    }
-
-    /// Checks a file, and then copies exactly the bytes that passed to `sink`.
-    ///
-    /// # Errors
-    /// Those of [`spool_file`](Self::spool_file), and those of `sink`.
+    /// If it does not pass, either file cannot be read or parsed, or the copy or `sink` cannot be written.
     pub fn emit_file(
         &self,
         file: impl Into<Input>,
@@ -70,7 +55,8 @@ impl TrustStore {
         observer: &dyn Observer,
     ) -> Result<Accepted, Error> {
         let input = file.into();
-        let (accepted, mut copy) = self.spool_file(&input, signature, policy, observer)?;
+        let check = self.check_file(&input, signature, None, policy, observer)?;
+        let (accepted, mut copy) = check.finish_with_copy()?;
         io::copy(&mut copy, sink).and_then(|_| sink.flush()).map_err(write_error(input.path()))?;
         Ok(accepted)
     }
