@@ -24,6 +24,7 @@ KNOWN: dict[str, str] = {
     "self.rows.chunks_exact_mut(width)": "a length",
     "self.blocks.chunks_exact_mut(2 * self.width)": "a length",
     "tile.chunks_exact_mut(2 * size)": "a length",
+    "strips.chunks_exact_mut(height)": "a length",
     "u64::MAX / ((1 << size) + 1)": "a constant",
     "(len / 60 * 60..len).step_by(self.width)": "a length",
     "r / 243u32.pow(i)": "the hash of a public message",
