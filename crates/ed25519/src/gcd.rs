@@ -112,3 +112,29 @@ fn element_of(integer: Signed) -> FieldElement {
     let magnitude = FieldElement::from_words([high.unsigned_abs(), 0, 0, 0]);
     if high < 0 { &low - &magnitude } else { &low + &magnitude }
 }
+
+#[cfg(test)]
+mod tests {
+    use petrel_testkit::SeededRng;
+
+    use super::*;
+
+    /// The exponentiation would hide a round that makes no progress.
+    #[test]
+    fn a_random_element_takes_at_most_seven_rounds() {
+        let mut rng = SeededRng::new(1);
+        for _ in 0..200 {
+            let words = [(); 4].map(|()| u64::from_le_bytes(rng.array()));
+            let mut pair = Pair::new(FieldElement::from_words(words));
+            (0..7).for_each(|_| _ = pair.round());
+            assert!(pair.a == Signed::ZERO && pair.b == Signed::ONE, "{words:x?}");
+        }
+    }
+
+    #[test]
+    fn the_bits_from_256_up_count_38_times_with_their_sign() {
+        let (integer, expected) = (Signed([5, 0, 0, 0, 3 << 16]), [5 + 3 * 38, 0, 0, 0]);
+        assert_eq!(element_of(integer), FieldElement::from_words(expected));
+        assert_eq!(element_of(integer.negated()), -&FieldElement::from_words(expected));
+    }
+}

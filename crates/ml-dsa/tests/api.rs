@@ -5,7 +5,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use petrel_ml_dsa::{
     Error, MlDsa44, MlDsa65, MlDsa87, ParameterSet, Signature, SigningKey, VerifyingKey,
-    verify_in_place,
+    external_mu, verify_in_place, verify_in_place_with_context,
 };
 use petrel_testkit::{SeededRng, on_each_backend, on_small_stack};
 use signature::Verifier;
@@ -36,6 +36,25 @@ fn signatures_verify_in_every_form_and_set() {
     signatures_verify_in_every_form::<MlDsa44>();
     signatures_verify_in_every_form::<MlDsa65>();
     signatures_verify_in_every_form::<MlDsa87>();
+}
+
+#[test]
+fn a_context_binds_a_signature_in_place_and_mu_is_that_of_fips_204() {
+    use petrel_base::stream::{XofReader, shake256};
+
+    let key = SigningKey::<MlDsa44>::from_seed(&[2; 32]);
+    let signature = key.sign_with_context(&mut SeededRng::new(3), b"message", b"one").unwrap();
+    let public = key.verifying_key();
+    let (public, signature) = (public.as_bytes(), signature.as_ref());
+    let verdicts = [b"one", b"two"].map(|context| {
+        verify_in_place_with_context::<MlDsa44>(public, b"message", context, signature)
+    });
+    assert_eq!(verdicts, [Ok(()), Err(Error::InvalidSignature)]);
+
+    let (mut tr, mut mu) = ([0; 64], [0; 64]);
+    shake256(&[public]).read(&mut tr);
+    shake256(&[&tr, &[0, 3], b"one", b"message"]).read(&mut mu);
+    assert_eq!(external_mu(public, b"message", b"one"), Ok(mu));
 }
 
 #[test]

@@ -136,6 +136,21 @@ fn strace_breaks_the_random_source_and_nothing_is_made() {
 
 #[test]
 #[ignore = "needs strace"]
+fn strace_breaks_a_read_of_a_large_file_and_only_an_interruption_is_retried() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", vec![7; 3 << 20]);
+    sandbox.run("sign -k a.key file").exits(0);
+    let path = sandbox.path("file");
+    for (error, code) in [("EINTR", 0), ("EIO", 3)] {
+        let fault = format!("inject=pread64:error={error}:when=1");
+        let options = ["-f", "-P", path.to_str().unwrap(), "-e", &fault];
+        traced(&sandbox, &options, "verify -p a.pub file").exits(code);
+        assert!(sandbox.text("trace").contains("INJECTED"));
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn strace_shows_both_files_durable_before_the_signature() {
     let sandbox = with_xmss();
     traced(&sandbox, &["-e", &format!("trace=write,fsync,{RENAME}")], SIGN).exits(0);

@@ -195,3 +195,10 @@ fn the_message_itself_is_never_normalised() {
             .says("file: its content is not what a.pub signed");
     }
 }
+
+#[test]
+fn only_a_manifest_is_inspected_beyond_the_limit_of_other_files() {
+    let sandbox = Sandbox::new();
+    std::fs::File::create(sandbox.path("large")).unwrap().set_len((32 << 20) + 1).unwrap();
+    sandbox.run("inspect large").exits(3).says("32 MiB");
+}

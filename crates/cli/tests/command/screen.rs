@@ -131,6 +131,19 @@ fn a_key_that_others_can_write_is_warned_of() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_key_that_others_can_read_is_warned_of_unless_it_is_encrypted() {
+    let sandbox = Sandbox::new();
+    sandbox.command("keygen -o b").env("PETREL_PASSPHRASE", "p").ran().exits(0);
+    let sign = |key: &str| {
+        let script = format!("chmod 644 {key}; PETREL_PASSPHRASE=p $0 sign -k {key} file");
+        crate::unix::shell(&sandbox, &script).exits(0)
+    };
+    sign("a.key").says("other users can read");
+    sign("b.key").omits("other users can read");
+}
+
+#[test]
 fn help_is_wrapped_between_words() {
     let sandbox = Sandbox::new();
     for line in crate::shell::leaves(&sandbox, "").into_iter().chain(["".into(), "key".into()]) {

@@ -49,6 +49,51 @@ fn a_named_entry_is_not_reached_through_a_link() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_named_link_covers_all_that_it_leads_to() {
+    let sandbox = with_manifest("");
+    sandbox.write(r"dir/a\b", "one name");
+    symlink("sub", sandbox.path("dir/current")).unwrap();
+    symlink(r"../a\b", sandbox.path("dir/sub/onward")).unwrap();
+    sandbox.run("manifest sign dir -k a.key -o list").exits(0);
+    sandbox.write("dir/one", "other");
+    verify(&sandbox, "--only current").exits(0);
+    for name in ["dir/sub/deep/three", r"dir/a\b"] {
+        let signed = sandbox.read(name);
+        sandbox.write(name, "other");
+        verify(&sandbox, "--only current").exits(1).says("changed");
+        sandbox.write(name, signed);
+    }
+}
+
+#[test]
+fn a_pattern_may_start_with_a_class_be_beyond_ascii_or_match_nothing() {
+    let sandbox = with_manifest("--exclude [ab].log --exclude absent");
+    assert!(!sandbox.text("list").contains("a.log"));
+    sandbox.write("dir/café", "");
+    verify(&sandbox, "--exclude [ab].log --exclude *é").exits(0);
+    // It starts with the directory's own name, and is no mistake, since it matches.
+    sandbox.write("dir/dir/cache/entry", "");
+    sandbox.run("manifest sign dir -k a.key -o list --exclude dir/cache/").exits(0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_manifest_in_its_directory_is_left_out_and_no_link_may_lead_to_it() {
+    let sandbox = with_manifest("");
+    symlink("../list", sandbox.path("dir/linked")).unwrap();
+    sandbox.run("manifest sign dir -k a.key -o dir/linked").exits(0);
+    sandbox.run("manifest verify dir -p a.pub -s dir/linked").exits(0);
+    sandbox.run("manifest request dir -s dir/linked -o request").exits(0);
+    sandbox.write("broken", sandbox.text("list").replace("subway", "sub\\way"));
+    sandbox.run("manifest request dir -s broken -o request").exits(3).says("broken");
+
+    fs::remove_file(sandbox.path("dir/linked")).unwrap();
+    symlink("own", sandbox.path("dir/link")).unwrap();
+    sandbox.run("manifest sign dir -k a.key -o dir/own").exits(2).says("dir/link");
+}
+
+#[test]
 fn a_verifiers_patterns_hide_only_what_is_unlisted() {
     let sandbox = with_manifest("--exclude *.log --exclude deep/");
     assert!(!sandbox.text("list").contains("a.log") && !sandbox.text("list").contains("sub/deep"));

@@ -1,13 +1,14 @@
 //! Files are hashed, read within a limit, and written whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::string::ToString;
 use std::vec;
 
 use petrel_core::{Content, Digest, Hasher};
 use petrel_testkit::{Rng, SeededRng};
 
+use super::hashing::hash_reader;
 use super::{Access, StagedFile, hash_file, read_limited};
 use crate::formats::MAX_FILE_BYTES;
 use crate::observer::{Observer, Task, Unattended};
@@ -68,6 +69,25 @@ fn a_file_that_shrinks_or_grows_while_it_is_read_is_an_error() {
             assert!(error.to_string().contains("changed while it was being read"));
         }
     }
+}
+
+/// Fails once in this way, and then ends.
+struct Failing(Option<ErrorKind>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), |kind| Err(kind.into()))
+    }
+}
+
+#[test]
+fn hashing_goes_on_after_an_interruption_but_after_no_other_error() {
+    let hashed = |kind| {
+        let reader = b"a".chain(Failing(Some(kind))).chain(&b"b"[..]);
+        hash_reader(Hasher::new(Digest::ALL), reader).ok()
+    };
+    assert_eq!(hashed(ErrorKind::Interrupted), Some(Content::of(b"ab", Digest::ALL)));
+    assert_eq!(hashed(ErrorKind::TimedOut), None);
 }
 
 #[test]
@@ -143,6 +163,29 @@ fn the_limit_holds_for_a_pipe_and_its_buffer_need_not_grow() {
     };
     assert!(read(5).is_ok_and(|bytes| bytes == b"12345" && bytes.capacity() >= 8192));
     assert_eq!(read(4).unwrap_err().kind(), ErrorKind::FileTooLarge);
+}
+
+/// Writes to a pipe once it hears that the pipe is waited for.
+#[cfg(unix)]
+struct LateWriter;
+
+#[cfg(unix)]
+impl Observer for LateWriter {
+    fn notice(&self, notice: crate::Notice<'_>) {
+        if let crate::Notice::Waiting(pipe) = notice {
+            fs::write(pipe, "late").unwrap();
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_has_no_name_of_its_own_and_the_wait_for_its_writer_is_told() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = super::Input::from(folder.path().join("pipe"));
+    assert!(std::process::Command::new("mkfifo").arg(pipe.path()).status().unwrap().success());
+    assert_eq!(pipe.own_name(), None);
+    assert_eq!(*pipe.read(4, &LateWriter).unwrap(), b"late");
 }
 
 #[test]

@@ -148,3 +148,19 @@ mod system {
         }
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::{Folder, Kind};
+
+    #[test]
+    fn a_pipe_that_has_taken_a_name_is_never_waited_for() {
+        let folder = tempfile::tempdir().unwrap();
+        let pipe = folder.path().join("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        assert!(Folder::open(&pipe, None).is_err());
+        let file =
+            Folder::open(folder.path(), None).unwrap().open_file(b"pipe", Kind::File).unwrap();
+        assert!(rustix::io::fcntl_getfd(&file).unwrap().contains(rustix::io::FdFlags::CLOEXEC));
+    }
+}

@@ -165,6 +165,19 @@ fn a_later_releases_statement_is_skipped_and_kept() {
         let mut merged = Signatures::parse(&both).unwrap();
         merged.merge(&Signatures::parse(&file).unwrap()).unwrap();
         assert_eq!(merged.to_bytes(), both);
+        assert_cause!(Signatures::parse(&file).unwrap().merge(&merged), Cause::NewerStatement);
+    }
+}
+
+#[test]
+fn statements_are_joined_up_to_the_size_of_a_file_that_can_be_read() {
+    let file = binary("solmae-512.pqsig");
+    let message = SignatureFile::parse(&file).unwrap().statements().next().unwrap().message();
+    let room = (32 << 20) - framed(b'S', &entry(message, b"")).len();
+    for (length, fits) in [(room, true), (room + 1, false)] {
+        let large = framed(b'S', &entry(message, &vec![0; length]));
+        let joined = Signatures::new(SignatureFile::parse(&large).unwrap().statements());
+        assert_eq!(joined.is_ok(), fits);
     }
 }
 

@@ -113,6 +113,16 @@ fn signing_again_replaces_the_signature_and_keeps_the_size_and_the_trailer() {
 }
 
 #[test]
+fn no_byte_can_hide_in_the_padding_before_a_trailer() {
+    let padded = stored("padded");
+    for from_the_end in [17, 24, 25, 3120, padded.len() / 2] {
+        let mut image = padded.clone();
+        image[padded.len() - from_the_end] = 2;
+        assert!(refusal(&image).to_string().contains("neither padding"), "{from_the_end}");
+    }
+}
+
+#[test]
 fn only_schemes_of_a_fixed_length_sign() {
     let image = stored("unsigned");
     for scheme in Scheme::all() {
@@ -205,13 +215,13 @@ fn each_refusal_has_its_reason() {
 }
 
 #[test]
-fn a_statement_must_be_alone_and_have_the_image_s_counter() {
+fn a_statement_must_be_alone_and_have_the_image_s_counter_and_the_hook_s_digest() {
     let (key, trust) = (key(SCHEME), trust(SCHEME));
-    let verdict = |counter: u64, statements: usize| {
+    let verdict_under = |digest: Digest, counter: u64, statements: usize| {
         let with = |file: &[u8]| image_with(&[(0x50, &[7, 0, 0, 0]), (0x50a0, file)], &[]);
         let file_about = |bytes: &[u8]| {
             let claims = Claims::new().purpose("firmware").counter(counter);
-            let signed = key.sign(&Content::of(bytes, &[Digest::Sha256]), &claims).unwrap();
+            let signed = key.sign(&Content::of(bytes, &[digest]), &claims).unwrap();
             file_of(&vec![&signed; statements])
         };
         let placeholder = file_about(b"");
@@ -219,6 +229,10 @@ fn a_statement_must_be_alone_and_have_the_image_s_counter() {
         let image = with(&file_about(&draft[..draft.len() - PLAIN_BYTES - placeholder.len()]));
         verify_image_bytes(&trust, &image, Policy::new()).err().map(|error| error.kind())
     };
+    for digest in [Digest::Blake3, Digest::Sha512] {
+        assert_eq!(verdict_under(digest, 7, 1), Some(ErrorKind::InvalidSignature));
+    }
+    let verdict = |counter, statements| verdict_under(Digest::Sha256, counter, statements);
     assert_eq!(verdict(7, 1), None);
     assert_eq!([verdict(6, 1), verdict(8, 1)], [Some(ErrorKind::InvalidSignature); 2]);
     assert_eq!(verdict(7, 2), Some(ErrorKind::Malformed));

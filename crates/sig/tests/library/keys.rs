@@ -233,7 +233,8 @@ fn a_precomputed_key_with_too_few_rows_is_refused() {
             BfpKey::precompute_with_rows(&public, &mut petrel_testkit::SeededRng::new(0), rows)
                 .unwrap();
         let raw = [&[0; 32], &bare.to_bytes()[..]].concat();
-        assert_eq!(PrecomputedKey::from_raw(key.scheme(), &raw, Insecure::Allow).is_ok(), valid);
+        let parsed = PrecomputedKey::from_raw(key.scheme(), &raw, Insecure::Allow);
+        assert_eq!(parsed.ok().map(|it| it.as_raw() == raw), valid.then_some(true));
     }
 }
 

@@ -1,7 +1,7 @@
 //! ML-DSA keys in PEM, against DER that is written here from RFC 9881.
 
 use base64ct::{Base64, Encoding};
-use petrel_sig::frontend::Cause;
+use petrel_sig::frontend::{Cause, scheme_of_pem};
 use petrel_sig::{Insecure, PublicKeyFile, SigningKey};
 
 use crate::common::assert_cause;
@@ -50,6 +50,7 @@ fn both_keys_have_the_standard_bytes() {
     for text in [private(&seed, None), private(&seed, Some(public.as_raw()))] {
         let read = SigningKey::from_pem(scheme, text.as_bytes(), Insecure::Refuse);
         assert_eq!(*read.unwrap().to_raw(), SEED);
+        assert_eq!(scheme_of_pem(text.as_bytes(), true).unwrap(), scheme);
     }
 }
 
@@ -61,6 +62,7 @@ fn what_is_no_usable_secret_key_is_named() {
         (private(&seed, Some(&[0; 1312])), "do not belong together"),
         (private(&der(0x30, &[&der(4, &[&SEED]), &expanded]), None), "do not belong together"),
         (private(&expanded, None), "needs the seed"),
+        (private(&[0x30; 2560], None), "needs the seed"),
         (private(&seed, None).repeat(2), "several"),
         (pem("PRIVATE", b"\x30"), "malformed"),
         (pem("ENCRYPTED PRIVATE", b""), "encrypted"),
@@ -115,4 +117,14 @@ fn an_xmss_public_key_has_the_form_of_rfc_9802() {
     let text = pem("PUBLIC", &der(0x30, &[&algorithm, &der(3, &[&[0], public.as_raw()])]));
     assert_eq!(public.to_pem().unwrap(), text);
     assert_eq!(PublicKeyFile::from_pem(public.scheme(), text.as_bytes()).unwrap(), public);
+}
+
+#[test]
+fn the_height_of_an_xmss_key_is_read_from_the_key() {
+    for scheme in ["xmss-sha2-10-256", "xmss-sha2-16-256"] {
+        let public =
+            PublicKeyFile::parse(&crate::common::frozen(&format!("{scheme}.pub"))).unwrap();
+        let found = scheme_of_pem(public.to_pem().unwrap().as_bytes(), false);
+        assert_eq!(found.unwrap().name(), scheme);
+    }
 }

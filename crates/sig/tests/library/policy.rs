@@ -270,6 +270,8 @@ fn an_age_is_bounded_on_both_sides() {
     assert_eq!([at(SIGNED - 86_401), at(0)], [Err(Refused::At(0, Rule::PostDated)); 2]);
     assert_eq!(check(Policy::new().max_age(u64::MAX)), Err(Refused::At(0, Rule::Stale)));
     assert_eq!(check(Policy::new().at(0)), Ok(1));
+    let minute = Policy::new().max_age(std::time::Duration::from_millis(60_999));
+    assert_eq!([60, 61].map(|age| check(minute.at(SIGNED + age)).is_ok()), [true, false]);
 }
 
 #[test]

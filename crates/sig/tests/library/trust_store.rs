@@ -65,3 +65,37 @@ fn a_file_of_too_many_keys_is_refused_in_words_that_suit_its_use() {
     open(1000).unwrap();
     assert!(open(1001).unwrap_err().contains(&Cause::TooManyKeys.to_string()));
 }
+
+#[test]
+fn joined_stores_know_each_key_and_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let keys = ["solmae-512", "ml-dsa-44"].map(frozen_key);
+    let paths = ["a.pub", "b.pub"].map(|name| folder.path().join(name));
+    let [first, second] = [0, 1].map(|index| {
+        keys[index].public_key().save(&paths[index]).unwrap();
+        TrustStore::open([&paths[index]], Insecure::Refuse, SILENT).unwrap()
+    });
+    let joined = first.join(&second).unwrap();
+    let found = joined.plain_keys().iter().map(|key| joined.path_of(key.fingerprint()).unwrap());
+    assert_eq!(Vec::from_iter(found), paths);
+}
+
+#[test]
+fn a_raw_signature_is_tried_under_each_key_that_takes_its_context() {
+    let folder = tempfile::tempdir().unwrap();
+    let keys =
+        [("ml-dsa-44+ed25519", 1), ("ml-dsa-44", 2), ("ml-dsa-44", 3)].map(|(name, seed)| {
+            SigningKey::from_seed(name.parse().unwrap(), &[seed; 32], Insecure::Refuse).unwrap()
+        });
+    let trust = TrustStore::from_iter(keys.iter().map(|key| key.verifying_key().unwrap()));
+    let [message, signature] = ["message", "signature"].map(|name| folder.path().join(name));
+    fs::write(&message, "app").unwrap();
+    fs::write(&signature, keys[2].sign_raw_with_context(b"app", b"c").unwrap()).unwrap();
+    let found = trust.verify_file_raw(&message, &signature.into(), b"c", &mut Vec::new(), SILENT);
+    assert_eq!(found.unwrap().fingerprint(), keys[2].fingerprint());
+
+    // Petrel's own hybrid cannot bind a context, so it must not ignore one.
+    let (hybrid, plain) = (keys[0].verifying_key().unwrap(), keys[0].sign_raw(b"app").unwrap());
+    assert!(hybrid.verify_raw_with_context(b"app", b"c", &plain).is_err());
+    assert!(keys[0].sign_raw_with_context(b"app", b"c").is_err());
+}

@@ -2,6 +2,7 @@
 
 mod drafts;
 mod model;
+mod storage;
 mod text;
 mod updates;
 mod verifying;

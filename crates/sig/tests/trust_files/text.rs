@@ -200,3 +200,47 @@ fn another_kind_of_file_is_named() {
         assert!(error.contains(words), "{error}");
     }
 }
+
+#[test]
+fn a_fault_is_named_with_the_line_that_an_editor_shows() {
+    let text = next(&first(), |it| it.retire("c", 7), "ab").to_text();
+    let [a, b] = ['a', 'b'].map(|owner| public(owner).fingerprint().to_string());
+    let block = public('b').to_text();
+    let digits = block.lines().nth(2).unwrap();
+    let end = "-----END PETREL SIGNATURE";
+    for (old, new, faulty, words) in [
+        ("petrel-trust 2", "petrel-trust 1", "petrel-trust", "malformed"),
+        ("version 2", "version 02", "version 02", "malformed"),
+        ("require-project\n", "require-project\nrule\n", "rule", "malformed"),
+        ("key b:", "key b=:", "key b=", "malformed"),
+        (&b, &a, "key b:", "not the next one below"),
+        (digits, &digits.to_lowercase(), "key b:", "damaged"),
+        (end, &format!("----- a remark\n{end}"), "----- a", "is text among"),
+        (end, &format!("a remark -----\n{end}"), "a remark", "is text among"),
+    ] {
+        for blank_lines in ["", "\n", "\n\n"] {
+            let changed = blank_lines.to_owned() + &text.replacen(old, new, 1);
+            let number = 1 + changed.lines().position(|line| line.starts_with(faulty)).unwrap();
+            let error = TrustFile::parse(changed.as_bytes()).unwrap_err().to_string();
+            assert!(error.contains(&format!("line {number} ")) && error.contains(words), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_fault_of_the_whole_file_is_named() {
+    let text = next(&first(), |it| Ok(it), "ab").to_text();
+    let (unsigned, signatures) = text.split_at(text.find("-----BEGIN PETREL SIGNATURE").unwrap());
+    let listed = |key: &str| key.replace("PUBLIC KEY", "LISTED KEY");
+    let key_of_a = listed(&public('a').to_text());
+    let not_a_key = signatures.replace("SIGNATURE", "LISTED KEY");
+    for (changed, words) in [
+        (text.replace('\n', " "), "all on one line"),
+        (text.clone() + signatures, "other text follows"),
+        (unsigned.to_owned() + &listed(&public('d').to_text()), "other text follows"),
+        (text.replacen(&key_of_a, &not_a_key, 1), "a signature"),
+    ] {
+        let error = TrustFile::parse(changed.as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}

@@ -104,12 +104,30 @@ fn the_notes_around_the_armour_stay() {
         sandbox.write("file.pqsig", &noted);
         sandbox.run(line).exits(0).omits("warning");
         let text = sandbox.text("file.pqsig");
-        assert!(
-            text.starts_with("Signed offline, café\n-----") && text.ends_with("-\nChecked twice\n")
-        );
+        assert!(text.starts_with("Signed offline, café\n-----BEGIN"));
+        assert!(text.ends_with("SIGNATURE-----\nChecked twice\n"));
         sandbox.run(BOTH).exits(0);
     }
     sandbox.run("sign -k b.key file --binary").exits(3).says("notes");
+
+    sandbox.write("file.pqsig", format!("\n{}\n", sandbox.text("b.pqsig")));
+    sandbox.run("sign -k b.key file --binary").exits(0);
+    sandbox.run("sign -k a.key file --append").exits(0);
+    assert!(sandbox.read("file.pqsig").starts_with(b"\x89Petrel"));
+}
+
+#[test]
+fn a_list_under_another_digest_is_joined_only_if_it_is_the_same() {
+    let sandbox = with_two_keys();
+    sandbox.write("dir/one", "1");
+    sandbox.write("dir/two", "2");
+    sandbox.run("manifest sign dir -k a.key -o list --digest sha512").exits(0);
+    let before = sandbox.read("list");
+    assert!(!sandbox.run("manifest sign dir -k b.key -o list --exclude two").0.status.success());
+    assert_eq!(sandbox.read("list"), before);
+    sandbox.write("dir/two", "3");
+    sandbox.run("manifest sign dir -k b.key -o list").exits(0);
+    sandbox.run("manifest verify dir -s list -p b.pub").exits(0);
 }
 
 #[test]

@@ -15,7 +15,8 @@ fn a_secret_key_is_known_by_its_content_and_never_signed() {
     let utf_16 = format!("\u{feff}{key}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let quoted = format!("KEY=\"{}\"\n", key.replace('\n', "\\n")).into_bytes();
     sandbox.write("dist/public", sandbox.read("b.pub"));
-    for secret in [key.into_bytes(), utf_16, quoted, sandbox.read("m.pem")] {
+    let large = [key.as_bytes(), &[b'\n'; 1 << 17]].concat();
+    for secret in [key.into_bytes(), large, utf_16, quoted, sandbox.read("m.pem")] {
         sandbox.write("dist/notes.txt", secret);
         for line in [
             "manifest sign dist -k a.key -o list",
@@ -146,7 +147,13 @@ fn a_passphrase_file_is_never_signed() {
     for line in ["manifest sign dist -o list", "sign file ./dist/words"] {
         sandbox.run(&format!("{line} {flags}")).exits(2).says("words").says("passphrase");
     }
-    sandbox.run(&format!("manifest sign dist -o list --exclude words {flags}")).exits(0);
+    sandbox.write("dist/private/words", "sesame");
+    for (file, pattern, code) in
+        [("words", "words", 0), ("words", "words/", 2), ("private/words", "private/", 0)]
+    {
+        let flags = format!("-k a.key --passphrase-file dist/{file} --exclude {pattern}");
+        sandbox.run(&format!("manifest sign dist -o list {flags}")).exits(code);
+    }
 }
 
 #[test]

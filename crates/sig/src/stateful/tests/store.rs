@@ -3,12 +3,14 @@
 use std::string::ToString;
 use std::{format, fs};
 
-use super::{Machine, SILENT, XMSS, frozen, part_of, state_error, with_checksum, xmss_index};
+use super::{
+    Machine, SILENT, XMSS, count, frozen, part_of, state_error, with_checksum, xmss_index,
+};
 use crate::error::Cause;
 use crate::formats::{MAX_FILE_BYTES, Malformed, armour};
 use crate::keys::KeyRewrite;
 use crate::stateful::error::StateError;
-use crate::stateful::{StatefulSecret, cache_tree};
+use crate::stateful::{StateStore, StatefulSecret, cache_tree};
 use crate::{Insecure, LockedKey};
 
 fn sign(machine: &Machine, name: &str) -> u32 {
@@ -38,7 +40,7 @@ fn a_restored_key_is_refused_until_it_has_passed_its_record() {
     assert_eq!(backup.advance(3).unwrap(), 7..1024);
     assert_eq!(state_error(backup.advance(1018)), StateError::TooMany { most: 1017 });
     assert_eq!(backup.advance(1017).unwrap(), 1024..1024);
-    assert_eq!(state_error(part_of(&backup, 1)), StateError::Exhausted);
+    assert_eq!(part_of(&backup, 1).unwrap_err().kind(), crate::ErrorKind::Exhausted);
 }
 
 #[test]
@@ -62,6 +64,15 @@ fn a_released_key_and_its_older_copy_stay_refused_until_the_latest_is_adopted() 
     assert_eq!(state_error(machine.store("backup").adopt()), StateError::BehindRelease { by: 2 });
     store.adopt().unwrap();
     assert_eq!(sign(&machine, "key"), 2);
+}
+
+#[test]
+fn reservations_double_until_the_expected_signatures_are_covered() {
+    let machine = Machine::with_key(XMSS);
+    let mut store = machine.store("key");
+    store.expect(11);
+    let reserved = [(); 6].map(|()| store.reserve(machine.public.fingerprint(), count(1)).unwrap());
+    assert_eq!(reserved, [0..1, 1..2, 2..4, 4..8, 8..11, 11..12]);
 }
 
 #[test]

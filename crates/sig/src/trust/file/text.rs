@@ -378,16 +378,20 @@ mod tests {
 
     #[test]
     fn text_is_found_among_the_armour_wherever_it_lies() {
-        let digits = ("A".repeat(64) + "\r\n").repeat(9);
-        let armour = format!("-----BEGIN A-----\n{digits}  AAAA\t\r{digits}-----END A-----");
-        assert_eq!(first_line_of_text(armour.as_bytes()), None);
-        for (at, _) in armour.match_indices("AAA") {
-            for odd in [b' ', 0x7f, 0xa0] {
-                let mut changed = armour.clone().into_bytes();
-                changed[at + 1] = odd;
-                let start = armour[..at].rfind(['\n', '\r']).map(|end| end + 1);
-                assert_eq!(first_line_of_text(&changed), start);
+        for end in ["\r\n", "\n", "\r"] {
+            let digits = ("A".repeat(64) + end).repeat(9);
+            let armour =
+                format!("-----BEGIN A-----{end}{digits}  AAA\t{end}{digits}-----END A-----");
+            assert_eq!(first_line_of_text(armour.as_bytes()), None);
+            for (at, _) in armour.match_indices("AAA") {
+                for odd in [b' ', 0x7f, 0xa0] {
+                    let mut changed = armour.clone().into_bytes();
+                    changed[at + 1] = odd;
+                    let start = armour[..at].rfind(['\n', '\r']).map(|end| end + 1);
+                    assert_eq!(first_line_of_text(&changed), start);
+                }
             }
         }
+        assert_eq!(first_line_of_text(format!("\n{} A", "A".repeat(300)).as_bytes()), Some(1));
     }
 }
