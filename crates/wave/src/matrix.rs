@@ -159,7 +159,8 @@ impl Strips {
         kernels::add_products(backend, sums, self.rows, basis, coefficients);
     }
 
-    /// Adds to each row from `first` on its donor, which is under `window` rows later. Constant-time.
+    /// Adds to row `first` + i the later row that `donors[i]` marks, within `window` rows.
+    /// Constant-time.
     #[cfg(feature = "std")]
     pub(crate) fn add_donors(
         &mut self,

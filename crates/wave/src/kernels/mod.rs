@@ -47,8 +47,8 @@ trait Register: Bits {
     /// Hints that `block` is about to be read. The pointer need not be valid.
     fn prefetch(block: *const Block);
 
-    /// The sum of *loose* trits, in which a zero may have either sign. It takes six operations, like
-    /// the sum of tight ones, and saves one in each product or negation that feeds it.
+    /// The sum of *loose* trits, in which a zero may have either sign. It takes six operations,
+    /// like the sum of tight ones, and saves one in each product or negation that feeds it.
     #[inline(always)]
     fn add_loose(sum: Trits<Self>, term: Trits<Self>) -> Trits<Self> {
         let flips = term.nonzero & (term.sign ^ sum.sign ^ sum.nonzero);
@@ -164,8 +164,9 @@ petrel_base::kernels! {
         avx2: masked::subtract_combination::<avx2::Ymm>,
     }
 
-    /// Returns word `column` of `words`. If its trit at `column` is zero, it first gets a donor added:
-    /// the first of the `window` words from there on whose trit is not. `marks` gets a bit for that.
+    /// Word `column` of `words`, plus a donor if its trit at `column` is zero. The donor is the
+    /// first of the `window` words from there on whose trit is not. It gets a bit in `marks`, which
+    /// must be zero. `column` is below 64, and `column` + `window` is at most 256.
     pub(crate) fn find_pivot(
         words: &[Block],
         column: usize,
