@@ -248,7 +248,9 @@ fn a_second_signer_takes_its_claims_only_from_statements_that_verify() {
     let verdict = sandbox.run("verify file -p app.trust --expect-name n --purpose beta --json");
     assert_eq!(verdict.exits(0).json()[0]["counter"], 7);
 
-    sandbox.run("sign file -k carol.key -p app.trust --counter 8").exits(0).says("disagree");
+    // A user who has gone past 7 would refuse it, so the earlier signers do not make it enough.
+    let raised = sandbox.run("sign file -k carol.key -p app.trust --counter 8").exits(0);
+    raised.says("disagree").says("1 of 2 (carol)").omits("enough");
     sandbox.run(second).exits(1).says("disagree on the counter");
     sandbox.write("file", "other bytes");
     sandbox.run(second).exits(2).says("needs a counter");

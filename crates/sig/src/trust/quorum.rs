@@ -66,7 +66,8 @@ impl TrustStore {
         self.check_signers(&Signatures::new([statement])?, policy)
     }
 
-    /// Who has signed `content` under the name and the purpose of `claims`, as a verifier would count now.
+    /// Who has signed `content` under the name and the purpose of `claims`, as a verifier that requires
+    /// their counter would count now.
     pub(crate) fn quorum(
         &self,
         signatures: &Signatures,
@@ -75,7 +76,7 @@ impl TrustStore {
     ) -> Result<Quorum, Error> {
         let file = self.project_file()?;
         let policy = Policy::new().subject(claims.subject).purpose(claims.purpose);
-        let policy = file.tighten(policy.name(claims.name));
+        let policy = file.tighten(policy.name(claims.name).min_counter(claims.counter));
         let check = self.check_signers(signatures, policy.threshold(core::num::NonZeroUsize::MIN));
         let accepted = check.and_then(|check| check.finish_with(content));
         let counted = accepted.iter().flat_map(|accepted| accepted.verified().statements());
