@@ -43,7 +43,7 @@ macro_rules! each_limb {
 impl<V: Lanes> Loose<V> {
     /// Gives lane j the integer `rows[j]`, which may have all 256 bits. The limbs are tight
     /// already.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn from_rows(rows: &[[u64; 4]]) -> Self {
         let words = V::columns_of(rows);
         let mut limbs = each_limb!(index => {
@@ -59,7 +59,7 @@ impl<V: Lanes> Loose<V> {
     }
 
     /// The element of each of the first `N` lanes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn to_elements<const N: usize>(self) -> [FieldElement; N] {
         let mut stored = [[0; MAX_LANES]; 5];
         for (limb, words) in self.carried::<true>().into_iter().zip(&mut stored) {
@@ -137,7 +137,7 @@ impl<V: Lanes> Loose<V> {
     ///
     /// Counted with the factor 19, a limb receives at most 77 low parts, each below 2^52, and 95
     /// high parts, each worth at most 2^51 + 2^20. That is less than 2^59 in all.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn from_columns(columns: &[[V; 2]; 9]) -> Self {
         // A high part belongs to the next column, where it counts twice if the split is at bit 52.
         let high_shift = V::SPLIT - LIMB_BITS;
@@ -164,7 +164,7 @@ impl<V: Lanes> Loose<V> {
 
 impl<V: Lanes> Tight<V> {
     /// Gives lane j the integer `rows[j]`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn from_rows(rows: &[[u64; 4]]) -> Self {
         let limbs = Loose::<V>::from_rows(rows).0;
         Self(each_limb!(index => limbs[index].to_factor()))
@@ -214,7 +214,7 @@ impl<V: Lanes> Tight<V> {
 
 impl<V: Quad> Loose<V> {
     /// In each group, lane j gets `factors[j]` times lane `sources[j]`. A factor is −1, 0, 1 or 2.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn picked(self, sources: [u8; 4], factors: [i8; 4]) -> Self {
         let (mut keep, mut shifts, mut signs) = ([0; 4], [0; 4], [0; 4]);
         for (lane, factor) in factors.into_iter().enumerate() {

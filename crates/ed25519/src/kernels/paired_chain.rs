@@ -71,7 +71,7 @@ fn digits_at(
 }
 
 /// The first point's entry for the first digit, beside the second point's for the second.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn entries<V: Quad>(table: &[[Tight<V>; 2]], digits: [i8; 2]) -> Tight<V> {
     let [first, second] = digits.map(|digit| {
         let index = if digit == 0 { IDENTITY } else { usize::from(digit.unsigned_abs() / 2) };

@@ -24,14 +24,14 @@ pub(crate) struct QuadAddend<V>(pub(super) Tight<V>);
 
 impl<V: Quad> QuadPoint<V> {
     /// Y − X, Y + X, Z and T.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn sums(self) -> Tight<V> {
         let x = self.0.picked([0, 0, 2, 2], [-1, 1, 0, 0]);
         self.0.picked([1, 1, 2, 3], ONES).plus(x).tight()
     }
 
     /// The last step of both formulas: X = E·F, Y = G·H, Z = F·G and T = H·E.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn from_egfh(egfh: Loose<V>) -> Self {
         let egfh = egfh.tight();
         Self(egfh.times(&egfh.permuted([2, 3, 1, 0])))
@@ -39,7 +39,7 @@ impl<V: Quad> QuadPoint<V> {
 
     /// Adds a point to each group. If `negated`, the first two lanes of that group's `addend` have
     /// been exchanged, and its T has the wrong sign.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn add_signed(&mut self, addend: &Tight<V>, negated: [bool; 2]) {
         const SIGNS: [[u64; 4]; 2] = [[!0, 0, !0, 0], [!0, !0, 0, 0]];
         static BY_GROUP: [[[[u64; 4]; 2]; 2]; 2] = [
@@ -54,7 +54,7 @@ impl<V: Quad> QuadPoint<V> {
     }
 
     /// Adds an affine point to each group.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn add_terms(&mut self, terms: [Term<'_>; 2]) {
         let mut rows = [[[1, 0, 0, 0]; 4]; 2];
         for (rows, Term { addend, negated }) in rows[..V::COUNT / 4].iter_mut().zip(terms) {
@@ -69,7 +69,7 @@ impl<V: Quad> QuadPoint<V> {
     }
 
     /// Gives each group its point.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn from_points(points: [&Point; 2]) -> Self {
         let rows = points.map(|Point { x, y, z, t }| [x, y, z, t].map(|it| it.to_words()));
         Self(Loose::from_rows(rows.as_flattened()))
@@ -79,7 +79,7 @@ impl<V: Quad> QuadPoint<V> {
 impl<V: Quad> ChainPoint for QuadPoint<V> {
     type Addend = QuadAddend<V>;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn powers_for_roots([a, b]: &[FieldElement; 2]) -> [FieldElement; 2] {
         let base = Loose::<V::Quad>::from_rows(&[a.to_words(), b.to_words(), [0; 4], [0; 4]]);
         let power = power_p_minus_5_over_8(
@@ -106,13 +106,13 @@ impl<V: Quad> ChainPoint for QuadPoint<V> {
         Point { x, y, z, t }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn to_addend(self) -> QuadAddend<V> {
         let factors = [[1, 0, 0, 0], [1, 0, 0, 0], [2, 0, 0, 0], (&D + &D).to_words()];
         QuadAddend(self.sums().times(&Tight::from_rows([factors; 2].as_flattened())).tight())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn double(&mut self, _needs_t: bool) {
         // A = X², B = Y², C/2 = Z², and (X + Y)².
         let y = self.0.picked([1; 4], [0, 0, 0, 1]);

@@ -28,7 +28,7 @@ struct Entries {
 }
 
 impl Entries {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn new<V: Lanes>(terms: &[Term<'_>]) -> Self {
         let rows = [[0; 4]; MAX_LANES];
         let mut entries =
@@ -56,7 +56,7 @@ struct Points<V> {
 }
 
 impl<V: Quad> Points<V> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn new(entries: &Entries) -> Self {
         let sum = Loose::from_rows(&entries.half_sums);
         let difference = Loose::from_rows(&entries.half_differences);
@@ -66,7 +66,7 @@ impl<V: Quad> Points<V> {
     }
 
     /// The formula of [`Point::plus`], in every lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn add(&mut self, entries: &Entries) {
         let Self { x, y, z, t } = *self;
         let a = y.minus(x).tight().times(&Tight::from_rows(&entries.half_differences));
@@ -79,7 +79,7 @@ impl<V: Quad> Points<V> {
     }
 
     /// Adds the points of each group of four lanes, one after another, and then the groups' sums.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn total(self) -> Point {
         let Self { x, y, z, t } = self;
         let twice_dt = t.tight().times(&Tight::splat(&D + &D));
@@ -97,7 +97,7 @@ impl<V: Quad> Points<V> {
 }
 
 /// In each group of four lanes, entry j of the result holds lane j of the four values.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn transposed<V: Lanes>(values: [Loose<V>; 4]) -> [Loose<V>; 4] {
     let mut points = values;
     for limb in 0..5 {
