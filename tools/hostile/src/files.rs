@@ -79,9 +79,13 @@ pub(crate) fn keys() -> Vec<Case> {
             let bytes = framed(input);
             let Ok(file) = LockedKey::parse(&bytes) else { return false };
             assert_eq!(*armour::decode(file.to_text().as_bytes()).unwrap(), bytes);
+            // Loading a Wave key derives its public matrix, which takes seconds under a sanitiser. The
+            // target `wave` covers the parser of its secret keys.
+            let is_quick = !file.scheme().name().starts_with("wave");
             same_on_each_backend(|_| {
                 let key = file.clone().unlock(Insecure::Allow, &Unattended(None)).ok()?;
-                Some((key.signing_key().map(|key| key.to_raw()).ok(), key.precomputed().is_ok()))
+                let raw = is_quick.then(|| key.signing_key().map(|key| key.to_raw()).ok());
+                Some((raw, key.precomputed().is_ok()))
             });
             true
         }),
