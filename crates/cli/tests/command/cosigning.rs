@@ -125,5 +125,5 @@ fn a_keys_statement_for_the_project_supersedes_its_plain_one() {
     sandbox.run("sign file -k bob.key -p app.trust --counter 0").exits(0);
     sandbox.run(&format!("{COSIGN} file.pqsig")).exits(0).says("counter 0").omits("counter 5");
     sandbox.run("sign file -k carol.key -p app.trust").exits(0).says("3 (alice, bob, carol)");
-    sandbox.run("sign file -k ci.key -p app.trust --counter 9").exits(0).says("signatures: 4");
+    sandbox.run("sign file -k ci.key -p app.trust --counter 9").exits(0).says("1 of 2 (ci)");
 }

@@ -104,8 +104,9 @@ fn identity_of(file: &File) -> std::io::Result<String> {
     let number = winapi_util::file::information(file)?.file_index();
     #[cfg(not(any(unix, windows)))]
     let number = 0;
-    // Windows gives a file the creation time of the one that it replaces.
-    let created = data.created().ok().filter(|_| cfg!(unix) || data.is_dir());
+    // Windows gives a file the creation time of the one that it replaces, and under Wine a folder's
+    // changes with its content. NTFS does not give the next file the same number.
+    let created = data.created().ok().filter(|_| cfg!(unix));
     let created = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     Ok(format!("{number} {}", created.unwrap_or_default().as_nanos()))
 }
