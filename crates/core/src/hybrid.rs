@@ -18,7 +18,7 @@ fn bound_message(scheme: &str, signer: &Fingerprint, message: &[u8]) -> [u8; BOU
     bound_to(&sha512(&hashed_parts(&[scheme.len() as u8], scheme, signer, message)))
 }
 
-/// What [`bound_message`] hashes. `length` is that of the `scheme`'s name.
+/// What Petrel's own hybrid hashes. `length` is that of the `scheme`'s name.
 #[inline(always)]
 pub fn hashed_parts<'a>(
     length: &'a [u8; 1],
